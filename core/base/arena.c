@@ -1,0 +1,135 @@
+#include "core/base/arena.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+
+enum {
+    ALIGNMENT = 8,
+    FIRST_CHUNK_BYTES = 256,
+    FULL_CHUNK_BYTES = 16 * 1024
+};
+
+struct arena_chunk {
+    struct arena_chunk *older;
+    size_t capacity;
+    _Alignas(ALIGNMENT) char bytes[];
+};
+
+static void free_chunks(struct arena_chunk *chunk)
+{
+    while (chunk != NULL) {
+        struct arena_chunk *older = chunk->older;
+        free(chunk);
+        chunk = older;
+    }
+}
+
+void arena_fini(struct arena *arena)
+{
+    free_chunks(arena->chunk);
+    *arena = (struct arena){0};
+}
+
+void arena_reset(struct arena *arena)
+{
+    if (arena->chunk == NULL || arena->chunk->capacity > FULL_CHUNK_BYTES) {
+        arena_fini(arena);
+        return;
+    }
+    free_chunks(arena->chunk->older);
+    arena->chunk->older = NULL;
+    arena->used = 0;
+}
+
+static void add_chunk(struct arena *arena, size_t needed)
+{
+    size_t capacity = arena->chunk != NULL ? arena->chunk->capacity * 2 : FIRST_CHUNK_BYTES;
+    if (capacity > FULL_CHUNK_BYTES) {
+        capacity = FULL_CHUNK_BYTES;
+    }
+    if (capacity < needed) {
+        capacity = needed;
+    }
+    struct arena_chunk *chunk = memory_resize(NULL, 1, sizeof *chunk + capacity);
+    chunk->older = arena->chunk;
+    chunk->capacity = capacity;
+    *arena = (struct arena){.chunk = chunk};
+}
+
+static char *take(struct arena *arena, size_t bytes, size_t alignment)
+{
+    size_t start = (arena->used + alignment - 1) & ~(alignment - 1);
+    if (arena->chunk == NULL || start + bytes > arena->chunk->capacity) {
+        add_chunk(arena, bytes);
+        start = 0;
+    }
+    arena->used = start + bytes;
+    return arena->chunk->bytes + start;
+}
+
+void *arena_array(struct arena *arena, size_t count, size_t item_bytes)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > SIZE_MAX / 2) {
+        panic("allocation size overflows");
+    }
+    return memset(take(arena, bytes, ALIGNMENT), 0, bytes);
+}
+
+void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_bytes)
+{
+    /* Capacities are powers of two, so the count tells when the array is full. */
+    if ((count & (count - 1)) != 0) {
+        return items;
+    }
+    void *grown = arena_array(arena, count > 0 ? count * 2 : 1, item_bytes);
+    return count > 0 ? memcpy(grown, items, count * item_bytes) : grown;
+}
+
+const char *arena_text_sized(struct arena *arena, const char *bytes, size_t length)
+{
+    char *copy = take(arena, length + 1, 1);
+    if (length > 0) {
+        memcpy(copy, bytes, length);
+    }
+    copy[length] = '\0';
+    return copy;
+}
+
+const char *arena_text(struct arena *arena, const char *text)
+{
+    return text != NULL ? arena_text_sized(arena, text, strlen(text)) : NULL;
+}
+
+struct text_list arena_text_list(struct arena *arena, struct text_list list)
+{
+    struct text_list copy = {ARENA_NEW(arena, const char *, list.count), list.count};
+    for (size_t i = 0; i < list.count; i++) {
+        copy.items[i] = arena_text(arena, list.items[i]);
+    }
+    return copy;
+}
+
+const char *arena_vformat(struct arena *arena, const char *format, va_list arguments)
+{
+    va_list measured;
+    va_copy(measured, arguments);
+    int length = vsnprintf(NULL, 0, format, measured);
+    va_end(measured);
+    assert(length >= 0);
+
+    char *text = take(arena, (size_t)length + 1, 1);
+    (void)vsnprintf(text, (size_t)length + 1, format, arguments);
+    return text;
+}
+
+const char *arena_format(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vformat(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}

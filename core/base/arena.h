@@ -1,0 +1,41 @@
+/* Many allocations with one lifetime. A zeroed arena is empty and ready. */
+#pragma once
+
+#include <stdarg.h>
+
+#include "core/base/contract.h"
+#include "core/base/text.h"
+
+struct arena {
+    struct arena_chunk *chunk;
+    size_t used;
+};
+
+void arena_fini(struct arena *arena);
+
+/* Forgets every allocation, but keeps a modest amount of room for the next ones. */
+void arena_reset(struct arena *arena);
+
+/* Zeroed, and aligned for pointers and 64-bit numbers. */
+void *arena_array(struct arena *arena, size_t count, size_t item_bytes)
+    __attribute__((returns_nonnull));
+
+#define ARENA_NEW(arena, type, count) ((type *)arena_array(arena, count, sizeof(type)))
+
+/* Returns `items`, moved if need be, with room for one more zeroed item after the first `count`.
+ * The array must have been grown by this function alone, starting from a count of zero. */
+void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_bytes);
+
+/* Appends a zeroed item to any struct with `items` and `count`, and yields a pointer to it. */
+#define ARENA_APPEND(arena, list)                                                              \
+    ((list)->items = arena_extend(arena, (list)->items, (list)->count, sizeof *(list)->items), \
+     &(list)->items[(list)->count++])
+
+/* NULL stays NULL. */
+const char *arena_text(struct arena *arena, const char *text);
+const char *arena_text_sized(struct arena *arena, const char *bytes, size_t length);
+struct text_list arena_text_list(struct arena *arena, struct text_list list);
+
+const char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *arena_vformat(struct arena *arena, const char *format, va_list arguments)
+    PRINTF_LIKE(2, 0);

@@ -1,0 +1,24 @@
+/* What the compiler and the process check on our behalf. */
+#pragma once
+
+#ifdef NDEBUG
+#error "invariants are asserted in release builds too"
+#endif
+
+#include <assert.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define MUST_USE __attribute__((warn_unused_result))
+#define PRINTF_LIKE(format_at, arguments_at) \
+    __attribute__((format(printf, format_at, arguments_at)))
+#define CLEANUP(function) __attribute__((cleanup(function)))
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define CONTAINER_OF(pointer, type, member) \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+/* Stops on a broken invariant of our own. Never for outside data. `why` is a string literal. */
+#define panic(why) (assert(0 && (why)), abort())

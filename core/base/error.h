@@ -1,0 +1,15 @@
+/* A failure's cause, in one line. It lives on the caller's stack and gains context on the way up.
+ */
+#pragma once
+
+#include "core/base/contract.h"
+
+struct error {
+    char message[512];
+};
+
+/* Both return false, so that a failing function can end with `return error_set(...)`. */
+bool error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Puts "<context>: " before the message. */
+bool error_wrap(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);

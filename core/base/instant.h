@@ -1,0 +1,34 @@
+/* Time as a value. Conditions are measured on the wall clock, which can step; back-off and the
+ * lease on the monotonic clock, which cannot. */
+#pragma once
+
+#include "core/base/contract.h"
+
+#define TIME_UNSET INT64_MIN /* A timestamp that is missing. */
+#define TIME_NEVER INT64_MAX /* A deadline that does not come. */
+
+#define SECOND_MS INT64_C(1000)
+#define MINUTE_MS (60 * SECOND_MS)
+#define HOUR_MS (60 * MINUTE_MS)
+#define DAY_MS (24 * HOUR_MS)
+
+struct instant {
+    int64_t wall_ms; /* Since 1970, UTC. */
+    int64_t monotonic_ms;
+};
+
+static inline int64_t time_earlier(int64_t a_ms, int64_t b_ms)
+{
+    return a_ms < b_ms ? a_ms : b_ms;
+}
+
+static inline int64_t time_later(int64_t a_ms, int64_t b_ms)
+{
+    return a_ms > b_ms ? a_ms : b_ms;
+}
+
+/* What the monotonic clock will read at `wall_ms`, if the wall clock does not step. */
+static inline int64_t instant_monotonic_at(struct instant now, int64_t wall_ms)
+{
+    return wall_ms == TIME_NEVER ? TIME_NEVER : now.monotonic_ms + (wall_ms - now.wall_ms);
+}

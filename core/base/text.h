@@ -1,0 +1,29 @@
+/* NUL-terminated UTF-8 strings. */
+#pragma once
+
+#include "core/base/contract.h"
+
+struct text_list {
+    const char **items;
+    size_t count;
+};
+
+/* NULL equals only NULL. */
+bool text_equal(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+
+/* Release with free(). */
+char *text_copy(const char *text);
+
+/* Frees `*owned` and puts a copy of `text`, or NULL, in its place. */
+void text_replace(char **owned, const char *text);
+
+/* The length of the longest prefix of at most `max_bytes` that ends on a whole character. */
+size_t text_fit(const char *text, size_t max_bytes);
+
+/* "s" unless the count is one. */
+const char *text_plural(size_t count);
+
+bool text_list_contains(struct text_list list, const char *text);
+bool text_list_equal(struct text_list a, struct text_list b);
+void text_list_sort(struct text_list list);

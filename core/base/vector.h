@@ -1,0 +1,22 @@
+/* An ordered list of pointers that it does not own. A zeroed vector is empty and ready. */
+#pragma once
+
+#include "core/base/contract.h"
+
+struct vector {
+    void **items;
+    size_t count;
+    size_t capacity;
+};
+
+void vector_fini(struct vector *vector);
+void vector_append(struct vector *vector, void *item);
+void vector_insert(struct vector *vector, size_t index, void *item);
+void vector_remove_at(struct vector *vector, size_t index);
+
+/* The item must be there. */
+void vector_remove(struct vector *vector, const void *item);
+
+/* For a vector sorted by name: the index at which `name` is, or would be inserted. */
+size_t vector_rank(const struct vector *vector, const char *name,
+                   const char *(*name_of)(const void *item));

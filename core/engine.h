@@ -1,0 +1,40 @@
+/* The whole operator as a state machine: an input and the time go in, effects come out.
+ *
+ * Observations only update state. Writes are planned by a tick, which the caller runs once the
+ * waiting input is drained, so that the guard sees a whole burst before anyone is tainted. */
+#pragma once
+
+#include "core/step/effect.h"
+#include "core/step/input.h"
+
+struct engine_options {
+    uint64_t seed; /* For jitter. */
+    size_t status_list_limit;
+    size_t node_writes_max; /* In flight at once. */
+    /* After taking the lead, how long a write of the previous process might still land. Until
+     * then no finalizer is dropped and no budget is spent. An election has waited that out. */
+    int64_t handover_ms;
+    /* Treats every object as deleted: undoes what each did and removes its finalizer. */
+    bool undo_all;
+};
+
+struct engine;
+
+struct engine *engine_new(const struct engine_options *options);
+void engine_free(struct engine *engine);
+
+/* The same options, inputs and times always give the same effects. The first step asks for every
+ * kind to be synced, and so does each that gains the lead. */
+struct effects engine_step(struct engine *engine, const struct input *input, struct instant now);
+
+/* The monotonic time from which a tick has work to do, or TIME_NEVER. */
+int64_t engine_deadline_ms(const struct engine *engine, struct instant now);
+
+/* Whether every cache that decisions rest on is complete and its watch is up. */
+bool engine_is_synced(const struct engine *engine);
+
+/* Whether every request has its reply and every write has been seen through the watch. */
+bool engine_is_settled(const struct engine *engine);
+
+/* Whether a node annotation can influence the engine. It drops the others on sight. */
+bool engine_reads_annotation(const struct engine *engine, const char *key);

@@ -1,0 +1,53 @@
+#include "core/model/node.h"
+
+const struct node_condition *node_condition(const struct node *node, const char *type)
+{
+    for (size_t i = 0; i < node->conditions.count; i++) {
+        if (text_equal(node->conditions.items[i].type, type)) {
+            return &node->conditions.items[i];
+        }
+    }
+    return NULL;
+}
+
+static bool conditions_equal(struct node_conditions a, struct node_conditions b)
+{
+    if (a.count != b.count) {
+        return false;
+    }
+    for (size_t i = 0; i < a.count; i++) {
+        if (a.items[i].status != b.items[i].status ||
+            a.items[i].transition_ms != b.items[i].transition_ms ||
+            !text_equal(a.items[i].type, b.items[i].type)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool node_equal(const struct node *a, const struct node *b)
+{
+    return text_equal(a->name, b->name) && text_equal(a->uid, b->uid) &&
+           text_equal(a->provider_id, b->provider_id) &&
+           conditions_equal(a->conditions, b->conditions) && taints_equal(a->taints, b->taints) &&
+           pairs_equal(a->labels, b->labels) && pairs_equal(a->annotations, b->annotations);
+}
+
+struct node node_copy(struct arena *arena, const struct node *node)
+{
+    struct node copy = {
+        .name = arena_text(arena, node->name),
+        .uid = arena_text(arena, node->uid),
+        .version = arena_text(arena, node->version),
+        .provider_id = arena_text(arena, node->provider_id),
+        .labels = pairs_copy(arena, node->labels),
+        .annotations = pairs_copy(arena, node->annotations),
+        .taints = taints_copy(arena, node->taints),
+    };
+    for (size_t i = 0; i < node->conditions.count; i++) {
+        struct node_condition *condition = ARENA_APPEND(arena, &copy.conditions);
+        *condition = node->conditions.items[i];
+        condition->type = arena_text(arena, condition->type);
+    }
+    return copy;
+}

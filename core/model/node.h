@@ -1,0 +1,38 @@
+/* The projection of a Node: the few fields that any rule reads. It owns nothing. */
+#pragma once
+
+#include "core/model/pairs.h"
+#include "core/model/taint.h"
+#include "core/model/truth.h"
+
+/* Without its heartbeat time, so that a heartbeat changes nothing but the node's version. */
+struct node_condition {
+    const char *type;
+    int64_t transition_ms; /* TIME_UNSET if missing. */
+    enum truth status;
+};
+
+struct node_conditions {
+    struct node_condition *items;
+    size_t count;
+};
+
+/* No string is NULL; a missing one is "". */
+struct node {
+    const char *name;
+    const char *uid;
+    const char *version;
+    const char *provider_id;
+    struct pairs labels;
+    struct pairs annotations;
+    struct taints taints;
+    struct node_conditions conditions;
+};
+
+/* The first condition of this type, or NULL. */
+const struct node_condition *node_condition(const struct node *node, const char *type);
+
+/* Compares everything but the version. */
+bool node_equal(const struct node *a, const struct node *b);
+
+struct node node_copy(struct arena *arena, const struct node *node);

@@ -1,0 +1,61 @@
+#include "core/model/object.h"
+
+#include <string.h>
+
+#include "core/base/instant.h"
+#include "core/base/memory.h"
+
+struct object *object_new(enum kind kind)
+{
+    struct object *object = memory_new(sizeof *object);
+    object->kind = kind;
+    object->name = object->uid = object->version = "";
+    object->created_ms = TIME_UNSET;
+    object->references = 1;
+    return object;
+}
+
+struct object *object_retain(struct object *object)
+{
+    object->references++;
+    return object;
+}
+
+struct object *object_revise(struct object *original)
+{
+    struct object *copy = object_new(original->kind);
+    *copy = *original;
+    copy->arena = (struct arena){0};
+    copy->references = 1;
+    copy->spec_owner = object_retain(original->spec_owner ? original->spec_owner : original);
+    copy->name = arena_text(&copy->arena, original->name);
+    copy->uid = arena_text(&copy->arena, original->uid);
+    copy->version = arena_text(&copy->arena, original->version);
+    copy->problem = arena_text(&copy->arena, original->problem);
+    copy->finalizers = arena_text_list(&copy->arena, original->finalizers);
+    copy->status = status_copy(&copy->arena, &original->status);
+    return copy;
+}
+
+void object_release(struct object *object)
+{
+    while (object != NULL && --object->references == 0) {
+        struct object *spec_owner = object->spec_owner;
+        arena_fini(&object->arena);
+        free(object);
+        object = spec_owner;
+    }
+}
+
+static int64_t birth_ms(const struct object *object)
+{
+    return object->created_ms != TIME_UNSET ? object->created_ms : TIME_NEVER;
+}
+
+bool object_is_senior_to(const struct object *object, const struct object *other)
+{
+    if (birth_ms(object) != birth_ms(other)) {
+        return birth_ms(object) < birth_ms(other);
+    }
+    return strcmp(object->name, other->name) < 0;
+}

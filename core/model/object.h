@@ -1,0 +1,45 @@
+/* One version of any watched object but a Node. Whoever makes it fills it in from its own arena;
+ * after that it is immutable and shared. References are counted on one thread only. */
+#pragma once
+
+#include "core/model/budget.h"
+#include "core/model/kind.h"
+#include "core/model/policy.h"
+#include "core/model/status.h"
+
+struct object {
+    enum kind kind;
+    const char *name; /* These three are never NULL; a missing one is "". */
+    const char *uid;
+    const char *version;
+    int64_t generation;
+    int64_t created_ms; /* TIME_UNSET in a manifest that has not been applied. */
+    bool deleting;
+    struct text_list finalizers;
+
+    /* Why the spec could not be read, or NULL. Such a spec holds whatever could be read, with
+     * defaults for the rest, so that deleting a damaged policy still removes its taint. */
+    const char *problem;
+    union {
+        const struct policy *policy;
+        const struct budget *budget;
+    } spec;
+    struct status status;
+
+    struct arena arena;
+    struct object *spec_owner;
+    size_t references;
+};
+
+/* Each of these returns one reference. */
+struct object *object_new(enum kind kind);
+struct object *object_retain(struct object *object);
+
+/* A copy for the caller to change before sharing it. Only the spec is shared with the original. */
+struct object *object_revise(struct object *original);
+
+/* NULL is fine. */
+void object_release(struct object *object);
+
+/* Orders objects by age and then by name. One that has not been applied yet is the youngest. */
+bool object_is_senior_to(const struct object *object, const struct object *other);

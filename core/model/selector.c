@@ -1,0 +1,120 @@
+#include "core/model/selector.h"
+
+#include "core/base/buffer.h"
+#include "core/model/syntax.h"
+
+struct selector_operator {
+    const char *name;
+    const char *keyword; /* NULL if it takes no values. */
+    bool negated;
+};
+
+static const struct selector_operator OPERATORS[] = {
+    {"In", "in", false},
+    {"NotIn", "notin", true},
+    {"Exists", NULL, false},
+    {"DoesNotExist", NULL, true},
+};
+
+static const struct selector_operator *operator_of(const struct requirement *requirement)
+{
+    for (size_t i = 0; i < COUNT_OF(OPERATORS); i++) {
+        if (text_equal(requirement->operator, OPERATORS[i].name)) {
+            return &OPERATORS[i];
+        }
+    }
+    return NULL;
+}
+
+static bool requirement_check(const struct requirement *requirement, struct error *error)
+{
+    const struct selector_operator *rule = operator_of(requirement);
+    if (rule == NULL) {
+        return error_set(error, "operator \"%.64s\" is not In, NotIn, Exists or DoesNotExist",
+                         requirement->operator);
+    }
+    if ((rule->keyword != NULL) != (requirement->values.count > 0)) {
+        return error_set(error, "operator %s %s", rule->name,
+                         rule->keyword != NULL ? "needs at least one value" : "takes no values");
+    }
+    for (size_t i = 0; i < requirement->values.count; i++) {
+        if (!syntax_check_label_value(requirement->values.items[i], error)) {
+            return false;
+        }
+    }
+    return syntax_check_qualified_name(requirement->key, error);
+}
+
+bool selector_check(const struct selector *selector, struct error *error)
+{
+    for (size_t i = 0; i < selector->labels.count; i++) {
+        const struct pair *label = &selector->labels.items[i];
+        if (!syntax_check_qualified_name(label->key, error) ||
+            !syntax_check_label_value(label->value, error)) {
+            return error_wrap(error, "matchLabels");
+        }
+    }
+    for (size_t i = 0; i < selector->expressions.count; i++) {
+        if (!requirement_check(&selector->expressions.items[i], error)) {
+            return error_wrap(error, "matchExpressions[%zu]", i);
+        }
+    }
+    return true;
+}
+
+static bool requirement_matches(const struct requirement *requirement, struct pairs labels)
+{
+    const struct selector_operator *rule = operator_of(requirement);
+    if (rule == NULL) {
+        return false;
+    }
+    const char *value = pairs_get(labels, requirement->key);
+    bool found =
+        value != NULL && (rule->keyword == NULL || text_list_contains(requirement->values, value));
+    return found != rule->negated;
+}
+
+bool selector_matches(const struct selector *selector, struct pairs labels)
+{
+    for (size_t i = 0; i < selector->labels.count; i++) {
+        const struct pair *wanted = &selector->labels.items[i];
+        if (!text_equal(pairs_get(labels, wanted->key), wanted->value)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < selector->expressions.count; i++) {
+        if (!requirement_matches(&selector->expressions.items[i], labels)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void requirement_describe(struct buffer *out, const struct requirement *requirement)
+{
+    const struct selector_operator *rule = operator_of(requirement);
+    if (rule != NULL && rule->keyword == NULL) {
+        buffer_format(out, "%s%s", rule->negated ? "!" : "", requirement->key);
+        return;
+    }
+    buffer_format(out, "%s %s (", requirement->key,
+                  rule != NULL ? rule->keyword : requirement->operator);
+    for (size_t i = 0; i < requirement->values.count; i++) {
+        buffer_format(out, "%s%s", i > 0 ? "," : "", requirement->values.items[i]);
+    }
+    buffer_append_text(out, ")");
+}
+
+const char *selector_describe(struct arena *arena, const struct selector *selector)
+{
+    CLEANUP(buffer_fini) struct buffer out = {0};
+    for (size_t i = 0; i < selector->labels.count; i++) {
+        const struct pair *label = &selector->labels.items[i];
+        buffer_format(&out, "%s%s=%s", out.length > 0 ? "," : "", label->key, label->value);
+    }
+    for (size_t i = 0; i < selector->expressions.count; i++) {
+        buffer_append_text(&out, out.length > 0 ? "," : "");
+        requirement_describe(&out, &selector->expressions.items[i]);
+    }
+    return arena_text(arena, buffer_text(&out));
+}

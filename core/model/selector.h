@@ -1,0 +1,29 @@
+/* A Kubernetes label selector. An empty one matches everything. */
+#pragma once
+
+#include "core/base/error.h"
+#include "core/model/pairs.h"
+
+struct requirement {
+    const char *key;
+    const char *operator; /* As written; selector_check() judges it. */
+    struct text_list values;
+};
+
+struct requirements {
+    struct requirement *items;
+    size_t count;
+};
+
+struct selector {
+    struct pairs labels;
+    struct requirements expressions;
+};
+
+MUST_USE bool selector_check(const struct selector *selector, struct error *error);
+
+/* An unknown operator matches nothing. */
+bool selector_matches(const struct selector *selector, struct pairs labels);
+
+/* In kubectl's -l syntax; "" if empty. */
+const char *selector_describe(struct arena *arena, const struct selector *selector);

@@ -1,0 +1,120 @@
+#include "core/model/status.h"
+
+#include "core/base/instant.h"
+
+void status_add_count(struct arena *arena, struct status *status, const char *field, int64_t value)
+{
+    *ARENA_APPEND(arena, &status->counts) = (struct status_count){field, value};
+}
+
+void status_add_list(struct arena *arena, struct status *status, const char *field,
+                     struct text_list names)
+{
+    *ARENA_APPEND(arena, &status->lists) = (struct status_list){field, names};
+}
+
+void status_add_condition(struct arena *arena, struct status *status,
+                          struct status_condition condition, const struct status *previous)
+{
+    const struct status_condition *before = status_condition(previous, condition.type);
+    if (before != NULL && before->status == condition.status &&
+        before->transition_ms != TIME_UNSET) {
+        condition.transition_ms = before->transition_ms;
+    } else {
+        condition.transition_ms -= condition.transition_ms % SECOND_MS; /* As it will be stored. */
+    }
+    *ARENA_APPEND(arena, &status->conditions) = condition;
+}
+
+static const struct status_count *find_count(const struct status *status, const char *field)
+{
+    for (size_t i = 0; i < status->counts.count; i++) {
+        if (text_equal(status->counts.items[i].field, field)) {
+            return &status->counts.items[i];
+        }
+    }
+    return NULL;
+}
+
+int64_t status_count(const struct status *status, const char *field)
+{
+    const struct status_count *count = find_count(status, field);
+    return count != NULL ? count->value : 0;
+}
+
+struct text_list status_list(const struct status *status, const char *field)
+{
+    for (size_t i = 0; i < status->lists.count; i++) {
+        if (text_equal(status->lists.items[i].field, field)) {
+            return status->lists.items[i].names;
+        }
+    }
+    return (struct text_list){0};
+}
+
+const struct status_condition *status_condition(const struct status *status, const char *type)
+{
+    for (size_t i = 0; i < status->conditions.count; i++) {
+        if (text_equal(status->conditions.items[i].type, type)) {
+            return &status->conditions.items[i];
+        }
+    }
+    return NULL;
+}
+
+static bool condition_equal(const struct status_condition *a, const struct status_condition *b)
+{
+    return b != NULL && a->status == b->status && a->generation == b->generation &&
+           a->transition_ms == b->transition_ms && text_equal(a->reason, b->reason) &&
+           text_equal(a->message, b->message);
+}
+
+static bool says_all_of(const struct status *status, const struct status *part)
+{
+    for (size_t i = 0; i < part->counts.count; i++) {
+        const struct status_count *count = find_count(status, part->counts.items[i].field);
+        if (count == NULL || count->value != part->counts.items[i].value) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < part->lists.count; i++) {
+        const struct status_list *list = &part->lists.items[i];
+        if (!text_list_equal(list->names, status_list(status, list->field))) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < part->conditions.count; i++) {
+        const struct status_condition *condition = &part->conditions.items[i];
+        if (!condition_equal(condition, status_condition(status, condition->type))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool status_equal(const struct status *a, const struct status *b)
+{
+    return a->lists_truncated == b->lists_truncated && says_all_of(a, b) && says_all_of(b, a);
+}
+
+struct status status_copy(struct arena *arena, const struct status *status)
+{
+    struct status copy = {.lists_truncated = status->lists_truncated};
+    for (size_t i = 0; i < status->counts.count; i++) {
+        const struct status_count *count = &status->counts.items[i];
+        status_add_count(arena, &copy, arena_text(arena, count->field), count->value);
+    }
+    for (size_t i = 0; i < status->lists.count; i++) {
+        const struct status_list *list = &status->lists.items[i];
+        status_add_list(arena, &copy, arena_text(arena, list->field),
+                        arena_text_list(arena, list->names));
+    }
+    for (size_t i = 0; i < status->conditions.count; i++) {
+        struct status_condition *condition = ARENA_APPEND(arena, &copy.conditions);
+        *condition = status->conditions.items[i];
+        condition->type = arena_text(arena, condition->type);
+        condition->reason = arena_text(arena, condition->reason);
+        condition->message = arena_text(arena, condition->message);
+    }
+    return copy;
+}

@@ -1,0 +1,60 @@
+/* The status of any of our kinds: named counts, named lists of names, and conditions. One shape
+ * for all means that a status is compared, copied, encoded and recorded in one place each. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/model/truth.h"
+
+struct status_count {
+    const char *field; /* Such as "matchedCount". */
+    int64_t value;
+};
+
+struct status_list {
+    const char *field; /* Such as "matchedNodes". */
+    struct text_list names;
+};
+
+struct status_condition {
+    const char *type;
+    enum truth status;
+    const char *reason;
+    const char *message;
+    int64_t generation;
+    int64_t transition_ms;
+};
+
+struct status {
+    struct {
+        struct status_count *items;
+        size_t count;
+    } counts;
+    struct {
+        struct status_list *items;
+        size_t count;
+    } lists;
+    struct {
+        struct status_condition *items;
+        size_t count;
+    } conditions;
+    bool lists_truncated;
+};
+
+/* These borrow their strings. */
+void status_add_count(struct arena *arena, struct status *status, const char *field, int64_t value);
+void status_add_list(struct arena *arena, struct status *status, const char *field,
+                     struct text_list names);
+
+/* Keeps the transition time from `previous` if the condition's status is the same there. */
+void status_add_condition(struct arena *arena, struct status *status,
+                          struct status_condition condition, const struct status *previous);
+
+/* 0, an empty list and NULL for what is absent. */
+int64_t status_count(const struct status *status, const char *field);
+struct text_list status_list(const struct status *status, const char *field);
+const struct status_condition *status_condition(const struct status *status, const char *type);
+
+/* The order of fields does not count, and an absent list equals an empty one. */
+bool status_equal(const struct status *a, const struct status *b);
+
+struct status status_copy(struct arena *arena, const struct status *status);

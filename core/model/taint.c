@@ -1,0 +1,85 @@
+#include "core/model/taint.h"
+
+#include "core/model/syntax.h"
+
+static const char *const RESERVED_KEYS[] = {
+    "node.kubernetes.io/not-ready",       "node.kubernetes.io/unreachable",
+    "node.kubernetes.io/unschedulable",   "node.kubernetes.io/network-unavailable",
+    "node.kubernetes.io/memory-pressure", "node.kubernetes.io/disk-pressure",
+    "node.kubernetes.io/pid-pressure",
+};
+
+bool taint_equal(const struct taint *a, const struct taint *b)
+{
+    return text_equal(a->key, b->key) && text_equal(a->value, b->value) &&
+           text_equal(a->effect, b->effect) && a->added_ms == b->added_ms;
+}
+
+bool taint_check(const struct taint *taint, struct error *error)
+{
+    if (!syntax_check_qualified_name(taint->key, error)) {
+        return error_wrap(error, "key");
+    }
+    if (!syntax_check_label_value(taint->value, error)) {
+        return error_wrap(error, "value");
+    }
+    if (!text_equal(taint->effect, TAINT_NO_SCHEDULE) &&
+        !text_equal(taint->effect, TAINT_PREFER_NO_SCHEDULE) &&
+        !text_equal(taint->effect, TAINT_NO_EXECUTE)) {
+        return error_set(error,
+                         "effect: \"%.64s\" is not NoSchedule, PreferNoSchedule or NoExecute",
+                         taint->effect);
+    }
+    return true;
+}
+
+bool taint_key_is_reserved(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(RESERVED_KEYS); i++) {
+        if (text_equal(key, RESERVED_KEYS[i])) {
+            return true;
+        }
+    }
+    return text_starts_with(key, "node.cloudprovider.kubernetes.io/");
+}
+
+const char *taint_describe(struct arena *arena, const struct taint *taint)
+{
+    return arena_format(arena, "%s%s%s:%s", taint->key, taint->value[0] != '\0' ? "=" : "",
+                        taint->value, taint->effect);
+}
+
+const struct taint *taints_find(struct taints taints, const char *key)
+{
+    for (size_t i = 0; i < taints.count; i++) {
+        if (text_equal(taints.items[i].key, key)) {
+            return &taints.items[i];
+        }
+    }
+    return NULL;
+}
+
+bool taints_equal(struct taints a, struct taints b)
+{
+    if (a.count != b.count) {
+        return false;
+    }
+    for (size_t i = 0; i < a.count; i++) {
+        if (!taint_equal(&a.items[i], &b.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+struct taints taints_copy(struct arena *arena, struct taints taints)
+{
+    struct taints copy = {ARENA_NEW(arena, struct taint, taints.count), taints.count};
+    for (size_t i = 0; i < taints.count; i++) {
+        const struct taint *taint = &taints.items[i];
+        copy.items[i] =
+            (struct taint){arena_text(arena, taint->key), arena_text(arena, taint->value),
+                           arena_text(arena, taint->effect), taint->added_ms};
+    }
+    return copy;
+}

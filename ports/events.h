@@ -1,0 +1,22 @@
+/* What people get to read: Kubernetes Events and the log. Neither may block or fail. */
+#pragma once
+
+#include "core/step/effect.h"
+
+struct events_port {
+    void *self;
+    /* Copies what it needs. May drop the Event under pressure. */
+    void (*emit)(void *self, const struct event *event);
+};
+
+struct log_port {
+    void *self;
+    /* May be called from any thread. */
+    void (*write)(void *self, const struct notice *notice);
+};
+
+/* LOG(log, LOG_INFO, "taint added", {"node", name}, {"key", key}) */
+#define LOG(port, log_level, text, ...) \
+    (port).write(                       \
+        (port).self,                    \
+        &(struct notice){.level = (log_level), .message = (text), .fields = {__VA_ARGS__}})
