@@ -1,0 +1,8 @@
+/* --kubeconfig and --context, for every command that reaches a cluster. */
+#pragma once
+
+#include "adapters/kube/client.h"
+#include "cmd/flags.h"
+
+/* Fills a struct kube_source. */
+extern const struct flag CLUSTER_FLAGS[];
