@@ -1,0 +1,22 @@
+/* An admission webhook as a route: reads the AdmissionReview, asks the hook, writes the answer,
+ * and counts it. A malformed review gets 400. */
+#pragma once
+
+#include "adapters/codec/admission_review.h"
+#include "adapters/http/server.h"
+#include "ports/metrics.h"
+
+struct admission_hook {
+    const char *path;
+    void *context;
+    /* Runs on many threads at once, and fills a zeroed answer from the arena. The answer must not
+     * point into a snapshot that has been given back. False means that the objects in the review
+     * cannot be read, which is a 400. */
+    bool (*answer)(void *context, const struct admission_review *review, struct arena *arena,
+                   struct admission_answer *answer, struct error *error);
+    struct metrics_port metrics;
+    struct log_port log;
+};
+
+/* The route borrows the hook. */
+struct http_route admission_hook_route(struct admission_hook *hook);
