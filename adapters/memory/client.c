@@ -1,0 +1,73 @@
+#include "adapters/memory/client.h"
+
+#include "adapters/memory/parcel.h"
+#include "core/base/memory.h"
+
+struct memory_client {
+    struct memory_cluster *cluster;
+    struct memory_clock *clock;
+    struct input_sink watcher;
+    bool watching[KIND_COUNT];
+    struct vector parcels;
+};
+
+static void enqueue(void *context, const struct input *input)
+{
+    struct memory_client *client = context;
+    if (client->watching[input->kind]) {
+        vector_append(&client->parcels, parcel_new(input));
+    }
+}
+
+static void sync_kind(void *self, enum kind kind)
+{
+    struct memory_client *client = self;
+    client->watching[kind] = true;
+    memory_cluster_list(client->cluster, kind, client->watcher);
+}
+
+static void send_request(void *self, const struct request *request)
+{
+    struct memory_client *client = self;
+    struct parcel *reply = client->clock->now.monotonic_ms < request->expires_ms
+                               ? parcel_new_answer(client->cluster, request)
+                               : parcel_new_failure(request, OUTCOME_DEFERRED, "expired unsent");
+    vector_append(&client->parcels, reply);
+}
+
+static void wait_for_input(void *self, int64_t deadline_ms, struct input_sink sink)
+{
+    struct memory_client *client = self;
+    if (memory_client_has_input(client)) {
+        parcels_deliver(&client->parcels, sink);
+    } else if (deadline_ms != TIME_NEVER) {
+        memory_clock_advance_to(client->clock, deadline_ms);
+    }
+}
+
+struct memory_client *memory_client_new(struct memory_cluster *cluster, struct memory_clock *clock)
+{
+    struct memory_client *client = memory_new(sizeof *client);
+    client->cluster = cluster;
+    client->clock = clock;
+    client->watcher = (struct input_sink){client, enqueue};
+    memory_cluster_watch(cluster, &client->watcher);
+    return client;
+}
+
+void memory_client_free(struct memory_client *client)
+{
+    memory_cluster_unwatch(client->cluster, &client->watcher);
+    parcels_fini(&client->parcels);
+    free(client);
+}
+
+struct cluster_port memory_client_port(struct memory_client *client)
+{
+    return (struct cluster_port){client, sync_kind, send_request, wait_for_input};
+}
+
+bool memory_client_has_input(const struct memory_client *client)
+{
+    return client->parcels.count > 0;
+}

@@ -1,0 +1,314 @@
+#include "adapters/memory/cluster.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "adapters/memory/shared_node.h"
+#include "core/base/memory.h"
+#include "core/base/vector.h"
+
+struct stored_lease {
+    struct lease lease;
+    struct arena arena;
+};
+
+struct memory_cluster {
+    struct vector items[KIND_COUNT]; /* Shared nodes or objects, in order of name. */
+    struct vector leases;
+    struct vector watchers;
+    uint64_t revision;
+};
+
+/* What a write gives to the thing that it stores. */
+struct stamp {
+    char version[24];
+    char uid[32];
+};
+
+static struct stamp next_stamp(struct memory_cluster *cluster)
+{
+    struct stamp stamp;
+    cluster->revision++;
+    (void)snprintf(stamp.version, sizeof stamp.version, "%" PRIu64, cluster->revision);
+    (void)snprintf(stamp.uid, sizeof stamp.uid, "memory-%" PRIu64, cluster->revision);
+    return stamp;
+}
+
+static const char *node_name(const void *item)
+{
+    return ((const struct node *)item)->name;
+}
+
+static const char *object_name(const void *item)
+{
+    return ((const struct object *)item)->name;
+}
+
+/* The item of this name or NULL, and the index at which it is or belongs. */
+static void *find(const struct memory_cluster *cluster, enum kind kind, const char *name,
+                  size_t *index)
+{
+    const char *(*name_of)(const void *) = kind == KIND_NODE ? node_name : object_name;
+    const struct vector *items = &cluster->items[kind];
+    *index = vector_rank(items, name, name_of);
+    bool found = *index < items->count && text_equal(name_of(items->items[*index]), name);
+    return found ? items->items[*index] : NULL;
+}
+
+static void release(enum kind kind, void *item)
+{
+    if (kind == KIND_NODE) {
+        shared_node_release(item);
+    } else {
+        object_release(item);
+    }
+}
+
+static struct input upsert_of(enum kind kind, void *item)
+{
+    if (kind == KIND_NODE) {
+        return (struct input){.type = INPUT_UPSERT_NODE, .kind = kind, .node = item};
+    }
+    return (struct input){.type = INPUT_UPSERT_OBJECT, .kind = kind, .object = item};
+}
+
+static void announce(const struct memory_cluster *cluster, struct input input)
+{
+    for (size_t i = 0; i < cluster->watchers.count; i++) {
+        const struct input_sink *watcher = cluster->watchers.items[i];
+        watcher->accept(watcher->context, &input);
+    }
+}
+
+/* Takes over the caller's reference to the item. */
+static void store(struct memory_cluster *cluster, enum kind kind, const char *name, void *item)
+{
+    size_t index = 0;
+    void *old = find(cluster, kind, name, &index);
+    if (old != NULL) {
+        cluster->items[kind].items[index] = item;
+        release(kind, old);
+    } else {
+        vector_insert(&cluster->items[kind], index, item);
+    }
+    announce(cluster, upsert_of(kind, item));
+}
+
+struct memory_cluster *memory_cluster_new(void)
+{
+    return memory_new(sizeof(struct memory_cluster));
+}
+
+void memory_cluster_free(struct memory_cluster *cluster)
+{
+    assert(cluster->watchers.count == 0);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        for (size_t i = 0; i < cluster->items[kind].count; i++) {
+            release(kind, cluster->items[kind].items[i]);
+        }
+        vector_fini(&cluster->items[kind]);
+    }
+    for (size_t i = 0; i < cluster->leases.count; i++) {
+        struct stored_lease *stored = cluster->leases.items[i];
+        arena_fini(&stored->arena);
+        free(stored);
+    }
+    vector_fini(&cluster->leases);
+    vector_fini(&cluster->watchers);
+    free(cluster);
+}
+
+static void store_node(struct memory_cluster *cluster, struct node node)
+{
+    struct stamp stamp = next_stamp(cluster);
+    node.version = stamp.version;
+    if (node.uid[0] == '\0') {
+        node.uid = stamp.uid;
+    }
+    struct node *shared = shared_node_new(&node);
+    store(cluster, KIND_NODE, shared->name, shared);
+}
+
+void memory_cluster_put_node(struct memory_cluster *cluster, const struct node *node)
+{
+    const struct node *old = memory_cluster_node(cluster, node->name);
+    struct node next = *node;
+    if (old != NULL && next.uid[0] == '\0') {
+        next.uid = old->uid;
+    }
+    if (old == NULL || !node_equal(old, &next)) {
+        store_node(cluster, next);
+    }
+}
+
+void memory_cluster_touch_node(struct memory_cluster *cluster, const char *name)
+{
+    store_node(cluster, *memory_cluster_node(cluster, name));
+}
+
+void memory_cluster_put_object(struct memory_cluster *cluster, struct object *object)
+{
+    const struct object *old = memory_cluster_object(cluster, object->kind, object->name);
+    struct stamp stamp = next_stamp(cluster);
+    struct object *next = object_revise(object);
+    next->version = arena_text(&next->arena, stamp.version);
+    if (next->uid[0] == '\0') {
+        next->uid = arena_text(&next->arena, old != NULL ? old->uid : stamp.uid);
+    }
+    if (next->generation == 0) {
+        next->generation = 1;
+    }
+    store(cluster, next->kind, next->name, next);
+}
+
+void memory_cluster_apply_object(struct memory_cluster *cluster, struct object *object)
+{
+    const struct object *old = memory_cluster_object(cluster, object->kind, object->name);
+    struct object *next = object_revise(object);
+    if (old != NULL) {
+        next->uid = old->uid;
+        next->generation = old->generation + 1;
+        next->created_ms = old->created_ms;
+        next->deleting = old->deleting;
+        next->finalizers = old->finalizers;
+        next->status = old->status;
+    }
+    memory_cluster_put_object(cluster, next);
+    object_release(next);
+}
+
+bool memory_cluster_delete(struct memory_cluster *cluster, enum kind kind, const char *name)
+{
+    size_t index = 0;
+    void *item = find(cluster, kind, name, &index);
+    if (item == NULL) {
+        return false;
+    }
+    struct object *object = kind != KIND_NODE ? item : NULL;
+    if (object == NULL || object->finalizers.count == 0) {
+        memory_cluster_remove(cluster, kind, name);
+    } else if (!object->deleting) {
+        struct object *marked = object_revise(object);
+        marked->deleting = true;
+        marked->generation++;
+        memory_cluster_put_object(cluster, marked);
+        object_release(marked);
+    }
+    return true;
+}
+
+void memory_cluster_remove(struct memory_cluster *cluster, enum kind kind, const char *name)
+{
+    size_t index = 0;
+    void *item = find(cluster, kind, name, &index);
+    if (item != NULL) {
+        vector_remove_at(&cluster->items[kind], index);
+        cluster->revision++;
+        announce(cluster, (struct input){.type = INPUT_DELETE, .kind = kind, .name = name});
+        release(kind, item);
+    }
+}
+
+static struct stored_lease *find_lease(const struct memory_cluster *cluster, const char *namespace,
+                                       const char *name)
+{
+    for (size_t i = 0; i < cluster->leases.count; i++) {
+        struct stored_lease *stored = cluster->leases.items[i];
+        if (text_equal(stored->lease.namespace, namespace) &&
+            text_equal(stored->lease.name, name)) {
+            return stored;
+        }
+    }
+    return NULL;
+}
+
+static bool lease_says_the_same(const struct lease *a, const struct lease *b)
+{
+    return text_equal(a->holder, b->holder) && a->duration_s == b->duration_s &&
+           a->acquired_ms == b->acquired_ms && a->renewed_ms == b->renewed_ms &&
+           a->transitions == b->transitions;
+}
+
+void memory_cluster_put_lease(struct memory_cluster *cluster, const struct lease *lease)
+{
+    struct stored_lease *stored = find_lease(cluster, lease->namespace, lease->name);
+    if (stored == NULL) {
+        stored = memory_new(sizeof *stored);
+        vector_append(&cluster->leases, stored);
+    } else if (lease_says_the_same(&stored->lease, lease)) {
+        return;
+    }
+    struct stamp stamp = next_stamp(cluster);
+    struct stored_lease next = {.lease = *lease};
+    next.lease.namespace = arena_text(&next.arena, lease->namespace);
+    next.lease.name = arena_text(&next.arena, lease->name);
+    next.lease.holder = arena_text(&next.arena, lease->holder);
+    next.lease.version = arena_text(&next.arena, stamp.version);
+    arena_fini(&stored->arena);
+    *stored = next;
+}
+
+const struct node *memory_cluster_node(const struct memory_cluster *cluster, const char *name)
+{
+    size_t index = 0;
+    return find(cluster, KIND_NODE, name, &index);
+}
+
+struct object *memory_cluster_object(const struct memory_cluster *cluster, enum kind kind,
+                                     const char *name)
+{
+    assert(kind != KIND_NODE);
+    size_t index = 0;
+    return find(cluster, kind, name, &index);
+}
+
+const struct lease *memory_cluster_lease(const struct memory_cluster *cluster,
+                                         const char *namespace, const char *name)
+{
+    const struct stored_lease *stored = find_lease(cluster, namespace, name);
+    return stored != NULL ? &stored->lease : NULL;
+}
+
+size_t memory_cluster_count(const struct memory_cluster *cluster, enum kind kind)
+{
+    return cluster->items[kind].count;
+}
+
+const struct node *memory_cluster_node_at(const struct memory_cluster *cluster, size_t index)
+{
+    assert(index < cluster->items[KIND_NODE].count);
+    return cluster->items[KIND_NODE].items[index];
+}
+
+struct object *memory_cluster_object_at(const struct memory_cluster *cluster, enum kind kind,
+                                        size_t index)
+{
+    assert(kind != KIND_NODE && index < cluster->items[kind].count);
+    return cluster->items[kind].items[index];
+}
+
+uint64_t memory_cluster_revision(const struct memory_cluster *cluster)
+{
+    return cluster->revision;
+}
+
+void memory_cluster_list(const struct memory_cluster *cluster, enum kind kind,
+                         struct input_sink sink)
+{
+    sink.accept(sink.context, &(struct input){.type = INPUT_SYNC_BEGIN, .kind = kind});
+    for (size_t i = 0; i < cluster->items[kind].count; i++) {
+        struct input upsert = upsert_of(kind, cluster->items[kind].items[i]);
+        sink.accept(sink.context, &upsert);
+    }
+    sink.accept(sink.context, &(struct input){.type = INPUT_SYNC_END, .kind = kind});
+}
+
+void memory_cluster_watch(struct memory_cluster *cluster, struct input_sink *watcher)
+{
+    vector_append(&cluster->watchers, watcher);
+}
+
+void memory_cluster_unwatch(struct memory_cluster *cluster, struct input_sink *watcher)
+{
+    vector_remove(&cluster->watchers, watcher);
+}

@@ -1,0 +1,52 @@
+/* An API server in memory. It keeps the real one's rules for versions, uids, generations and
+ * finalizers; test/contract holds the two to the same behaviour. It never fails and never lags. */
+#pragma once
+
+#include "ports/cluster.h"
+
+struct memory_cluster;
+
+struct memory_cluster *memory_cluster_new(void);
+/* Its watchers must have left. */
+void memory_cluster_free(struct memory_cluster *cluster);
+
+/* Creates or replaces a node with a copy of this one, under a version of the cluster's own unless
+ * nothing changed. Without a uid it keeps the one it had, or gets a new one. */
+void memory_cluster_put_node(struct memory_cluster *cluster, const struct node *node);
+/* A heartbeat: moves the version of a node, which must be there, and nothing else. */
+void memory_cluster_touch_node(struct memory_cluster *cluster, const char *name);
+/* Creates or replaces an object, finalizers, status and all, under a new version. The uid is as for
+ * a node. A missing creation time stays missing, so what was never applied stays the youngest. */
+void memory_cluster_put_object(struct memory_cluster *cluster, struct object *object);
+/* Like `kubectl apply` of a changed spec: an object of that name takes the spec and moves to its
+ * next generation, and keeps all else. If there is none, this is memory_cluster_put_object(). */
+void memory_cluster_apply_object(struct memory_cluster *cluster, struct object *object);
+/* Like `kubectl delete`: an object with finalizers is only marked. False if there is none. */
+bool memory_cluster_delete(struct memory_cluster *cluster, enum kind kind, const char *name);
+/* Removes it whatever its finalizers, if it is there. */
+void memory_cluster_remove(struct memory_cluster *cluster, enum kind kind, const char *name);
+/* Creates or replaces a Lease, like memory_cluster_put_node(). */
+void memory_cluster_put_lease(struct memory_cluster *cluster, const struct lease *lease);
+
+/* What is read is borrowed until that node or object next changes. NULL if there is none. */
+const struct node *memory_cluster_node(const struct memory_cluster *cluster, const char *name);
+struct object *memory_cluster_object(const struct memory_cluster *cluster, enum kind kind,
+                                     const char *name);
+const struct lease *memory_cluster_lease(const struct memory_cluster *cluster,
+                                         const char *namespace, const char *name);
+/* Indexed in order of name. */
+size_t memory_cluster_count(const struct memory_cluster *cluster, enum kind kind);
+const struct node *memory_cluster_node_at(const struct memory_cluster *cluster, size_t index);
+struct object *memory_cluster_object_at(const struct memory_cluster *cluster, enum kind kind,
+                                        size_t index);
+/* Moves with every change to anything. */
+uint64_t memory_cluster_revision(const struct memory_cluster *cluster);
+
+/* A sink that is handed inputs by these must not change the cluster. */
+
+/* One whole sync: its beginning, everything of this kind, and its end. */
+void memory_cluster_list(const struct memory_cluster *cluster, enum kind kind,
+                         struct input_sink sink);
+/* Every upsert and deletion of every kind, as it happens. The watcher is borrowed. */
+void memory_cluster_watch(struct memory_cluster *cluster, struct input_sink *watcher);
+void memory_cluster_unwatch(struct memory_cluster *cluster, struct input_sink *watcher);

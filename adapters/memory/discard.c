@@ -1,0 +1,23 @@
+#include "adapters/memory/discard.h"
+
+static void discard_event(void *self, const struct event *event)
+{
+    (void)self;
+    (void)event;
+}
+
+static void discard_notice(void *self, const struct notice *notice)
+{
+    (void)self;
+    (void)notice;
+}
+
+struct events_port discard_events_port(void)
+{
+    return (struct events_port){.emit = discard_event};
+}
+
+struct log_port discard_log_port(void)
+{
+    return (struct log_port){.write = discard_notice};
+}

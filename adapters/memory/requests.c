@@ -1,0 +1,214 @@
+#include "adapters/memory/requests.h"
+
+#include <string.h>
+
+#include "core/model/syntax.h"
+
+#define ANNOTATIONS_MAX_BYTES ((size_t)256 * 1024)
+
+/* Each handler returns a reply without its id and type, and with NULL for text that it lacks. */
+
+static struct reply done(struct arena *arena, const char *version)
+{
+    return (struct reply){.outcome = OUTCOME_DONE, .version = arena_text(arena, version)};
+}
+
+static struct reply gone(void)
+{
+    return (struct reply){.outcome = OUTCOME_GONE, .message = "not found"};
+}
+
+static struct reply conflict(void)
+{
+    return (struct reply){.outcome = OUTCOME_CONFLICT, .message = "the object has been modified"};
+}
+
+static struct reply rejected(struct arena *arena, const char *why)
+{
+    return (struct reply){.outcome = OUTCOME_REJECTED, .message = arena_text(arena, why)};
+}
+
+static bool check_taints(struct taints taints, const struct node *before, struct error *error)
+{
+    for (size_t i = 0; i < taints.count; i++) {
+        const struct taint *taint = &taints.items[i];
+        /* What is there already may come from a Kubernetes with other rules than we know. */
+        if (taints_find(before->taints, taint->key) == NULL && !taint_check(taint, error)) {
+            return error_wrap(error, "spec.taints");
+        }
+        for (size_t j = 0; j < i; j++) {
+            if (text_equal(taints.items[j].key, taint->key) &&
+                text_equal(taints.items[j].effect, taint->effect)) {
+                return error_set(error, "spec.taints: taints must be unique by key and effect");
+            }
+        }
+    }
+    return true;
+}
+
+static bool check_labels(struct pairs patch, struct error *error)
+{
+    for (size_t i = 0; i < patch.count; i++) {
+        const struct pair *label = &patch.items[i];
+        if (label->value != NULL && (!syntax_check_qualified_name(label->key, error) ||
+                                     !syntax_check_label_value(label->value, error))) {
+            return error_wrap(error, "metadata.labels");
+        }
+    }
+    return true;
+}
+
+static bool check_annotations(struct pairs annotations, struct error *error)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < annotations.count; i++) {
+        bytes += strlen(annotations.items[i].key) + strlen(annotations.items[i].value);
+    }
+    return bytes <= ANNOTATIONS_MAX_BYTES || error_set(error, "metadata.annotations: too long");
+}
+
+static struct reply patch_node(struct memory_cluster *cluster, const struct request *request,
+                               struct arena *arena)
+{
+    const struct node *node = memory_cluster_node(cluster, request->target.name);
+    if (node == NULL) {
+        return gone();
+    }
+    if (!text_equal(node->version, request->target.version)) {
+        return conflict();
+    }
+    const struct node_patch *patch = &request->patch;
+    struct node next = *node;
+    next.taints = patch->sets_taints ? patch->taints : node->taints;
+    next.labels = pairs_patched(arena, node->labels, patch->labels);
+    next.annotations = pairs_patched(arena, node->annotations, patch->annotations);
+
+    struct error error;
+    if (!check_taints(next.taints, node, &error) || !check_labels(patch->labels, &error) ||
+        !check_annotations(next.annotations, &error)) {
+        return rejected(arena, error.message);
+    }
+    memory_cluster_put_node(cluster, &next);
+    return done(arena, memory_cluster_node(cluster, request->target.name)->version);
+}
+
+/* Stores a revised object, and gives up the caller's reference to it. */
+static struct reply store_revision(struct memory_cluster *cluster, struct object *next,
+                                   struct arena *arena)
+{
+    memory_cluster_put_object(cluster, next);
+    struct reply reply =
+        done(arena, memory_cluster_object(cluster, next->kind, next->name)->version);
+    object_release(next);
+    return reply;
+}
+
+static struct reply set_finalizers(struct memory_cluster *cluster, struct object *object,
+                                   const struct request *request, struct arena *arena)
+{
+    struct text_list finalizers = request->finalizers;
+    if (text_list_equal(finalizers, object->finalizers)) {
+        return done(arena, object->version);
+    }
+    for (size_t i = 0; object->deleting && i < finalizers.count; i++) {
+        if (!text_list_contains(object->finalizers, finalizers.items[i])) {
+            return rejected(arena, "no new finalizers can be added if the object is being deleted");
+        }
+    }
+    if (object->deleting && finalizers.count == 0) {
+        struct reply reply = done(arena, object->version);
+        memory_cluster_remove(cluster, object->kind, request->target.name);
+        return reply;
+    }
+    struct object *next = object_revise(object);
+    next->finalizers = finalizers;
+    return store_revision(cluster, next, arena);
+}
+
+static struct reply write_status(struct memory_cluster *cluster, struct object *object,
+                                 const struct request *request, struct arena *arena)
+{
+    if (status_equal(&request->status, &object->status)) {
+        return done(arena, object->version);
+    }
+    struct object *next = object_revise(object);
+    next->status = request->status;
+    return store_revision(cluster, next, arena);
+}
+
+/* Hands the request's target to `write`, if it is there and at the version named. */
+static struct reply write_object(struct memory_cluster *cluster, const struct request *request,
+                                 struct arena *arena,
+                                 struct reply (*write)(struct memory_cluster *, struct object *,
+                                                       const struct request *, struct arena *))
+{
+    const struct target *target = &request->target;
+    struct object *object = memory_cluster_object(cluster, target->kind, target->name);
+    if (object == NULL) {
+        return gone();
+    }
+    if (!text_equal(object->version, target->version)) {
+        return conflict();
+    }
+    return write(cluster, object, request, arena);
+}
+
+static struct reply get_lease(const struct memory_cluster *cluster, const struct lease *wanted,
+                              struct arena *arena)
+{
+    const struct lease *lease = memory_cluster_lease(cluster, wanted->namespace, wanted->name);
+    if (lease == NULL) {
+        return gone();
+    }
+    struct reply reply = done(arena, lease->version);
+    reply.lease = *lease;
+    reply.lease.namespace = arena_text(arena, lease->namespace);
+    reply.lease.name = arena_text(arena, lease->name);
+    reply.lease.holder = arena_text(arena, lease->holder);
+    reply.lease.version = reply.version;
+    return reply;
+}
+
+/* Like the real server, it makes the Lease again if it was deleted since it was read. */
+static struct reply put_lease(struct memory_cluster *cluster, const struct lease *lease,
+                              struct arena *arena)
+{
+    const struct lease *old = memory_cluster_lease(cluster, lease->namespace, lease->name);
+    if (old != NULL && !text_equal(old->version, lease->version)) {
+        return conflict();
+    }
+    if (lease->duration_s <= 0) {
+        return rejected(arena, "spec.leaseDurationSeconds: must be greater than 0");
+    }
+    memory_cluster_put_lease(cluster, lease);
+    return get_lease(cluster, lease, arena);
+}
+
+static struct reply handle(struct memory_cluster *cluster, const struct request *request,
+                           struct arena *arena)
+{
+    switch (request->type) {
+    case REQUEST_PATCH_NODE:
+        return patch_node(cluster, request, arena);
+    case REQUEST_SET_FINALIZERS:
+        return write_object(cluster, request, arena, set_finalizers);
+    case REQUEST_WRITE_STATUS:
+        return write_object(cluster, request, arena, write_status);
+    case REQUEST_GET_LEASE:
+        return get_lease(cluster, &request->lease, arena);
+    case REQUEST_PUT_LEASE:
+        return put_lease(cluster, &request->lease, arena);
+    }
+    panic("request type out of range");
+}
+
+struct reply memory_cluster_execute(struct memory_cluster *cluster, const struct request *request,
+                                    struct arena *arena)
+{
+    struct reply reply = handle(cluster, request, arena);
+    reply.id = request->id;
+    reply.type = request->type;
+    reply.message = reply.message != NULL ? reply.message : "";
+    reply.version = reply.version != NULL ? reply.version : "";
+    return reply;
+}
