@@ -1,0 +1,51 @@
+/* jansson trees from and to bytes, within our limits. Declare an owned tree `json_auto_t *`. */
+#pragma once
+
+#include <jansson.h>
+
+#include "core/base/buffer.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+/* One object or array of at most LIMIT_OBJECT_BYTES and LIMIT_NESTING levels. The error never
+ * quotes the input, which may hold a token. */
+MUST_USE bool json_parse(const char *bytes, size_t length, json_t **tree, struct error *error);
+
+/* Appends the tree on one line, or indented, with keys in the order in which they were set. */
+void json_print(struct buffer *out, const json_t *tree);
+void json_print_indented(struct buffer *out, const json_t *tree);
+
+/* The member's text; "" if it is absent or no string, or if `object` is NULL or no object. */
+const char *json_text_at(const json_t *object, const char *key);
+
+/* Unlike json_string() it cannot fail: bytes that are not UTF-8 become U+FFFD. NULL gives null. */
+json_t *json_from_text(const char *text);
+json_t *json_from_text_list(struct text_list list);
+
+/* These take over the value, and cannot fail. A NULL value sets nothing. */
+void json_put(json_t *object, const char *key, json_t *value);
+void json_push(json_t *array, json_t *value);
+
+void json_put_text(json_t *object, const char *key, const char *text);
+
+/* Follows a JSON text a byte at a time, to find where values end without parsing them. A zeroed
+ * scanner is at the start of a text. */
+struct json_scanner {
+    size_t depth;
+    bool in_string;
+    bool escaped;
+};
+
+static inline void json_scanner_feed(struct json_scanner *scanner, char byte)
+{
+    if (scanner->in_string) {
+        scanner->in_string = scanner->escaped || byte != '"';
+        scanner->escaped = !scanner->escaped && byte == '\\';
+    } else if (byte == '"') {
+        scanner->in_string = true;
+    } else if (byte == '{' || byte == '[') {
+        scanner->depth++;
+    } else if ((byte == '}' || byte == ']') && scanner->depth > 0) {
+        scanner->depth--;
+    }
+}

@@ -1,0 +1,104 @@
+/* A table of fields says once how a C struct looks as JSON. Reading, writing, defaults, checks and
+ * the search for unknown fields all follow from it:
+ *
+ *     static const struct field FLAP[] = {
+ *         {"count", &FIELD_INTEGER, offsetof(struct flap, count), .min = 2, .max = 100},
+ *         {"window", &FIELD_DURATION, offsetof(struct flap, window_ms), .required = true},
+ *         {0},
+ *     };
+ *
+ * As for the API server, null is the same as absent. */
+#pragma once
+
+#include <jansson.h>
+
+#include "core/base/arena.h"
+#include "core/base/error.h"
+
+enum schema_mode {
+    SCHEMA_LENIENT, /* Unknown fields are ignored. */
+    SCHEMA_STRICT,
+};
+
+struct field {
+    const char *name; /* NULL ends a table. */
+    const struct field_type *type;
+    size_t offset;
+    bool required;   /* Wherever its parent is present. */
+    size_t presence; /* FIELD_PRESENCE() of a bool that tells absent from empty. */
+
+    const char *default_text; /* NULL means "". For pairs, what null means; NULL drops the key. */
+    int64_t default_number;
+    int64_t min; /* Of a number, or of the length of a text or list. Unchecked if both are 0. */
+    int64_t max;
+    const char *const *choices; /* Of a text or a list's texts, up to a NULL. */
+    bool (*check)(const char *text, struct error *error); /* Likewise. */
+
+    const struct field *fields; /* Of an object or a list's items, with offsets from its start. */
+    size_t item_bytes;
+};
+
+#define FIELD_PRESENCE(type, member) (offsetof(type, member) + 1)
+
+extern const struct field_type FIELD_TEXT;      /* const char *, never NULL */
+extern const struct field_type FIELD_CHOICE;    /* An enum that indexes `choices` */
+extern const struct field_type FIELD_INTEGER;   /* int64_t */
+extern const struct field_type FIELD_BOOLEAN;   /* bool, false by default */
+extern const struct field_type FIELD_DURATION;  /* int64_t milliseconds */
+extern const struct field_type FIELD_TIMESTAMP; /* int64_t milliseconds, or TIME_UNSET */
+extern const struct field_type FIELD_TRUTH;     /* enum truth */
+extern const struct field_type FIELD_AMOUNT;    /* const char *, from an integer or a string */
+extern const struct field_type FIELD_TEXTS;     /* struct text_list */
+extern const struct field_type FIELD_PAIRS;     /* struct pairs */
+extern const struct field_type FIELD_OBJECT;    /* A struct of `fields` */
+extern const struct field_type FIELD_LIST;      /* {items, count} of structs of `fields` */
+extern const struct field_type FIELD_IGNORED;   /* Accepted, and stored nowhere */
+
+/* Tables that several kinds share. */
+extern const struct field SELECTOR_FIELDS[]; /* struct selector */
+extern const struct field TAINT_FIELDS[];    /* struct taint, unchecked */
+
+/* Fills the zeroed struct at `value` from the arena. `path` is where `json` sits in its document,
+ * such as "spec" or "". After a fault it reads on, so the struct is always whole, and then fails
+ * with the first as "path.to.field: cause". */
+MUST_USE bool schema_read(const struct field *fields, const json_t *json, const char *path,
+                          enum schema_mode mode, struct arena *arena, void *value,
+                          struct error *error);
+
+/* Leaves out what is optional and has its default. */
+json_t *schema_write(const struct field *fields, const void *value);
+
+/* The rest is for those who define a type of field. */
+
+struct schema_reader {
+    struct arena *arena;
+    enum schema_mode mode;
+    const struct schema_step *step;
+    struct error *error;
+    bool failed;
+};
+
+struct field_type {
+    /* `json` is NULL if the field is absent. Must leave a usable value, even after a fault. */
+    void (*read)(struct schema_reader *reader, const struct field *field, const json_t *json,
+                 void *value);
+    json_t *(*write)(const struct field *field, const void *value);
+    bool (*is_default)(const struct field *field, const void *value);
+};
+
+/* Notes a fault in the field being read. */
+void schema_fail(struct schema_reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Whether `json` is present and of this type, JSON_TRUE standing for both booleans. Another type is
+ * a fault. */
+bool schema_expect(struct schema_reader *reader, const json_t *json, json_type type);
+
+/* Notes a fault unless the number is within the field's bounds. `unit` is "" or, say, " items". */
+void schema_check_bounds(struct schema_reader *reader, const struct field *field, int64_t number,
+                         const char *unit);
+
+/* Reads one member of a map, or one item of an array, as `field`, whose offset is not used. */
+void schema_read_member(struct schema_reader *reader, const struct field *field,
+                        const json_t *object, const char *key, void *value);
+void schema_read_item(struct schema_reader *reader, const struct field *field, const json_t *array,
+                      size_t index, void *value);

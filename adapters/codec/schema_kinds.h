@@ -1,0 +1,14 @@
+/* Where each kind keeps its spec, and its fields. A new kind is a file like schema_budget.c, a line
+ * here, and a line in object_json.c. The tables mirror deploy/crds. */
+#pragma once
+
+#include "adapters/codec/schema.h"
+
+struct kind_schema {
+    const char *section; /* "spec", or "metadata" for a kind of which only that matters. */
+    const struct field *fields;
+    size_t spec_bytes;
+};
+
+extern const struct kind_schema POLICY_SCHEMA;
+extern const struct kind_schema BUDGET_SCHEMA;
