@@ -11,6 +11,10 @@
  * quotes the input, which may hold a token. */
 MUST_USE bool json_parse(const char *bytes, size_t length, json_t **tree, struct error *error);
 
+/* The same, and on failure also says at which line, counting from 1. */
+MUST_USE bool json_parse_located(const char *bytes, size_t length, json_t **tree, size_t *line,
+                                 struct error *error);
+
 /* Appends the tree on one line, or indented, with keys in the order in which they were set. */
 void json_print(struct buffer *out, const json_t *tree);
 void json_print_indented(struct buffer *out, const json_t *tree);

@@ -82,6 +82,7 @@ struct field_type {
     /* `json` is NULL if the field is absent. Must leave a usable value, even after a fault. */
     void (*read)(struct schema_reader *reader, const struct field *field, const json_t *json,
                  void *value);
+    /* Both NULL for a field that is never written. */
     json_t *(*write)(const struct field *field, const void *value);
     bool (*is_default)(const struct field *field, const void *value);
 };
