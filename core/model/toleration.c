@@ -66,6 +66,9 @@ bool toleration_tolerates(const struct toleration *toleration, const struct tain
 
 bool toleration_covers(const struct toleration *wide, const struct toleration *narrow)
 {
+    if (toleration_equal(wide, narrow)) {
+        return true; /* Even with an operator from a later Kubernetes. */
+    }
     if (!spans(wide, narrow->key, narrow->effect)) {
         return false;
     }

@@ -1,0 +1,48 @@
+/* The spec of a PodPlacementPolicy, with the CRD's defaults applied. */
+#pragma once
+
+#include "core/model/name_pattern.h"
+#include "core/model/selector.h"
+#include "core/model/toleration.h"
+
+#define PLACEMENT_ANY "*"
+
+struct allowed_label {
+    const char *key;
+    struct text_list values;
+};
+
+struct allowed_labels {
+    struct allowed_label *items;
+    size_t count;
+};
+
+struct placement {
+    const char *name;
+    struct {
+        struct text_list patterns; /* Empty for every name. */
+        struct selector selector;
+    } match;
+    int64_t priority;
+    bool warn_only;
+    struct {
+        struct text_list removed;
+        struct pairs defaults;
+        struct pairs enforced;
+        bool limited; /* Whether `allowed` is present; it may still be empty. */
+        struct allowed_labels allowed;
+    } selector;
+    struct {
+        struct tolerations defaults;
+        bool limited;
+        struct tolerations allowed;
+    } tolerations;
+    bool allows_node_name;
+    bool skips_daemon_sets;
+    bool reads_annotations;
+
+    /* Completed by placement_prepare(), once, so that no admission compiles or checks anything. */
+    struct name_patterns compiled;
+    const char *problem;  /* Why it is InvalidSpec, or NULL. */
+    bool matches_nothing; /* The problem lies in `match`. */
+};

@@ -1,0 +1,155 @@
+#include "core/placement/decision.h"
+
+#include "core/placement/objection.h"
+
+enum {
+    WARNINGS_MAX = 16, /* The API server cuts them off at 4,096 characters anyway. */
+    DENIAL_BYTES_MAX = 4096,
+};
+
+bool placement_is_exempt(const struct placement_request *request)
+{
+    return request->origin == POD_MIRROR || pod_placement_is_unchanged(request);
+}
+
+static bool skips(const struct placement *policy, const struct placement_request *request)
+{
+    bool daemon =
+        request->origin == POD_OF_DAEMON_SET || request->origin == POD_DAEMON_SET_TEMPLATE;
+    return daemon && policy->skips_daemon_sets;
+}
+
+/* Why the policy cannot be applied, in which case it changes nothing and denies. Or NULL. */
+static const char *obstacle(struct arena *arena, struct placement_match match,
+                            const struct namespace_facts *space,
+                            const struct placement_request *request)
+{
+    if (match.policy->problem != NULL) {
+        return arena_format(arena, "InvalidSpec: %s", match.policy->problem);
+    }
+    if (match.in_doubt) {
+        return arena_format(arena, "a name pattern takes too many steps on namespace %s",
+                            space->name);
+    }
+    if (skips(match.policy, request)) {
+        return NULL;
+    }
+    if (match.policy->reads_annotations && space->problem != NULL) {
+        return arena_format(arena, "namespace %s: %s", space->name, space->problem);
+    }
+    if (pod_placement_is_too_large(&request->pod)) {
+        return arena_format(arena, "more than %d selector entries, tolerations or affinity rules",
+                            PLACEMENT_ENTRIES_MAX);
+    }
+    return NULL;
+}
+
+static struct placement_changes edit(struct arena *arena, struct placement_match match,
+                                     const struct namespace_facts *space,
+                                     struct placement_request *request)
+{
+    if (match.policy == NULL || request->before != NULL || skips(match.policy, request) ||
+        obstacle(arena, match, space, request) != NULL) {
+        return (struct placement_changes){0};
+    }
+    return placement_edit(arena, match.policy, space, request);
+}
+
+static const char *object(struct arena *arena, struct placement_match match,
+                          const struct namespace_facts *space,
+                          const struct placement_request *request, const struct placement *editor)
+{
+    const char *objection = obstacle(arena, match, space, request);
+    if (objection == NULL && !skips(match.policy, request)) {
+        objection = placement_objection(
+            &(struct placement_trial){arena, match.policy, space, request, editor});
+    }
+    return objection != NULL
+               ? arena_text_sized(arena, objection, text_fit(objection, DENIAL_BYTES_MAX))
+               : NULL;
+}
+
+static void warn(struct arena *arena, struct placement_decision *decision,
+                 struct placement_match adviser, const char *verb, const char *what)
+{
+    if (decision->warnings.count < WARNINGS_MAX) {
+        *ARENA_APPEND(arena, &decision->warnings) = arena_format(
+            arena, "PodPlacementPolicy %s would %s%s", adviser.policy->name, verb, what);
+    }
+}
+
+static struct placement_decision no_decision(const struct placement_choice *choice,
+                                             const struct placement_request *request)
+{
+    const struct placement *winner = choice->winner.policy;
+    return (struct placement_decision){.policy = winner != NULL ? winner->name : "",
+                                       .pod = request->pod};
+}
+
+struct placement_decision placement_mutate(struct arena *arena,
+                                           const struct placement_choice *choice,
+                                           const struct namespace_facts *space,
+                                           const struct placement_request *request)
+{
+    struct placement_decision decision = no_decision(choice, request);
+    if (placement_is_exempt(request)) {
+        return decision;
+    }
+    struct placement_request edited = *request;
+    decision.changes = edit(arena, choice->winner, space, &edited);
+    decision.pod = edited.pod;
+
+    for (size_t i = 0; i < choice->advisers.count && decision.warnings.count < WARNINGS_MAX; i++) {
+        struct placement_request imagined = *request;
+        struct placement_changes changes = edit(arena, choice->advisers.items[i], space, &imagined);
+        for (size_t k = 0; k < changes.count; k++) {
+            warn(arena, &decision, choice->advisers.items[i], "",
+                 placement_change_describe(arena, &changes.items[k]));
+        }
+    }
+    return decision;
+}
+
+struct placement_decision placement_validate(struct arena *arena,
+                                             const struct placement_choice *choice,
+                                             const struct namespace_facts *space,
+                                             const struct placement_request *request)
+{
+    struct placement_decision decision = no_decision(choice, request);
+    if (placement_is_exempt(request)) {
+        return decision;
+    }
+    const struct placement *winner = choice->winner.policy;
+    const char *objection =
+        winner != NULL ? object(arena, choice->winner, space, request, NULL) : NULL;
+    if (objection != NULL) {
+        decision.denial = arena_format(arena, "PodPlacementPolicy %s: %s", winner->name, objection);
+    }
+
+    for (size_t i = 0; i < choice->advisers.count && decision.warnings.count < WARNINGS_MAX; i++) {
+        /* In force, it would judge the pod after its own changes. */
+        struct placement_request imagined = *request;
+        (void)edit(arena, choice->advisers.items[i], space, &imagined);
+        objection = object(arena, choice->advisers.items[i], space, &imagined, winner);
+        if (objection != NULL) {
+            warn(arena, &decision, choice->advisers.items[i], "deny this: ", objection);
+        }
+    }
+    return decision;
+}
+
+struct placement_decision placement_admit(struct arena *arena,
+                                          const struct placement_choice *choice,
+                                          const struct namespace_facts *space,
+                                          const struct placement_request *request)
+{
+    struct placement_decision decision = placement_mutate(arena, choice, space, request);
+    struct placement_request edited = *request;
+    edited.pod = decision.pod;
+    struct placement_decision verdict = placement_validate(arena, choice, space, &edited);
+    decision.denial = verdict.denial;
+    for (size_t i = 0; i < verdict.warnings.count; i++) {
+        *ARENA_APPEND(arena, &decision.warnings) = verdict.warnings.items[i];
+    }
+    return decision;
+}

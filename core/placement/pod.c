@@ -1,0 +1,93 @@
+#include "core/placement/pod.h"
+
+enum {
+    DEFAULT_TOLERATION_S = 300
+};
+
+enum recipient {
+    EVERY_POD,
+    DAEMON_PODS,
+    HOST_NETWORK_DAEMON_PODS,
+};
+
+static const struct {
+    char key[40];
+    char effect[12];
+    enum recipient recipient;
+} GIVEN[] = {
+    {"node.kubernetes.io/not-ready", TAINT_NO_EXECUTE, EVERY_POD},
+    {"node.kubernetes.io/unreachable", TAINT_NO_EXECUTE, EVERY_POD},
+    {"node.kubernetes.io/disk-pressure", TAINT_NO_SCHEDULE, DAEMON_PODS},
+    {"node.kubernetes.io/memory-pressure", TAINT_NO_SCHEDULE, DAEMON_PODS},
+    {"node.kubernetes.io/pid-pressure", TAINT_NO_SCHEDULE, DAEMON_PODS},
+    {"node.kubernetes.io/unschedulable", TAINT_NO_SCHEDULE, DAEMON_PODS},
+    {"node.kubernetes.io/network-unavailable", TAINT_NO_SCHEDULE, HOST_NETWORK_DAEMON_PODS},
+};
+
+enum pod_origin pod_origin(const struct pod_placement *pod, const char *user,
+                           struct text_list groups)
+{
+    if (pod->claims_mirror && text_starts_with(user, "system:node:") &&
+        text_list_contains(groups, "system:nodes")) {
+        return POD_MIRROR;
+    }
+    /* The second is its name where controllers do not have a ServiceAccount each. */
+    bool controller = text_equal(user, "system:serviceaccount:kube-system:daemon-set-controller") ||
+                      text_equal(user, "system:kube-controller-manager");
+    return pod->claims_daemon_set && controller ? POD_OF_DAEMON_SET : POD_ORDINARY;
+}
+
+bool pod_is_given_toleration(const struct placement_request *request,
+                             const struct toleration *toleration)
+{
+    enum recipient recipient = EVERY_POD;
+    if (request->origin == POD_OF_DAEMON_SET || request->origin == POD_DAEMON_SET_TEMPLATE) {
+        recipient = request->pod.host_network ? HOST_NETWORK_DAEMON_PODS : DAEMON_PODS;
+    }
+    for (size_t i = 0; i < COUNT_OF(GIVEN) && GIVEN[i].recipient <= recipient; i++) {
+        struct toleration given = {
+            GIVEN[i].key,    TOLERATION_EXISTS,      "",
+            GIVEN[i].effect, recipient == EVERY_POD, DEFAULT_TOLERATION_S,
+        };
+        if (toleration_covers(&given, toleration)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool pod_requirement_equal(const struct requirement *a, const struct requirement *b)
+{
+    return text_equal(a->key, b->key) && text_equal(a->operator, b->operator) &&
+           text_list_equal(a->values, b->values);
+}
+
+static bool requirements_equal(struct requirements a, struct requirements b)
+{
+    bool equal = a.count == b.count;
+    for (size_t i = 0; equal && i < a.count; i++) {
+        equal = pod_requirement_equal(&a.items[i], &b.items[i]);
+    }
+    return equal;
+}
+
+bool pod_placement_is_unchanged(const struct placement_request *request)
+{
+    const struct pod_placement *pod = &request->pod;
+    const struct pod_placement *before = request->before;
+    bool equal = before != NULL && pairs_equal(pod->selector, before->selector) &&
+                 requirements_equal(pod->affinity, before->affinity) &&
+                 requirements_equal(pod->affinity_fields, before->affinity_fields) &&
+                 pod->tolerations.count == before->tolerations.count;
+    for (size_t i = 0; equal && i < pod->tolerations.count; i++) {
+        equal = toleration_equal(&pod->tolerations.items[i], &before->tolerations.items[i]);
+    }
+    return equal;
+}
+
+bool pod_placement_is_too_large(const struct pod_placement *pod)
+{
+    return pod->selector.count > PLACEMENT_ENTRIES_MAX ||
+           pod->tolerations.count > PLACEMENT_ENTRIES_MAX ||
+           pod->affinity.count + pod->affinity_fields.count > PLACEMENT_ENTRIES_MAX;
+}

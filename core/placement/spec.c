@@ -1,0 +1,147 @@
+#include "core/placement/spec.h"
+
+#include <string.h>
+
+#include "core/model/syntax.h"
+#include "core/placement/pod.h"
+
+#define WHITE_SPACE " \t\n\v\f\r"
+
+static bool check_labels(struct pairs labels, struct error *error)
+{
+    for (size_t i = 0; i < labels.count; i++) {
+        if (!syntax_check_qualified_name(labels.items[i].key, error) ||
+            !syntax_check_label_value(labels.items[i].value, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_each_or_any(struct text_list texts, bool (*check)(const char *, struct error *),
+                              struct error *error)
+{
+    for (size_t i = 0; i < texts.count; i++) {
+        if (!text_equal(texts.items[i], PLACEMENT_ANY) && !check(texts.items[i], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_selector_rules(const struct placement *placement, struct error *error)
+{
+    if (!check_each_or_any(placement->selector.removed, syntax_check_qualified_name, error)) {
+        return error_wrap(error, "nodeSelector.remove");
+    }
+    if (!check_labels(placement->selector.defaults, error)) {
+        return error_wrap(error, "nodeSelector.default");
+    }
+    if (!check_labels(placement->selector.enforced, error)) {
+        return error_wrap(error, "nodeSelector.enforce");
+    }
+    for (size_t i = 0; i < placement->selector.allowed.count; i++) {
+        const struct allowed_label *label = &placement->selector.allowed.items[i];
+        if (!syntax_check_qualified_name(label->key, error) ||
+            !check_each_or_any(label->values, syntax_check_label_value, error)) {
+            return error_wrap(error, "nodeSelector.allowed");
+        }
+    }
+    return true;
+}
+
+static bool check_tolerations(struct tolerations tolerations, const char *field,
+                              struct error *error)
+{
+    for (size_t i = 0; i < tolerations.count; i++) {
+        if (!toleration_check(&tolerations.items[i], error)) {
+            return error_wrap(error, "tolerations.%s[%zu]", field, i);
+        }
+    }
+    return true;
+}
+
+static bool compile_match(struct arena *arena, struct placement *placement, struct error *error)
+{
+    if (!name_patterns_compile(arena, placement->match.patterns, &placement->compiled, error)) {
+        return error_wrap(error, "match.namespaceNamePatterns");
+    }
+    return selector_check(&placement->match.selector, error) ||
+           error_wrap(error, "match.namespaceSelector");
+}
+
+void placement_prepare(struct arena *arena, struct placement *placement)
+{
+    struct error error;
+    bool compiled = compile_match(arena, placement, &error);
+    bool valid = compiled && check_selector_rules(placement, &error) &&
+                 check_tolerations(placement->tolerations.defaults, "default", &error) &&
+                 check_tolerations(placement->tolerations.allowed, "allowed", &error);
+    placement->matches_nothing |= !compiled;
+    if (!valid && placement->problem == NULL) {
+        placement->problem = arena_text(arena, error.message);
+    }
+}
+
+bool placement_reads_namespaces(const struct placement *placement)
+{
+    const struct selector *selector = &placement->match.selector;
+    return !placement->matches_nothing &&
+           (placement->reads_annotations || selector->labels.count > 0 ||
+            selector->expressions.count > 0);
+}
+
+enum name_match placement_matches(const struct placement *placement,
+                                  const struct namespace_facts *space)
+{
+    if (placement->matches_nothing ||
+        !selector_matches(&placement->match.selector, space->labels)) {
+        return NAME_MATCH_NO;
+    }
+    return placement->compiled.count > 0 ? name_patterns_match(placement->compiled, space->name)
+                                         : NAME_MATCH_YES;
+}
+
+bool placement_outranks(const struct placement *placement, const struct placement *other)
+{
+    if (placement->priority != other->priority) {
+        return placement->priority > other->priority;
+    }
+    return strcmp(placement->name, other->name) < 0;
+}
+
+static const char *trimmed(struct arena *arena, const char *start, const char *end)
+{
+    while (start < end && strchr(WHITE_SPACE, *start) != NULL) {
+        start++;
+    }
+    while (start < end && strchr(WHITE_SPACE, end[-1]) != NULL) {
+        end--;
+    }
+    return arena_text_sized(arena, start, (size_t)(end - start));
+}
+
+bool placement_parse_node_selector(struct arena *arena, const char *text, struct pairs *selector,
+                                   struct error *error)
+{
+    *selector = (struct pairs){0};
+    for (bool more = text[0] != '\0'; more;) {
+        const char *end = text + strcspn(text, ",");
+        const char *equals = memchr(text, '=', (size_t)(end - text));
+        if (equals == NULL) {
+            const char *entry = trimmed(arena, text, end);
+            return error_set(error, "\"%.*s\" is not key=value", (int)text_fit(entry, 80), entry);
+        }
+        struct pair label = {trimmed(arena, text, equals), trimmed(arena, equals + 1, end)};
+        if (!check_labels((struct pairs){&label, 1}, error)) {
+            return false;
+        }
+        pairs_put(arena, selector, label.key, label.value);
+        if (selector->count > PLACEMENT_ENTRIES_MAX) {
+            return error_set(error, "more than %d entries", PLACEMENT_ENTRIES_MAX);
+        }
+        more = *end == ',';
+        text = end + 1;
+    }
+    return true;
+}

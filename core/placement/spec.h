@@ -1,0 +1,21 @@
+/* What can be said of one PodPlacementPolicy without a pod. */
+#pragma once
+
+#include "core/model/namespace.h"
+#include "core/model/placement.h"
+
+/* Compiles the patterns and judges the spec. A problem that the decoder has already set stays. */
+void placement_prepare(struct arena *arena, struct placement *placement);
+
+/* Whether it looks at more of a namespace than its name. */
+bool placement_reads_namespaces(const struct placement *placement);
+
+enum name_match placement_matches(const struct placement *placement,
+                                  const struct namespace_facts *space);
+
+/* Whether it wins where both match: the higher priority, then the smaller name. */
+bool placement_outranks(const struct placement *placement, const struct placement *other);
+
+/* Reads "key=value, key=value" as the PodNodeSelector admission plugin does. */
+MUST_USE bool placement_parse_node_selector(struct arena *arena, const char *text,
+                                            struct pairs *selector, struct error *error);
