@@ -90,8 +90,14 @@ bool object_from_json(enum kind kind, const json_t *json, enum schema_mode mode,
     if (!read_object(*object, json, mode, error)) {
         object_release(*object);
         *object = NULL;
+        return false;
     }
-    return *object != NULL;
+    if (schema_of(kind)->complete != NULL) {
+        void *spec = NULL;
+        memcpy((void *)&spec, &(*object)->spec, sizeof spec);
+        schema_of(kind)->complete(*object, spec);
+    }
+    return true;
 }
 
 json_t *object_to_json(const struct object *object)

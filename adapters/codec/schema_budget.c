@@ -36,4 +36,4 @@ static const struct field SPEC[] = {
     {0},
 };
 
-const struct kind_schema BUDGET_SCHEMA = {"spec", SPEC, sizeof(struct budget)};
+const struct kind_schema BUDGET_SCHEMA = {"spec", SPEC, .spec_bytes = sizeof(struct budget)};

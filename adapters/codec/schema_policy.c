@@ -129,4 +129,4 @@ static const struct field SPEC[] = {
     {0},
 };
 
-const struct kind_schema POLICY_SCHEMA = {"spec", SPEC, sizeof(struct policy)};
+const struct kind_schema POLICY_SCHEMA = {"spec", SPEC, .spec_bytes = sizeof(struct policy)};

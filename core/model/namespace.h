@@ -13,6 +13,12 @@
 struct namespace_facts {
     const char *name;
     struct pairs labels;
+    struct {
+        const char *node_selector; /* Each is "" if absent. */
+        const char *default_tolerations;
+        const char *whitelist;
+    } written;
+
     struct pairs node_selector;
     struct tolerations default_tolerations;
     struct tolerations whitelist; /* Empty allows all. */

@@ -4,6 +4,8 @@
 
 #include "core/model/budget.h"
 #include "core/model/kind.h"
+#include "core/model/namespace.h"
+#include "core/model/placement.h"
 #include "core/model/policy.h"
 #include "core/model/status.h"
 
@@ -23,6 +25,8 @@ struct object {
     union {
         const struct policy *policy;
         const struct budget *budget;
+        const struct placement *placement;
+        const struct namespace_facts *space;
     } spec;
     struct status status;
 

@@ -7,6 +7,20 @@
 
 #define PLACEMENT_ANY "*"
 
+enum {
+    PLACEMENT_LIST_MAX = 256 /* Entries in any one list or map of the spec. */
+};
+
+enum placement_mode {
+    PLACEMENT_ENFORCE,
+    PLACEMENT_WARN,
+};
+
+enum daemon_set_rule {
+    DAEMON_SETS_APPLY,
+    DAEMON_SETS_SKIP,
+};
+
 struct allowed_label {
     const char *key;
     struct text_list values;
@@ -24,7 +38,7 @@ struct placement {
         struct selector selector;
     } match;
     int64_t priority;
-    bool warn_only;
+    enum placement_mode mode;
     struct {
         struct text_list removed;
         struct pairs defaults;
@@ -38,7 +52,7 @@ struct placement {
         struct tolerations allowed;
     } tolerations;
     bool allows_node_name;
-    bool skips_daemon_sets;
+    enum daemon_set_rule daemon_sets;
     bool reads_annotations;
 
     /* Completed by placement_prepare(), once, so that no admission compiles or checks anything. */

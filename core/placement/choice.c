@@ -4,7 +4,7 @@ void placement_choice_consider(struct arena *arena, struct placement_choice *cho
                                const struct placement *policy, const struct namespace_facts *space)
 {
     const struct placement *rival = choice->winner.policy;
-    if (!policy->warn_only && rival != NULL && !placement_outranks(policy, rival)) {
+    if (policy->mode == PLACEMENT_ENFORCE && rival != NULL && !placement_outranks(policy, rival)) {
         return;
     }
     enum name_match answer = placement_matches(policy, space);
@@ -12,7 +12,7 @@ void placement_choice_consider(struct arena *arena, struct placement_choice *cho
         return;
     }
     struct placement_match match = {policy, answer == NAME_MATCH_GAVE_UP};
-    if (policy->warn_only) {
+    if (policy->mode == PLACEMENT_WARN) {
         *ARENA_APPEND(arena, &choice->advisers) = match;
     } else {
         choice->winner = match;

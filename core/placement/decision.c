@@ -16,7 +16,7 @@ static bool skips(const struct placement *policy, const struct placement_request
 {
     bool daemon =
         request->origin == POD_OF_DAEMON_SET || request->origin == POD_DAEMON_SET_TEMPLATE;
-    return daemon && policy->skips_daemon_sets;
+    return daemon && policy->daemon_sets == DAEMON_SETS_SKIP;
 }
 
 /* Why the policy cannot be applied, in which case it changes nothing and denies. Or NULL. */
