@@ -1,6 +1,7 @@
 /* The API server's explanation of a failure: a Status object, in whatever form it came. */
 #pragma once
 
+#include "adapters/codec/span.h"
 #include "core/base/arena.h"
 
 /* A whole HTTP response. It owns nothing. */
@@ -23,5 +24,11 @@ struct api_status {
 /* Reads JSON, protobuf or plain text, and never fails: the HTTP code alone says something. */
 struct api_status api_status_decode(struct arena *arena, const struct api_response *response);
 
+/* The same for the object of a watch's ERROR event. Its code is 500 if it has none. */
+struct api_status api_status_in_stream(struct arena *arena, const char *media_type,
+                                       struct span object);
+
 /* Such as "403 Forbidden: nodes is forbidden: ...". */
 const char *api_status_describe(struct arena *arena, const struct api_status *status);
+
+struct span api_response_body(const struct api_response *response);

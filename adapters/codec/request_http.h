@@ -25,5 +25,8 @@ struct api_request request_encode_list(enum kind kind, size_t limit, const char 
 /* With bookmarks. `version` must not be "". */
 struct api_request request_encode_watch(enum kind kind, const char *version, int64_t timeout_s);
 
+/* False for "" and "0", which mean "any version" and would turn the server's check off. */
+bool request_version_is_exact(const char *version);
+
 /* Appends `text` as one segment of a path or one value of a query. */
 void request_path_escape(struct buffer *path, const char *text);

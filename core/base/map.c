@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/base/text.h"
 
 struct map_slot {
     const char *key;
@@ -11,10 +12,7 @@ struct map_slot {
 
 static size_t home_of(const struct map *map, const char *key)
 {
-    uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
-    for (; *key != '\0'; key++) {
-        hash = (hash ^ (unsigned char)*key) * 0x100000001b3U;
-    }
+    uint64_t hash = text_hash(key);
     return (size_t)(hash ^ (hash >> 32U)) & (map->capacity - 1);
 }
 

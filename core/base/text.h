@@ -12,6 +12,9 @@ struct text_list {
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 
+/* The same on every machine and in every run. Not for secrets. */
+uint64_t text_hash(const char *text);
+
 /* Release with free(). */
 char *text_copy(const char *text);
 

@@ -1,0 +1,19 @@
+/* The forms in which the API server speaks. */
+#pragma once
+
+#include <string.h>
+#include <strings.h>
+
+#include "core/base/contract.h"
+
+#define MEDIA_JSON "application/json"
+#define MEDIA_PROTOBUF "application/vnd.kubernetes.protobuf"
+#define MEDIA_MERGE_PATCH "application/merge-patch+json"
+
+/* Ignores parameters such as ";stream=watch". The header may be NULL. */
+static inline bool media_type_is(const char *content_type, const char *media_type)
+{
+    size_t length = strlen(media_type);
+    return content_type != NULL && strcspn(content_type, "; \t") == length &&
+           strncasecmp(content_type, media_type, length) == 0;
+}

@@ -1,0 +1,18 @@
+/* For the encoders of requests, which unlike their callers may see jansson. */
+#pragma once
+
+#include <jansson.h>
+
+#include "adapters/codec/request_http.h"
+
+/* Completes a write whose path is set, and takes over `body`. */
+void api_request_set_write(struct api_request *request, const char *method,
+                           const char *content_type, json_t *body);
+
+/* Appends the path of a kind's objects in one namespace, or outside any if that is NULL. */
+void request_path_collection(struct buffer *path, const char *api_version, const char *namespace,
+                             const char *plural);
+
+/* An answer of metadata alone, which spares the server from sending a whole object back. */
+#define ACCEPT_METADATA \
+    "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1, application/json"
