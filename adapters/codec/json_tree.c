@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "adapters/codec/utf8.h"
 #include "core/base/limits.h"
 
 static bool nests_too_deeply(const char *bytes, size_t length)
@@ -25,7 +26,8 @@ bool json_parse_located(const char *bytes, size_t length, json_t **tree, size_t 
         return error_set(error, "the JSON is nested deeper than %d levels", LIMIT_NESTING);
     }
     json_error_t fault;
-    *tree = json_loadb(length > 0 ? bytes : "", length, JSON_ALLOW_NUL, &fault);
+    *tree = json_loadb(length > 0 ? bytes : "", length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES,
+                       &fault);
     if (*tree != NULL) {
         return true;
     }
@@ -71,35 +73,14 @@ const char *json_text_at(const json_t *object, const char *key)
     return text != NULL ? text : "";
 }
 
-/* The length of the character that `text` starts with, as jansson judges it; 0 if it is none. */
-static size_t character_length(const char *text)
-{
-    for (size_t length = 1; length <= 4 && text[length - 1] != '\0'; length++) {
-        json_auto_t *character = json_stringn(text, length);
-        if (character != NULL) {
-            return length;
-        }
-    }
-    return 0;
-}
-
 json_t *json_from_text(const char *text)
 {
     json_t *json = text != NULL ? json_string(text) : json_null();
     if (json != NULL || text == NULL) {
         return json;
     }
-    CLEANUP(buffer_fini) struct buffer mended = {0};
-    while (*text != '\0') {
-        size_t length = character_length(text);
-        if (length > 0) {
-            buffer_append(&mended, text, length);
-        } else {
-            buffer_append_text(&mended, "\xEF\xBF\xBD");
-        }
-        text += length > 0 ? length : 1;
-    }
-    return json_string(buffer_text(&mended));
+    CLEANUP(arena_fini) struct arena arena = {0};
+    return json_string(utf8_repair(&arena, text, strlen(text)));
 }
 
 json_t *json_from_text_list(struct text_list list)
@@ -116,8 +97,12 @@ void json_put(json_t *object, const char *key, json_t *value)
     if (value == NULL) {
         return;
     }
-    json_auto_t *name = json_from_text(key);
-    if (json_object_set_new_nocheck(object, json_string_value(name), value) != 0) {
+    CLEANUP(arena_fini) struct arena arena = {0};
+    size_t length = strlen(key);
+    if (utf8_valid_length(key, length) < length) {
+        key = utf8_repair(&arena, key, length);
+    }
+    if (json_object_set_new_nocheck(object, key, value) != 0) {
         panic("out of memory, or not an object");
     }
 }

@@ -4,6 +4,7 @@
 
 #include "adapters/codec/json_tree.h"
 #include "adapters/codec/schema.h"
+#include "adapters/codec/utf8.h"
 #include "core/model/duration.h"
 #include "core/model/timestamp.h"
 #include "core/model/truth.h"
@@ -36,7 +37,7 @@ static void read_text(struct schema_reader *reader, const struct field *field, c
     if (!schema_expect(reader, json, JSON_STRING)) {
         return;
     }
-    *text = arena_text(reader->arena, json_string_value(json));
+    *text = utf8_repair(reader->arena, json_string_value(json), json_string_length(json));
     struct error error;
     if (field->check != NULL && !field->check(*text, &error)) {
         schema_fail(reader, "%s", error.message);
@@ -212,9 +213,9 @@ const struct field_type FIELD_TIMESTAMP = {read_timestamp, write_timestamp, time
 static void read_truth(struct schema_reader *reader, const struct field *field, const json_t *json,
                        void *value)
 {
-    (void)field;
-    bool is_text = schema_expect(reader, json, JSON_STRING);
-    *(enum truth *)value = truth_parse(is_text ? json_string_value(json) : "");
+    const char *text = NULL;
+    read_text(reader, field, json, (void *)&text);
+    *(enum truth *)value = truth_parse(text);
 }
 
 static json_t *write_truth(const struct field *field, const void *value)
