@@ -1,0 +1,166 @@
+#!/usr/bin/env bash
+# Finds or installs the programs that the demo and the end-to-end tests run.
+set -euo pipefail
+
+usage() {
+    cat <<'USAGE'
+Usage: control-plane.sh [--find] [PROGRAM...]
+
+Prints the path of each PROGRAM, and first installs those that are missing, unless --find is given.
+The programs, all by default: etcd kube-apiserver kube-controller-manager kube-scheduler kubectl
+prometheus promtool.
+
+A program comes from $KUBEBUILDER_ASSETS, else the PATH, else ${XDG_CACHE_HOME:-~/.cache}/node-warden.
+That cache is filled from Debian (etcd, Prometheus) and from conda-forge if micromamba is there, else
+from Kubernetes' own releases. Set KUBERNETES_VERSION to choose the version that is installed.
+USAGE
+}
+
+readonly KUBERNETES_PROGRAMS=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
+readonly CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/node-warden
+version=${KUBERNETES_VERSION:-1.34.3}
+version=${version#v}
+
+say() {
+    echo "control-plane: $*" >&2
+}
+
+die() {
+    say "$@"
+    exit 2
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    else
+        sudo "$@"
+    fi
+}
+
+apt_get() {
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@" >&2
+}
+
+# The folder of the cache that holds a program. Each is installed whole or not at all.
+bundle_of() {
+    case $1 in
+    etcd) echo etcd-server ;;
+    prometheus | promtool) echo prometheus ;;
+    kube-apiserver | kube-controller-manager | kube-scheduler | kubectl) echo "kubernetes-$version" ;;
+    *) die "unknown program '$1'; see --help" ;;
+    esac
+}
+
+find_provided() {
+    if [[ -n ${KUBEBUILDER_ASSETS:-} && -x $KUBEBUILDER_ASSETS/$1 ]]; then
+        realpath --no-symlinks "$KUBEBUILDER_ASSETS/$1"
+    elif [[ $1 == kubectl ]] && ! find_provided kube-apiserver >/dev/null; then
+        # A kubectl works within one minor version of its server, so ours comes with its own.
+        return 1
+    else
+        type -P "$1"
+    fi
+}
+
+find_program() {
+    local cached
+    cached=$CACHE/$(bundle_of "$1")/$1
+    find_provided "$1" || { [[ -x $cached ]] && echo "$cached"; }
+}
+
+# Unpacked, because installing these packages would start a system service.
+fetch_debian() {
+    local package=$1 into=$2
+    type -P apt-get >/dev/null || die "no apt-get to fetch $package with; put its programs on the PATH"
+    say "unpacking Debian's $package into $CACHE/$package"
+    local download=(apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$package")
+    if ! (cd "$scratch" && "${download[@]}" 2>/dev/null); then
+        say "updating apt's package lists"
+        apt_get update
+        (cd "$scratch" && "${download[@]}" >&2)
+    fi
+    dpkg-deb --extract "$scratch/$package"_*.deb "$scratch/root"
+    mv "$scratch"/root/usr/bin/* "$into"
+}
+
+fetch_conda() {
+    local into=$1 program
+    say "installing conda-forge's Kubernetes $version into $CACHE/kubernetes-$version"
+    micromamba create --yes --quiet --prefix "$scratch/env" --channel conda-forge --no-deps \
+        "kubernetes-server=$version" "kubernetes-client=$version" >&2 || return 1
+    for program in "${KUBERNETES_PROGRAMS[@]}"; do
+        mv "$scratch/env/bin/$program" "$into" || return 1
+    done
+}
+
+fetch_release() {
+    local into=$1 architecture program url sum
+    case $(uname -m) in
+    x86_64) architecture=amd64 ;;
+    aarch64) architecture=arm64 ;;
+    *) architecture=$(uname -m) ;;
+    esac
+    if ! type -P curl >/dev/null || [[ ! -s /etc/ssl/certs/ca-certificates.crt ]]; then
+        say "installing curl and ca-certificates"
+        apt_get update
+        apt_get install --yes --no-install-recommends curl ca-certificates
+    fi
+    say "downloading the Kubernetes $version release into $CACHE/kubernetes-$version"
+    local download=(curl --fail --silent --show-error --location --retry 3 --proto "=https")
+    for program in "${KUBERNETES_PROGRAMS[@]}"; do
+        url=https://dl.k8s.io/release/v$version/bin/linux/$architecture/$program
+        "${download[@]}" --output "$into/$program" "$url" || die "cannot download $url"
+        sum=$("${download[@]}" "$url.sha256") || die "cannot download $url.sha256"
+        echo "${sum%% *}  $into/$program" | sha256sum --check --status ||
+            die "$url does not match its published SHA-256"
+        chmod +x "$into/$program"
+    done
+}
+
+# In a subshell, so that the lock and the scratch folder end with it.
+install_bundle() (
+    local bundle=$1
+    mkdir -p "$CACHE"
+    exec {lock}>"$CACHE/$bundle.lock"
+    flock "$lock"
+    if [[ -d $CACHE/$bundle ]]; then
+        return
+    fi
+    scratch=$(mktemp --directory "$CACHE/partial.XXXXXX")
+    trap 'rm -rf "$scratch"' EXIT
+    mkdir "$scratch/bin"
+    if [[ $bundle != kubernetes-* ]]; then
+        fetch_debian "$bundle" "$scratch/bin"
+    elif ! type -P micromamba >/dev/null || ! fetch_conda "$scratch/bin"; then
+        fetch_release "$scratch/bin"
+    fi
+    mv "$scratch/bin" "$CACHE/$bundle"
+)
+
+main() {
+    local may_install=true program bundle
+    case ${1:-} in
+    -h | --help)
+        usage
+        return
+        ;;
+    --find)
+        may_install=false
+        shift
+        ;;
+    esac
+    [[ $version =~ ^[0-9]+\.[0-9]+\.[0-9]+$ ]] || die "KUBERNETES_VERSION '$version' is not like 1.34.3"
+    if (($# == 0)); then
+        set -- etcd "${KUBERNETES_PROGRAMS[@]}" prometheus promtool
+    fi
+    for program in "$@"; do
+        bundle=$(bundle_of "$program")
+        if $may_install && ! find_program "$program" >/dev/null; then
+            install_bundle "$bundle"
+        fi
+        find_program "$program" || die "$program is missing; run $0 to install it"
+    done
+}
+
+main "$@"
