@@ -1,0 +1,82 @@
+# What the operator may do. It reads through list and watch, so it needs no `get` on what it caches.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: node-warden
+  namespace: node-warden-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: node-warden
+rules:
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch, patch]
+  - apiGroups: [warden.scality.com]
+    resources: [noderemediationpolicies]
+    verbs: [list, watch, patch] # The patch is for its finalizer.
+  - apiGroups: [warden.scality.com]
+    resources: [noderemediationbudgets]
+    verbs: [list, watch]
+  - apiGroups: [warden.scality.com]
+    resources: [noderemediationpolicies/status, noderemediationbudgets/status]
+    verbs: [patch]
+  # To check who scrapes /metrics.
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: node-warden
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: node-warden}
+subjects:
+  - {kind: ServiceAccount, name: node-warden, namespace: node-warden-system}
+---
+# Kubernetes keeps the Events of cluster-scoped objects in `default`.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: node-warden-events
+  namespace: default
+rules:
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: node-warden-events
+  namespace: default
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: node-warden-events}
+subjects:
+  - {kind: ServiceAccount, name: node-warden, namespace: node-warden-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: node-warden-leader-election
+  namespace: node-warden-system
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create] # RBAC cannot limit this verb to a name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [595ed9ad.scality.com]
+    verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: node-warden-leader-election
+  namespace: node-warden-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: node-warden-leader-election}
+subjects:
+  - {kind: ServiceAccount, name: node-warden, namespace: node-warden-system}

@@ -1,0 +1,27 @@
+# Roles for you to bind. None is aggregated into `edit` or `admin`: whoever can write a policy can
+# evict every pod in the cluster.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: node-warden-viewer
+rules:
+  - apiGroups: [warden.scality.com]
+    resources: [noderemediationpolicies, noderemediationbudgets]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: node-warden-editor
+rules:
+  - apiGroups: [warden.scality.com]
+    resources: [noderemediationpolicies, noderemediationbudgets]
+    verbs: [get, list, watch, create, update, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: node-warden-metrics-reader
+rules:
+  - nonResourceURLs: [/metrics]
+    verbs: [get]

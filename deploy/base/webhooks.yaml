@@ -1,0 +1,77 @@
+# Creating fails closed. Updating fails open, so that a policy can be paused, or its finalizer
+# removed, while the operator is down. The operator fills in caBundle.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: node-warden
+  labels:
+    app.kubernetes.io/component: admission-webhook
+webhooks:
+  - name: create.noderemediationpolicy.warden.scality.com
+    failurePolicy: Fail
+    rules:
+      - operations: [CREATE]
+        apiGroups: [warden.scality.com]
+        apiVersions: [v1alpha1]
+        resources: [noderemediationpolicies]
+    clientConfig:
+      service:
+        namespace: node-warden-system
+        name: node-warden-webhook
+        port: 9443
+        path: /validate-warden-scality-com-v1alpha1-noderemediationpolicy
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+  - name: update.noderemediationpolicy.warden.scality.com
+    failurePolicy: Ignore
+    rules:
+      - operations: [UPDATE]
+        apiGroups: [warden.scality.com]
+        apiVersions: [v1alpha1]
+        resources: [noderemediationpolicies]
+    matchConditions: # A change of finalizers never waits for the webhook.
+      - {name: spec-changed, expression: object.spec != oldObject.spec}
+    clientConfig:
+      service:
+        namespace: node-warden-system
+        name: node-warden-webhook
+        port: 9443
+        path: /validate-warden-scality-com-v1alpha1-noderemediationpolicy
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+  - name: create.noderemediationbudget.warden.scality.com
+    failurePolicy: Fail
+    rules:
+      - operations: [CREATE]
+        apiGroups: [warden.scality.com]
+        apiVersions: [v1alpha1]
+        resources: [noderemediationbudgets]
+    clientConfig:
+      service:
+        namespace: node-warden-system
+        name: node-warden-webhook
+        port: 9443
+        path: /validate-warden-scality-com-v1alpha1-noderemediationbudget
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+  - name: update.noderemediationbudget.warden.scality.com
+    failurePolicy: Ignore
+    rules:
+      - operations: [UPDATE]
+        apiGroups: [warden.scality.com]
+        apiVersions: [v1alpha1]
+        resources: [noderemediationbudgets]
+    matchConditions: # A change of finalizers never waits for the webhook.
+      - {name: spec-changed, expression: object.spec != oldObject.spec}
+    clientConfig:
+      service:
+        namespace: node-warden-system
+        name: node-warden-webhook
+        port: 9443
+        path: /validate-warden-scality-com-v1alpha1-noderemediationbudget
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
