@@ -1,0 +1,13 @@
+# Each test_NAME.py is the test e2e.NAME, and starts a control plane of its own.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+file(GLOB e2e_files CONFIGURE_DEPENDS test_*.py)
+foreach(file IN LISTS e2e_files)
+    get_filename_component(name "${file}" NAME_WE)
+    string(REGEX REPLACE "^test_" "e2e." name "${name}")
+    add_test(NAME "${name}" COMMAND Python3::Interpreter -B "${file}")
+    set_tests_properties("${name}" PROPERTIES
+        LABELS e2e
+        TIMEOUT 600
+        ENVIRONMENT "NODE_WARDEN=${PROJECT_BINARY_DIR}/node-warden")
+endforeach()

@@ -1,0 +1,81 @@
+"""The base class of the end-to-end tests."""
+
+import atexit
+import signal
+import sys
+import unittest
+from typing import Any, ClassVar
+
+from .cluster import Cluster
+from .control_plane import ControlPlane, Options
+from .proxy import FaultProxy
+from .warden import Operator
+
+_planes: list[ControlPlane] = []
+
+
+def _shared_plane(options: Options) -> ControlPlane:
+    if _planes and _planes[0].options != options:
+        _planes.pop().close()
+    if not _planes:
+        _planes.append(ControlPlane(options))
+        atexit.register(_planes[0].close)
+    return _planes[0]
+
+
+class ClusterTest(unittest.TestCase):
+    """The classes of one file share a control plane, as long as their `options` are equal.
+
+    After each test its operators are killed and the cluster is cleared (see Cluster.clear).
+    If it failed, their logs are shown.
+    """
+
+    options: ClassVar[Options] = Options()
+    plane: ClassVar[ControlPlane]
+    cluster: ClassVar[Cluster]
+    maxDiff = None
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.plane = _shared_plane(cls.options)
+        cls.cluster = cls.plane.cluster
+
+    def start_operator(self, *flags: str, **settings: Any) -> Operator:
+        """Takes the keywords of Operator, and does not wait for it to be ready."""
+        operator = Operator(self.plane, flags, **settings)
+        self._operators.append(operator)
+        self.addCleanup(self._end_operator, operator)
+        return operator
+
+    def start_proxy(self, **settings: Any) -> FaultProxy:
+        """For `start_operator(via=proxy.url)`."""
+        proxy = FaultProxy(self.plane, **settings)
+        self.addCleanup(proxy.close)
+        return proxy
+
+    def run(self, result: unittest.TestResult | None = None) -> unittest.TestResult | None:
+        result = result or self.defaultTestResult()
+        self._operators: list[Operator] = []
+        self.addCleanup(self._clear_cluster)
+        problems_before = len(result.failures) + len(result.errors)
+        super().run(result)
+        if len(result.failures) + len(result.errors) > problems_before:
+            for operator in self._operators:
+                print(operator.tail(), file=sys.stderr)
+        return result
+
+    def _end_operator(self, operator: Operator) -> None:
+        operator.kill()
+        crashes = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGILL, signal.SIGFPE)
+        self.assertNotIn(-operator.wait(), crashes, "the operator crashed")
+
+    def _clear_cluster(self) -> None:
+        if not self.plane.apiserver.running():
+            self.plane.start_apiserver()
+        self.cluster.clear()
+
+
+def main() -> None:
+    """Runs the tests of the file that was started. SIGTERM cleans up as Ctrl-C does."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    unittest.main(verbosity=2)

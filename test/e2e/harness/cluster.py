@@ -1,0 +1,101 @@
+"""What tests do to a cluster and ask of it. With no kubelets, we report for nodes and pods."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Iterable
+
+from . import objects
+from .api import MERGE_PATCH, STRATEGIC_PATCH, Api, Json
+from .objects import CONDITION, KEY, NODES, POLICIES
+
+_CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+_EVENTS = "/apis/events.k8s.io/v1/namespaces/default/events"
+
+
+class Cluster(Api):
+    def create(self, item: Json) -> Any:
+        return self.post(objects.collection_of(item), item)
+
+    def create_all(self, items: Iterable[Json]) -> list[Json]:
+        """Several at a time, so in no particular order."""
+        with ThreadPoolExecutor(max_workers=8) as pool:
+            return list(pool.map(self.create, items))
+
+    def add_node(self, name: str, **fields: Any) -> Any:
+        """Takes the keywords of `objects.node`."""
+        return self.create(objects.node(name, **fields))
+
+    def add_nodes(self, count: int, prefix: str = "n", **fields: Any) -> list[str]:
+        """Returns their names, which are padded so that they sort."""
+        names = [f"{prefix}{index:0{len(str(count - 1))}}" for index in range(count)]
+        self.create_all(objects.node(name, **fields) for name in names)
+        return names
+
+    def add_pod(self, name: str, node: str, **fields: Any) -> Any:
+        """A pod that is Running and Ready on `node`. Takes the keywords of `objects.pod`."""
+        created = self.create(objects.pod(name, nodeName=node, **fields))
+        status = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+        return self.patch(f"{objects.path_of(created)}/status", {"status": status})
+
+    def set_condition(self, node: str, type_: str, status: str, ago: float | None = 0) -> None:
+        self._patch_condition(node, objects.condition(type_, status, ago))
+
+    def drop_condition(self, node: str, type_: str = CONDITION) -> None:
+        self._patch_condition(node, {"type": type_, "$patch": "delete"})
+
+    def sicken(self, *nodes: str, ago: float | None = 0) -> None:
+        for node in nodes:
+            self.set_condition(node, CONDITION, "True", ago)
+
+    def heal(self, *nodes: str, ago: float | None = 0) -> None:
+        for node in nodes:
+            self.set_condition(node, CONDITION, "False", ago)
+
+    def node(self, name: str) -> Any:
+        return self.get(f"{NODES}/{name}")
+
+    def taints(self, node: str) -> list[Json]:
+        return list(self.node(node)["spec"].get("taints", []))
+
+    def tainted(self, key: str = KEY) -> list[str]:
+        """The sorted names of the nodes that have a taint with this key."""
+        return sorted(node["metadata"]["name"] for node in self.items(NODES)
+                      if any(taint["key"] == key for taint in node["spec"].get("taints", [])))
+
+    def status(self, name: str, collection: str = POLICIES) -> Json:
+        """Empty until the operator has written one."""
+        return dict(self.get(f"{collection}/{name}").get("status", {}))
+
+    def status_condition(self, name: str, type_: str = "Remediating",
+                         collection: str = POLICIES) -> Json:
+        conditions = self.status(name, collection).get("conditions", [])
+        return next((each for each in conditions if each["type"] == type_), {})
+
+    def reason(self, name: str, type_: str = "Remediating", collection: str = POLICIES) -> str:
+        return str(self.status_condition(name, type_, collection).get("reason", ""))
+
+    def finalizers(self, name: str, collection: str = POLICIES) -> list[str]:
+        return list(self.get(f"{collection}/{name}")["metadata"].get("finalizers", []))
+
+    def events(self, reason: str, regarding: str | None = None) -> list[Json]:
+        """The Events of cluster-scoped objects, or of the one with the name `regarding`."""
+        return [event for event in self.items(_EVENTS) if event.get("reason") == reason
+                and regarding in (None, event["regarding"]["name"])]
+
+    def custom_collections(self) -> list[str]:
+        """The path of every kind that a CRD defines."""
+        specs = [crd["spec"] for crd in self.items(_CRDS)]
+        return [f"/apis/{spec['group']}/{version['name']}/{spec['names']['plural']}"
+                for spec in specs for version in spec["versions"] if version["storage"]]
+
+    def clear(self) -> None:
+        """Deletes every custom resource and node, and the pods and Events in `default`."""
+        for collection in self.custom_collections():
+            for path in map(objects.path_of, self.items(collection)):
+                self.request("DELETE", path)
+                self.request("PATCH", path, {"metadata": {"finalizers": None}}, MERGE_PATCH)
+        for path in ("/api/v1/namespaces/default/pods?gracePeriodSeconds=0", NODES, _EVENTS):
+            self.delete(path)
+
+    def _patch_condition(self, node: str, condition: Json) -> None:
+        self.patch(f"{NODES}/{node}/status", {"status": {"conditions": [condition]}},
+                   STRATEGIC_PATCH)

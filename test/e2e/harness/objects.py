@@ -1,0 +1,80 @@
+"""Builders of API objects. By default they fit together: `policy()` taints `node(sick=True)`."""
+
+from datetime import datetime, timedelta, timezone
+from typing import Any, Mapping, Sequence
+
+from .api import Json
+
+GROUP_VERSION = "warden.scality.com/v1alpha1"
+NODES = "/api/v1/nodes"
+POLICIES = f"/apis/{GROUP_VERSION}/noderemediationpolicies"
+BUDGETS = f"/apis/{GROUP_VERSION}/noderemediationbudgets"
+FINALIZER = "warden.scality.com/taint-cleanup"
+CONDITION = "Sick"
+KEY = "example.com/sick"
+
+
+def timestamp(ago: float = 0) -> str:
+    return (datetime.now(timezone.utc) - timedelta(seconds=ago)).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def collection_of(item: Json) -> str:
+    version, kind = item["apiVersion"], item["kind"].lower()
+    root = f"/apis/{version}" if "/" in version else f"/api/{version}"
+    if namespace := item["metadata"].get("namespace"):
+        root += f"/namespaces/{namespace}"
+    if kind.endswith("y"):
+        return f"{root}/{kind[:-1]}ies"
+    return f"{root}/{kind}{'es' if kind.endswith('s') else 's'}"
+
+
+def path_of(item: Json) -> str:
+    return f"{collection_of(item)}/{item['metadata']['name']}"
+
+
+def condition(type_: str, status: str, ago: float | None = 0) -> Json:
+    """It changed `ago` seconds ago. With None it has no transition time."""
+    return {"type": type_, "status": status, "lastHeartbeatTime": timestamp(),
+            "lastTransitionTime": None if ago is None else timestamp(ago)}
+
+
+def node(name: str, *, sick: bool | None = False, ago: float | None = 3600,
+         labels: Mapping[str, str] | None = None, annotations: Mapping[str, str] | None = None,
+         taints: Sequence[Json] = (), conditions: Sequence[Json] = ()) -> Json:
+    """A Ready node with room for pods. With `sick=None` it does not report CONDITION at all."""
+    reported = [condition("Ready", "True", 3600)]
+    if sick is not None:
+        reported.append(condition(CONDITION, str(sick), ago))
+    by_type = {each["type"]: each for each in [*reported, *conditions]}
+    room = {"cpu": "8", "memory": "32Gi", "pods": "110"}
+    return {
+        "apiVersion": "v1", "kind": "Node",
+        "metadata": {"name": name, "annotations": dict(annotations or {}),
+                     "labels": {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux",
+                                **(labels or {})}},
+        "spec": {"taints": list(taints)},
+        "status": {"conditions": list(by_type.values()), "capacity": room, "allocatable": room},
+    }
+
+
+def pod(name: str, *, namespace: str = "default", labels: Mapping[str, str] | None = None,
+        **spec: Any) -> Json:
+    """Its grace period is 0 unless given, since no kubelet is there to confirm a deletion."""
+    return {"apiVersion": "v1", "kind": "Pod",
+            "metadata": {"name": name, "namespace": namespace, "labels": dict(labels or {})},
+            "spec": {"containers": [{"name": "main", "image": "stand-in"}],
+                     "terminationGracePeriodSeconds": 0, **spec}}
+
+
+def policy(name: str, *, key: str = KEY, effect: str = "NoSchedule", enter: str = "0s",
+           exit: str = "0s", **spec: Any) -> Json:
+    """Taints nodes with CONDITION, at once. Other keywords are fields of the spec, and win."""
+    return {"apiVersion": GROUP_VERSION, "kind": "NodeRemediationPolicy",
+            "metadata": {"name": name},
+            "spec": {"condition": {"type": CONDITION}, "debounce": {"enter": enter, "exit": exit},
+                     "remediations": {"taint": {"key": key, "effect": effect}}, **spec}}
+
+
+def budget(name: str, nodes: str | int = "10%", **spec: Any) -> Json:
+    return {"apiVersion": GROUP_VERSION, "kind": "NodeRemediationBudget",
+            "metadata": {"name": name}, "spec": {"budgets": [{"nodes": nodes}], **spec}}

@@ -1,0 +1,43 @@
+"""A throwaway certificate authority, on the openssl command."""
+
+import itertools
+import subprocess
+from pathlib import Path
+from typing import NamedTuple, Sequence
+
+_serials = itertools.count(1)
+
+
+class KeyPair(NamedTuple):
+    certificate: Path
+    key: Path
+
+
+def _make(folder: Path, subject: str, arguments: Sequence[str | Path]) -> KeyPair:
+    stem = f"pki-{next(_serials)}"
+    pair = KeyPair(folder / f"{stem}.crt", folder / f"{stem}.key")
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                    "ec_paramgen_curve:P-256", "-nodes", "-days", "2", "-subj", subject,
+                    "-out", pair.certificate, "-keyout", pair.key, *arguments],
+                   check=True, capture_output=True)
+    return pair
+
+
+class Authority:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.certificate, self.key = _make(folder, "/CN=node-warden test CA",
+                                           ["-addext", "keyUsage=critical,keyCertSign"])
+
+    def issue_server(self, *names: str) -> KeyPair:
+        """`names` are like "IP:127.0.0.1" or "DNS:localhost"."""
+        return self._issue("/CN=server", f"subjectAltName={','.join(names)}")
+
+    def issue_client(self, user: str, *groups: str) -> KeyPair:
+        subject = "".join(f"/O={group}" for group in groups) + f"/CN={user}"
+        return self._issue(subject, "extendedKeyUsage=clientAuth")
+
+    def _issue(self, subject: str, extension: str) -> KeyPair:
+        return _make(self._folder, subject,
+                     ["-CA", self.certificate, "-CAkey", self.key, "-addext", extension,
+                      "-addext", "basicConstraints=critical,CA:FALSE"])

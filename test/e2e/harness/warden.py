@@ -1,0 +1,40 @@
+"""The binary under test: as a command, and as a running operator."""
+
+import json
+import subprocess
+from pathlib import Path
+from typing import Mapping, Sequence
+
+from .api import Json
+from .control_plane import NAMESPACE, ControlPlane
+from .process import Process, child_environment
+from .programs import node_warden
+
+
+def run_warden(*arguments: str | Path, stdin: str = "", env: Mapping[str, str] | None = None,
+               timeout: float = 60) -> subprocess.CompletedProcess[str]:
+    """Runs a command to its end. It finds no cluster unless it is given a kubeconfig."""
+    return subprocess.run([node_warden(), *arguments], input=stdin, capture_output=True, text=True,
+                          env=child_environment(env), timeout=timeout, check=False)
+
+
+class Operator(Process):
+    """`node-warden run`, as its own ServiceAccount unless `admin` or `kubeconfig` says otherwise.
+
+    `via` is the URL of a FaultProxy. The probes are off unless `flags` gives them an address.
+    """
+
+    def __init__(self, plane: ControlPlane, flags: Sequence[str] = (), *, admin: bool = False,
+                 via: str | None = None, kubeconfig: Path | None = None,
+                 env: Mapping[str, str] | None = None) -> None:
+        self.kubeconfig = kubeconfig or plane.write_kubeconfig(
+            {"token": plane.admin_token if admin else plane.token()},
+            {"server": via} if via else None, NAMESPACE)
+        if not any("health-probe-bind-address" in flag for flag in flags):
+            flags = [*flags, "--health-probe-bind-address=0"]
+        super().__init__([node_warden(), "run", f"--kubeconfig={self.kubeconfig}", *flags],
+                         plane.new_path("node-warden.log"), env)
+
+    def logs(self) -> list[Json]:
+        """Every complete line so far. Fails if one is not JSON."""
+        return [json.loads(line) for line in self.output().split("\n")[:-1]]
