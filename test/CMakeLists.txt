@@ -1,0 +1,54 @@
+# Each folder of unit/ becomes one Criterion program. Any other folder here joins in by having a
+# CMakeLists.txt, where it can use:
+#
+#   warden_add_suite(NAME SOURCE...)   a Criterion program under ASan and UBSan, and its ctest test
+#   warden_cmd_asan, warden_cmd        the whole program less main(), sanitized or as released
+#   warden_support_asan                warden_cmd_asan, Criterion and the helpers of support/
+#   NODE_WARDEN_BINARY, FIXTURES_DIR   paths
+
+find_library(CRITERION_LIBRARY criterion)
+if(NOT CRITERION_LIBRARY)
+    message(FATAL_ERROR "Criterion is missing. deploy/toolchain/packages.sh test installs it, "
+        "and -DBUILD_TESTING=OFF does without.")
+endif()
+
+set(NODE_WARDEN_BINARY ${PROJECT_BINARY_DIR}/node-warden)
+set(FIXTURES_DIR ${PROJECT_SOURCE_DIR}/fixtures)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+foreach(flavour asan tsan)
+    warden_add_layers(_${flavour} flavour_${flavour})
+    add_library(warden_support_${flavour} STATIC ${support_sources} ${WARDEN_EMPTY})
+    target_link_libraries(warden_support_${flavour}
+        PUBLIC warden_cmd_${flavour} ${CRITERION_LIBRARY} m)
+    target_compile_definitions(warden_support_${flavour} PUBLIC FIXTURES_DIR="${FIXTURES_DIR}")
+endforeach()
+
+# The suite named "threads" runs under ThreadSanitizer, which cannot be combined with ASan.
+function(warden_add_suite name)
+    set(flavour asan)
+    if(name STREQUAL "threads")
+        set(flavour tsan)
+    endif()
+    add_executable(test_${name} ${ARGN})
+    target_link_libraries(test_${name} PRIVATE warden_support_${flavour})
+    set_target_properties(test_${name} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600
+        FAIL_REGULAR_EXPRESSION "Sanitizer:;runtime error:")
+endfunction()
+
+file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*/*.c)
+list(TRANSFORM unit_sources REPLACE "/.*" "" OUTPUT_VARIABLE suites)
+list(REMOVE_DUPLICATES suites)
+foreach(suite IN LISTS suites)
+    file(GLOB sources unit/${suite}/*.c)
+    warden_add_suite(${suite} ${sources})
+endforeach()
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()
