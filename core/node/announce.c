@@ -1,0 +1,68 @@
+#include "core/node/announce.h"
+
+#include "core/model/annotations.h"
+
+static const char *describe(struct arena *arena, const struct change *change)
+{
+    if (change->type == CHANGE_TAINT) {
+        struct taint taint = {change->key, change->value, change->effect, TIME_UNSET};
+        return taint_describe(arena, &taint);
+    }
+    return arena_format(arena, "%s=%s", change->key, change->value);
+}
+
+static void emit_taint_events(struct step *step, const struct change *change, const char *taint)
+{
+    bool added = change->action == CHANGE_ADD;
+    struct event event = {
+        .reason = added ? "TaintApplied" : "TaintRemoved",
+        .action = added ? "Taint" : "Untaint",
+        .note = arena_format(&step->arena, "Policy %s %s taint %s %s node %s: %s.%s",
+                             change->by.name, added ? "added" : "removed", taint,
+                             added ? "to" : "from", change->node.name, change->why,
+                             added ? " To keep it off, annotate the node " ANNOTATION_VETO "=true."
+                                   : ""),
+    };
+    event.regarding = change->node;
+    step_event(step, event);
+    event.regarding = change->by;
+    step_event(step, event);
+}
+
+void announce_change(struct step *step, const struct change *change)
+{
+    static const char *const MESSAGES[][CHANGE_REMOVE + 1] = {
+        [CHANGE_TAINT] = {"taint added", "taint updated", "taint removed"},
+        [CHANGE_LABEL] = {"label added", "label updated", "label removed"},
+        [CHANGE_ANNOTATION] = {"annotation added", "annotation updated", "annotation removed"},
+    };
+    struct arena *arena = &step->arena;
+    const char *subject = describe(arena, change);
+    bool by_policy = change->by.kind == KIND_POLICY;
+
+    step_emit(step, (struct effect){.type = EFFECT_CHANGED, .change = change_copy(arena, change)});
+    STEP_LOG(step, LOG_INFO, MESSAGES[change->type][change->action], {"node", change->node.name},
+             {by_policy ? "policy" : "config", change->by.name},
+             {change_type_name(change->type), subject}, {"why", change->why});
+    if (by_policy) {
+        emit_taint_events(step, change, subject);
+    }
+}
+
+static bool is_visible(const struct change *change, const struct node *node)
+{
+    bool removed = change->action == CHANGE_REMOVE;
+    if (change->type == CHANGE_TAINT) {
+        return (taints_find(node->taints, change->key) == NULL) == removed;
+    }
+    struct pairs pairs = change->type == CHANGE_LABEL ? node->labels : node->annotations;
+    return text_equal(pairs_get(pairs, change->key), removed ? NULL : change->value);
+}
+
+void announce_change_if_visible(struct step *step, const struct change *change,
+                                const struct node *node)
+{
+    if (is_visible(change, node)) {
+        announce_change(step, change);
+    }
+}

@@ -1,0 +1,80 @@
+#include "core/node/store.h"
+
+#include "core/base/memory.h"
+#include "core/model/annotations.h"
+#include "core/node/shared_node.h"
+
+static const char *record_name(const void *record)
+{
+    return ((const struct node_record *)record)->node->name;
+}
+
+void node_store_fini(struct node_store *store)
+{
+    while (store->records.count > 0) {
+        node_store_remove(store, node_store_at(store, store->records.count - 1));
+    }
+    vector_fini(&store->records);
+    map_fini(&store->by_name);
+    intern_pool_fini(&store->strings);
+    free(store->free_slots.items);
+}
+
+struct node_record *node_store_find(const struct node_store *store, const char *name)
+{
+    return map_get(&store->by_name, name);
+}
+
+struct node_record *node_store_add(struct node_store *store, const struct node *node)
+{
+    struct node_record *record = memory_new(sizeof *record);
+    record->node = shared_node_new(&store->strings, node);
+    record->version = text_copy(node->version);
+    record->slot = store->free_slots.count > 0 ? store->free_slots.items[--store->free_slots.count]
+                                               : (uint32_t)store->records.count;
+    map_add(&store->by_name, record->node->name, record);
+    vector_insert(&store->records, vector_rank(&store->records, node->name, record_name), record);
+    return record;
+}
+
+void node_store_remove(struct node_store *store, struct node_record *record)
+{
+    assert(record->write == NULL);
+    vector_remove_at(&store->records,
+                     vector_rank(&store->records, record->node->name, record_name));
+    map_remove(&store->by_name, record->node->name);
+    store->free_slots.items = memory_reach(store->free_slots.items, &store->free_slots.capacity,
+                                           store->free_slots.count, sizeof(uint32_t));
+    store->free_slots.items[store->free_slots.count++] = record->slot;
+    shared_node_release(&store->strings, record->node);
+    free(record->version);
+    free(record);
+}
+
+const struct node *node_store_replace(struct node_store *store, struct node_record *record,
+                                      const struct node *node)
+{
+    const struct node *before = record->node;
+    record->node = shared_node_new(&store->strings, node);
+    assert(record->node->name == before->name);
+    return before;
+}
+
+bool node_store_keeps_annotation(const struct node_store *store, const char *key)
+{
+    (void)store;
+    return text_starts_with(key, ANNOTATION_PREFIX) || text_equal(key, ANNOTATION_KARPENTER_VETO);
+}
+
+struct node node_store_project(const struct node_store *store, const struct node *node,
+                               struct arena *arena)
+{
+    struct node projection = *node;
+    projection.annotations = (struct pairs){0};
+    for (size_t i = 0; i < node->annotations.count; i++) {
+        if (node_store_keeps_annotation(store, node->annotations.items[i].key)) {
+            *ARENA_APPEND(arena, &projection.annotations) = node->annotations.items[i];
+        }
+    }
+    return projection;
+}

@@ -1,0 +1,49 @@
+/* The cache of nodes. Only the watch updates it. A zeroed store is empty and ready. */
+#pragma once
+
+#include "core/base/intern.h"
+#include "core/base/vector.h"
+#include "core/model/node.h"
+
+/* One node, for as long as it keeps its uid. `node->name` keeps its address for that long too. */
+struct node_record {
+    const struct node *node;
+    char *version;
+    struct node_write *write; /* The node writer's, while it has business with this node. */
+    uint32_t slot;            /* Small and reused: an index for state kept beside the store. */
+    uint32_t epoch;           /* The last sync that showed it. */
+};
+
+struct node_store {
+    struct vector records; /* In order of name. */
+    struct map by_name;
+    struct intern_pool strings;
+    struct {
+        uint32_t *items;
+        size_t count;
+        size_t capacity;
+    } free_slots;
+};
+
+void node_store_fini(struct node_store *store);
+
+/* NULL if absent. */
+struct node_record *node_store_find(const struct node_store *store, const char *name);
+
+static inline struct node_record *node_store_at(const struct node_store *store, size_t index)
+{
+    return store->records.items[index];
+}
+
+struct node_record *node_store_add(struct node_store *store, const struct node *node);
+void node_store_remove(struct node_store *store, struct node_record *record);
+
+/* Replaces all but the version. The caller must shared_node_release() the old node, returned. */
+const struct node *node_store_replace(struct node_store *store, struct node_record *record,
+                                      const struct node *node);
+
+bool node_store_keeps_annotation(const struct node_store *store, const char *key);
+
+/* The node without the annotations that nothing reads. It borrows from `node` and the arena. */
+struct node node_store_project(const struct node_store *store, const struct node *node,
+                               struct arena *arena);
