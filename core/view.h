@@ -25,6 +25,9 @@ struct budget_gauges view_budget_gauges(const struct engine *engine, size_t inde
 /* How many nodes have a write ready to be sent. */
 size_t view_backlog(const struct engine *engine);
 
+/* Comparisons made so far to keep candidates in order, which shows how that cost grows. */
+uint64_t view_queue_work(const struct engine *engine);
+
 /* Ordered by node, then by object. */
 struct waits view_waits(const struct engine *engine, struct arena *arena);
 

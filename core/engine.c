@@ -1,0 +1,154 @@
+#include "core/engine.h"
+
+#include "core/base/memory.h"
+#include "core/engine_state.h"
+
+struct engine *engine_new(const struct engine_options *options)
+{
+    assert(options->node_writes_max > 0);
+    struct engine *engine = memory_new(sizeof *engine);
+    engine->options = *options;
+    engine->step.random.state = options->seed;
+    engine->step.lead_until_ms = INT64_MIN;
+    engine->writer.flights_max = options->node_writes_max;
+    engine->remediation.nodes = &engine->nodes;
+    engine->remediation.budgets = &engine->objects[KIND_BUDGET];
+    engine->remediation.undo_all = options->undo_all;
+    engine->ticked_wall_ms = INT64_MIN;
+    engine->due = (struct instant){TIME_NEVER, TIME_NEVER};
+    return engine;
+}
+
+void engine_free(struct engine *engine)
+{
+    if (engine == NULL) {
+        return;
+    }
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        intake_clear(engine, kind);
+        resource_set_fini(&engine->objects[kind]);
+    }
+    remediation_fini(&engine->remediation);
+    node_writer_fini(&engine->writer);
+    node_store_fini(&engine->nodes);
+    step_fini(&engine->step);
+    free(engine);
+}
+
+static void resync(struct engine *engine, enum kind kind)
+{
+    engine->caches[kind].sync = SYNC_STALE;
+    engine->caches[kind].revision++;
+    step_emit(&engine->step, (struct effect){.type = EFFECT_SYNC, .kind = kind});
+}
+
+static void on_lead(struct engine *engine, int64_t until_ms)
+{
+    struct step *step = &engine->step;
+    int64_t now_ms = step->now.monotonic_ms;
+    bool gained = now_ms >= step->lead_until_ms && now_ms < until_ms;
+    step->lead_until_ms = until_ms;
+    if (!gained) {
+        return;
+    }
+    engine->handover_until_ms = now_ms + engine->options.handover_ms;
+    /* A standby's watch may lag behind the last writes of the leader before it. */
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        step->doubted[kind] |= engine->caches[kind].sync != SYNC_ABSENT;
+    }
+}
+
+static void on_reply(struct engine *engine, const struct reply *reply)
+{
+    struct step *step = &engine->step;
+    step->unanswered -= step->unanswered > 0 ? 1 : 0;
+    if (reply->type == REQUEST_PATCH_NODE) {
+        struct node_record *record = node_writer_on_reply(&engine->writer, step, reply);
+        if (record != NULL) {
+            remediation_on_node(&engine->remediation, step, record, record->node, false);
+        }
+        return;
+    }
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        resource_set_on_reply(&engine->objects[kind], step, reply);
+    }
+}
+
+static void dispatch(struct engine *engine, const struct input *input)
+{
+    switch (input->type) {
+    case INPUT_SYNC_BEGIN:
+    case INPUT_SYNC_END:
+    case INPUT_WATCH_LOST:
+    case INPUT_KIND_ABSENT:
+    case INPUT_UPSERT_NODE:
+    case INPUT_UPSERT_OBJECT:
+    case INPUT_DELETE:
+        intake_observe(engine, input);
+        return;
+    case INPUT_TICK:
+        tick_run(engine);
+        return;
+    case INPUT_REPLY:
+        on_reply(engine, input->reply);
+        break;
+    case INPUT_LEAD:
+        on_lead(engine, input->lead_until_ms);
+        break;
+    case INPUT_SHUTDOWN:
+        engine->stopping = true;
+        break;
+    }
+    engine->has_news = true;
+}
+
+struct effects engine_step(struct engine *engine, const struct input *input, struct instant now)
+{
+    struct step *step = &engine->step;
+    step_begin(step, now);
+    dispatch(engine, input);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (step->doubted[kind] || !engine->started) {
+            resync(engine, kind);
+        }
+        step->doubted[kind] = false;
+    }
+    engine->started = true;
+    return step->effects;
+}
+
+int64_t engine_deadline_ms(const struct engine *engine, struct instant now)
+{
+    bool clock_stepped_back = now.wall_ms < engine->ticked_wall_ms;
+    if (engine->has_news || clock_stepped_back) {
+        return now.monotonic_ms;
+    }
+    return time_earlier(engine->due.monotonic_ms, instant_monotonic_at(now, engine->due.wall_ms));
+}
+
+static bool is_current(const struct engine *engine, enum kind kind)
+{
+    enum sync_state sync = engine->caches[kind].sync;
+    return (sync == SYNC_CURRENT || sync == SYNC_ABSENT) && !engine->step.doubted[kind];
+}
+
+bool engine_is_synced(const struct engine *engine)
+{
+    return is_current(engine, KIND_NODE) && is_current(engine, KIND_POLICY) &&
+           is_current(engine, KIND_BUDGET);
+}
+
+bool engine_is_settled(const struct engine *engine)
+{
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (resource_set_awaits_watch(&engine->objects[kind])) {
+            return false;
+        }
+    }
+    return engine->step.unanswered == 0 && engine->writer.in_doubt == 0;
+}
+
+bool engine_reads_annotation(const struct engine *engine, const char *key)
+{
+    return node_store_keeps_annotation(&engine->nodes, key);
+}

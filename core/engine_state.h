@@ -1,0 +1,48 @@
+/* The inside of the engine, for the files that make it up: engine, intake, tick and view. */
+#pragma once
+
+#include "core/engine.h"
+#include "core/node/writer.h"
+#include "core/remediation/remediation.h"
+
+enum sync_state {
+    SYNC_STALE, /* Only a sync that begins from now on can be trusted. */
+    SYNC_LISTING,
+    SYNC_CURRENT,
+    SYNC_ABSENT,
+};
+
+struct cache_state {
+    enum sync_state sync;
+    uint32_t epoch; /* Counts syncs, to find what the last one did not show. */
+    uint64_t revision;
+};
+
+struct engine {
+    struct engine_options options;
+    struct step step;
+
+    struct cache_state caches[KIND_COUNT];
+    struct node_store nodes;
+    struct resource_set objects[KIND_COUNT]; /* The one for nodes stays empty. */
+    struct node_writer writer;
+    struct remediation remediation;
+
+    bool started;
+    bool stopping;
+    int64_t handover_until_ms;
+
+    /* When a tick is next due: at once, or by either clock. */
+    bool has_news;
+    int64_t ticked_wall_ms;
+    struct instant due;
+};
+
+/* Takes in any input that is about a cache. */
+void intake_observe(struct engine *engine, const struct input *input);
+
+/* Empties a cache. */
+void intake_clear(struct engine *engine, enum kind kind);
+
+/* Plans all writes, and sets when the next tick is due. */
+void tick_run(struct engine *engine);

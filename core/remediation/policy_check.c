@@ -1,0 +1,62 @@
+#include "core/remediation/policy_check.h"
+
+#include "core/model/syntax.h"
+
+static bool key_is_reserved(const char *key)
+{
+    return taint_key_is_reserved(key) || text_starts_with(key, "node-role.kubernetes.io/");
+}
+
+bool policy_key_is_usable(const struct policy *policy)
+{
+    struct error ignored;
+    return syntax_check_qualified_name(policy->taint.key, &ignored) &&
+           !key_is_reserved(policy->taint.key);
+}
+
+static bool check_range(const char *field, int64_t value, int64_t min, int64_t max,
+                        struct error *error)
+{
+    return (value >= min && value <= max) ||
+           error_set(error, "%s: must be from %lld to %lld", field, (long long)min, (long long)max);
+}
+
+/* The schema checks these too, but the installed CRD may be another's or an older one. */
+static bool check_numbers(const struct policy *policy, struct error *error)
+{
+    return (policy->guard.max_percent == POLICY_ABSENT ||
+            check_range("spec.guard.maxAffectedPercent", policy->guard.max_percent, 0, 100,
+                        error)) &&
+           (policy->guard.always_allow == POLICY_ABSENT ||
+            check_range("spec.guard.alwaysAllowNodes", policy->guard.always_allow, 0, INT32_MAX,
+                        error)) &&
+           check_range("spec.priority", policy->priority, 0, 100, error) &&
+           (policy->debounce.flap_count == 0 ||
+            check_range("spec.debounce.flap.count", policy->debounce.flap_count, 2,
+                        POLICY_FLAP_COUNT_MAX, error));
+}
+
+bool policy_check(const struct policy *policy, struct error *error)
+{
+    if (!taint_check(&policy->taint, error)) {
+        return error_wrap(error, "spec.remediations.taint");
+    }
+    if (key_is_reserved(policy->taint.key)) {
+        return error_set(error, "spec.remediations.taint.key: %s is reserved by Kubernetes",
+                         policy->taint.key);
+    }
+    if (!selector_check(&policy->selector, error)) {
+        return error_wrap(error, "spec.nodeSelector");
+    }
+    if (policy->condition.type[0] == '\0' || policy->condition.triggers == 0) {
+        return error_set(error, "spec.condition: needs a type and at least one status");
+    }
+    if (policy->guard.topology_key[0] != '\0' &&
+        !syntax_check_qualified_name(policy->guard.topology_key, error)) {
+        return error_wrap(error, "spec.guard.topologyKey");
+    }
+    if (policy->debounce.flap_count != 0 && policy->debounce.flap_window_ms == 0) {
+        return error_set(error, "spec.debounce.flap.window: must be longer than 0s");
+    }
+    return check_numbers(policy, error);
+}

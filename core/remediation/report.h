@@ -1,0 +1,11 @@
+/* What policies and budgets write to their own objects: finalizers, status and warnings. */
+#pragma once
+
+#include "core/remediation/remediation.h"
+
+/* Notes what the tick's node writes have made stale. For every tick, also a standby's. */
+void report_refresh(struct remediation *remediation, bool leading);
+
+/* Unless `may_release`, no finalizer is dropped. */
+void report_write(struct remediation *remediation, struct step *step, size_t list_limit,
+                  bool may_release);

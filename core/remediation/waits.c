@@ -1,0 +1,111 @@
+#include "core/remediation/waits.h"
+
+#include "core/model/duration.h"
+#include "core/remediation/wording.h"
+
+void line_places_init(struct line_places *places, const struct remediation *remediation)
+{
+    *places = (struct line_places){0};
+    struct arena *arena = &places->arena;
+    for (size_t i = 0; i < remediation->ledger.accounts.count; i++) {
+        const struct account *account = remediation->ledger.accounts.items[i];
+        struct text_list line = queue_line(&remediation->queue, account, arena);
+        const char *usage = wording_of_usage(account, arena);
+        for (size_t k = 0; k < line.count; k++) {
+            if (map_get(&places->phrases, line.items[k]) == NULL) {
+                const char **phrase = ARENA_NEW(arena, const char *, 1);
+                *phrase =
+                    arena_format(arena, "%s in line, %s (budget %s)",
+                                 wording_of_position(k + 1, arena), usage, account->object->name);
+                map_add(&places->phrases, line.items[k], phrase);
+            }
+        }
+    }
+}
+
+void line_places_fini(struct line_places *places)
+{
+    map_fini(&places->phrases);
+    arena_fini(&places->arena);
+}
+
+static bool waits_because(struct wait *wait, const char *reason, const char *detail)
+{
+    wait->reason = reason;
+    wait->detail = detail;
+    return true;
+}
+
+static bool wait_for_obstacle(const struct episode *episode, struct arena *arena, struct wait *wait)
+{
+    const struct tracker *tracker = episode->tracker;
+    const struct policy *policy = tracker_policy(tracker);
+    const struct node *node = episode->record->node;
+    switch (episode_obstacle(episode)) {
+    case OBSTACLE_NONE:
+        return false;
+    case OBSTACLE_PAUSED:
+        return waits_because(wait, "Paused", "the policy is paused");
+    case OBSTACLE_VETOED:
+        return waits_because(wait, "Vetoed",
+                             arena_format(arena, "the node is annotated %s=true", node_veto(node)));
+    case OBSTACLE_GUARD:
+        return waits_because(
+            wait, "GuardTripped",
+            guard_describe(guard_group_of(&tracker->guard, policy, node), policy, arena));
+    }
+    panic("obstacle out of range");
+}
+
+bool episode_wait(const struct episode *episode, const struct line_places *places, int64_t now_ms,
+                  struct arena *arena, struct wait *wait)
+{
+    const char *name = episode->record->node->name;
+    enum verdict verdict = episode->decision.verdict;
+    *wait = (struct wait){
+        .node = name, .by = resource_reference(episode->tracker->resource), .until_ms = TIME_NEVER};
+    if (episode->tracker->role != ROLE_ACTIVE || verdict == VERDICT_LEAVE ||
+        verdict == VERDICT_REMOVE) {
+        return false;
+    }
+    if (verdict == VERDICT_HOLD) {
+        return waits_because(wait, "MissingTransitionTime",
+                             arena_format(arena, "%s has no lastTransitionTime to measure from",
+                                          tracker_policy(episode->tracker)->condition.type));
+    }
+    /* An obstacle outranks the debounce, whose end would otherwise promise a taint. */
+    if (!episode->reading.tainted && wait_for_obstacle(episode, arena, wait)) {
+        return true;
+    }
+    if (verdict == VERDICT_WAIT) {
+        wait->until_ms = episode->decision.due_ms;
+        return waits_because(
+            wait, episode->reading.tainted ? "ExitDebounce" : "EnterDebounce",
+            arena_format(arena, "%s, of %s", wording_of_cause(episode, now_ms, arena),
+                         duration_format(wait->until_ms - episode->history.since_ms).text));
+    }
+    if (episode->lane == NULL || lane_has_room(episode->lane, true)) {
+        return false;
+    }
+    const char *const *phrase = map_get(&places->phrases, name);
+    return waits_because(wait, "BudgetExhausted", arena_text(arena, *phrase));
+}
+
+struct waits remediation_waits(const struct remediation *remediation, int64_t now_ms,
+                               struct arena *arena)
+{
+    CLEANUP(line_places_fini) struct line_places places;
+    line_places_init(&places, remediation);
+    struct waits waits = {0};
+    for (size_t i = 0; i < remediation->nodes->records.count; i++) {
+        for (size_t k = 0; k < remediation->trackers.count; k++) {
+            const struct episode *episode = tracker_episode(remediation->trackers.items[k],
+                                                            node_store_at(remediation->nodes, i));
+            struct wait wait;
+            if (episode != NULL && episode_wait(episode, &places, now_ms, arena, &wait)) {
+                *ARENA_APPEND(arena, &waits) = wait;
+            }
+        }
+    }
+    return waits;
+}

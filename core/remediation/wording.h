@@ -1,0 +1,20 @@
+/* Phrases that Events, status messages and explanations have in common. */
+#pragma once
+
+#include "core/remediation/ledger.h"
+#include "core/remediation/tracker.h"
+
+/* A stretch of time to the second, such as "2m10s". */
+const char *wording_of_span(int64_t span_ms, struct arena *arena);
+
+/* Such as "False or Unknown". */
+const char *wording_of_triggers(const struct policy *policy, struct arena *arena);
+
+/* Why the episode's taint is added or removed, such as "Ready has been False for 1m". */
+const char *wording_of_cause(const struct episode *episode, int64_t now_ms, struct arena *arena);
+
+/* Such as "10 of 10 in use". */
+const char *wording_of_usage(const struct account *account, struct arena *arena);
+
+/* Such as "third" or "21st", for a position that counts from one. */
+const char *wording_of_position(size_t position, struct arena *arena);

@@ -1,0 +1,81 @@
+/* Turns what is known into writes: taints first, then finalizers and status. */
+#include "core/engine_state.h"
+#include "core/remediation/report.h"
+
+static bool is_leading(const struct engine *engine)
+{
+    return engine->step.now.monotonic_ms < engine->step.lead_until_ms;
+}
+
+static bool may_write(const struct engine *engine)
+{
+    return is_leading(engine) && !engine->stopping && engine_is_synced(engine);
+}
+
+static bool handover_is_over(const struct engine *engine)
+{
+    return engine->step.now.monotonic_ms >= engine->handover_until_ms;
+}
+
+static void wake_gates(struct engine *engine)
+{
+    struct step *step = &engine->step;
+    for (struct node_record *record; (record = node_writer_wake(&engine->writer, step)) != NULL;) {
+        remediation_on_node(&engine->remediation, step, record, record->node, false);
+    }
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        resource_set_wake(&engine->objects[kind], step);
+    }
+}
+
+static struct node_record *next_node(struct engine *engine)
+{
+    if (!node_writer_has_room(&engine->writer)) {
+        return NULL;
+    }
+    struct node_record *record = remediation_next(&engine->remediation, handover_is_over(engine));
+    return record != NULL ? record : node_writer_next_revisit(&engine->writer);
+}
+
+static void write_nodes(struct engine *engine)
+{
+    struct step *step = &engine->step;
+    for (struct node_record *record; (record = next_node(engine)) != NULL;) {
+        struct intent intent = {0};
+        remediation_intend(&engine->remediation, step, record, handover_is_over(engine), &intent);
+        node_writer_send(&engine->writer, step, record, &intent);
+        remediation_on_node(&engine->remediation, step, record, record->node, false);
+    }
+}
+
+static int64_t next_write_ms(const struct engine *engine)
+{
+    int64_t next_ms = handover_is_over(engine) ? TIME_NEVER : engine->handover_until_ms;
+    next_ms = time_earlier(next_ms, heap_first_key(&engine->writer.timers));
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        next_ms = time_earlier(next_ms, resource_set_deadline_ms(&engine->objects[kind]));
+    }
+    return next_ms;
+}
+
+void tick_run(struct engine *engine)
+{
+    struct step *step = &engine->step;
+    remediation_tick(&engine->remediation, step);
+    if (may_write(engine)) {
+        wake_gates(engine); /* This may find a watch to be behind, and so forbid writing. */
+    }
+    if (may_write(engine)) {
+        write_nodes(engine);
+    }
+    report_refresh(&engine->remediation, is_leading(engine));
+    if (may_write(engine)) {
+        report_write(&engine->remediation, step, engine->options.status_list_limit,
+                     handover_is_over(engine));
+    }
+
+    engine->has_news = false;
+    engine->ticked_wall_ms = step->now.wall_ms;
+    engine->due.wall_ms = remediation_deadline_ms(&engine->remediation);
+    engine->due.monotonic_ms = may_write(engine) ? next_write_ms(engine) : TIME_NEVER;
+}

@@ -1,0 +1,118 @@
+#include "core/view.h"
+
+#include "core/base/memory.h"
+#include "core/engine_state.h"
+#include "core/node/shared_node.h"
+#include "core/remediation/budget_status.h"
+#include "core/remediation/explain.h"
+#include "core/remediation/policy_status.h"
+#include "core/remediation/waits.h"
+
+bool view_kind_is_synced(const struct engine *engine, enum kind kind)
+{
+    return engine->caches[kind].sync == SYNC_CURRENT || engine->caches[kind].sync == SYNC_ABSENT;
+}
+
+size_t view_count(const struct engine *engine, enum kind kind)
+{
+    return kind == KIND_NODE ? engine->nodes.records.count : engine->objects[kind].resources.count;
+}
+
+const struct node *view_node(const struct engine *engine, size_t index)
+{
+    assert(index < view_count(engine, KIND_NODE));
+    return node_store_at(&engine->nodes, index)->node;
+}
+
+static const struct resource *resource_at(const struct engine *engine, enum kind kind, size_t index)
+{
+    assert(index < engine->objects[kind].resources.count);
+    return resource_set_at(&engine->objects[kind], index);
+}
+
+const struct object *view_object(const struct engine *engine, enum kind kind, size_t index)
+{
+    return resource_at(engine, kind, index)->object;
+}
+
+struct status view_status(const struct engine *engine, enum kind kind, size_t index,
+                          size_t list_limit, struct arena *arena)
+{
+    const struct resource *resource = resource_at(engine, kind, index);
+    int64_t now_ms = engine->step.now.wall_ms;
+    if (kind == KIND_POLICY) {
+        return policy_status(&engine->remediation, resource->state, list_limit, now_ms, arena);
+    }
+    return budget_status(&engine->remediation, resource->object, now_ms, arena);
+}
+
+struct policy_gauges view_policy_gauges(const struct engine *engine, size_t index)
+{
+    return tracker_gauges(resource_at(engine, KIND_POLICY, index)->state);
+}
+
+struct budget_gauges view_budget_gauges(const struct engine *engine, size_t index)
+{
+    return budget_gauges(&engine->remediation, view_object(engine, KIND_BUDGET, index)->name);
+}
+
+size_t view_backlog(const struct engine *engine)
+{
+    const struct queue *queue = &engine->remediation.queue;
+    size_t backlog = queue->removals.entries.count + engine->writer.revisits.entries.count;
+    for (size_t i = 0; i < queue->lanes.count; i++) {
+        const struct lane *lane = queue->lanes.items[i];
+        backlog += lane_has_room(lane, true) ? lane->episodes.entries.count : 0;
+    }
+    return backlog;
+}
+
+uint64_t view_queue_work(const struct engine *engine)
+{
+    return engine->remediation.queue.work;
+}
+
+struct waits view_waits(const struct engine *engine, struct arena *arena)
+{
+    return remediation_waits(&engine->remediation, engine->step.now.wall_ms, arena);
+}
+
+bool view_explain(const struct engine *engine, const char *node, struct arena *arena,
+                  struct explanations *explanations)
+{
+    const struct node_record *record = node_store_find(&engine->nodes, node);
+    *explanations = (struct explanations){0};
+    if (record == NULL) {
+        return false;
+    }
+    remediation_explain(&engine->remediation, record, engine->step.now.wall_ms, arena,
+                        explanations);
+    return true;
+}
+
+uint64_t view_revision(const struct engine *engine, enum kind kind)
+{
+    return engine->caches[kind].revision;
+}
+
+struct snapshot *view_snapshot(struct engine *engine)
+{
+    struct snapshot *snapshot = memory_new(sizeof *snapshot);
+    struct arena *arena = &snapshot->arena;
+    snapshot->strings = &engine->nodes.strings;
+    snapshot->nodes.count = view_count(engine, KIND_NODE);
+    snapshot->nodes.items = ARENA_NEW(arena, const struct node *, snapshot->nodes.count);
+    for (size_t i = 0; i < snapshot->nodes.count; i++) {
+        snapshot->nodes.items[i] = shared_node_retain(view_node(engine, i));
+    }
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        size_t count = engine->objects[kind].resources.count;
+        snapshot->synced[kind] = view_kind_is_synced(engine, kind);
+        snapshot->objects[kind].count = count;
+        snapshot->objects[kind].items = ARENA_NEW(arena, struct object *, count);
+        for (size_t i = 0; i < count; i++) {
+            snapshot->objects[kind].items[i] = object_retain(resource_at(engine, kind, i)->object);
+        }
+    }
+    return snapshot;
+}
