@@ -4,7 +4,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 TOOLCHAIN := deploy/toolchain
 
-.PHONY: all configure test clean
+.PHONY: all configure test lint format clean
 
 # The static, stripped release binary, at build/node-warden.
 all: configure
@@ -20,6 +20,16 @@ test: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error \
 	    $(if $(ONLY),--tests-regex '$(ONLY)')
+
+# The whole tree, or the files and folders in FILES. CMake runs again to learn of new files.
+lint: configure
+	@$(TOOLCHAIN)/packages.sh lint
+	@cmake -B $(BUILD) -S . >/dev/null
+	@BUILD=$(BUILD) JOBS=$(JOBS) .ci/lint $(FILES)
+
+format:
+	@$(TOOLCHAIN)/packages.sh lint
+	@.ci/lint --format $(FILES)
 
 clean:
 	rm -rf $(BUILD)
