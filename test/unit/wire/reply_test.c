@@ -1,0 +1,100 @@
+#include <criterion/criterion.h>
+
+#include "adapters/codec/media_type.h"
+#include "adapters/codec/reply_http.h"
+
+static struct arena arena;
+
+static void clean_up(void)
+{
+    arena_fini(&arena);
+}
+
+TestSuite(reply, .fini = clean_up);
+
+static struct reply answer(enum request_type type, int code, const char *retry_after,
+                           const char *body)
+{
+    struct api_response response = {code, body[0] == '{' ? MEDIA_JSON : NULL, retry_after, body,
+                                    strlen(body)};
+    struct reply reply = reply_decode(&arena, 42, type, &response);
+    cr_assert(reply.id == 42 && reply.type == type);
+    return reply;
+}
+
+Test(reply, only_a_refusal_says_that_nothing_was_applied)
+{
+    const struct {
+        int code;
+        enum outcome outcome;
+    } cases[] = {
+        {0, OUTCOME_UNKNOWN},    {302, OUTCOME_REJECTED}, {400, OUTCOME_REJECTED},
+        {401, OUTCOME_DEFERRED}, {403, OUTCOME_REJECTED}, {408, OUTCOME_UNKNOWN},
+        {409, OUTCOME_CONFLICT}, {413, OUTCOME_REJECTED}, {422, OUTCOME_REJECTED},
+        {429, OUTCOME_DEFERRED}, {500, OUTCOME_UNKNOWN},  {503, OUTCOME_UNKNOWN},
+        {504, OUTCOME_UNKNOWN},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct reply reply = answer(REQUEST_PATCH_NODE, cases[i].code, NULL, "");
+        cr_assert_eq(reply.outcome, cases[i].outcome, "code %d", cases[i].code);
+        cr_assert_str_empty(reply.version);
+    }
+}
+
+Test(reply, gone_takes_the_servers_own_word)
+{
+    const char *status = "{\"kind\":\"Status\",\"reason\":\"NotFound\",\"message\":\"no\\nsuch\"}";
+    struct reply reply = answer(REQUEST_PATCH_NODE, 404, NULL, status);
+    cr_assert_eq(reply.outcome, OUTCOME_GONE);
+    cr_assert_str_eq(reply.message, "404 NotFound: no such");
+    cr_assert_eq(answer(REQUEST_PUT_LEASE, 404, NULL, status).outcome, OUTCOME_REJECTED);
+
+    reply = answer(REQUEST_PATCH_NODE, 404, NULL, "404 page not found\n");
+    cr_assert_eq(reply.outcome, OUTCOME_REJECTED);
+    cr_assert_str_eq(reply.message, "404: 404 page not found");
+}
+
+Test(reply, a_success_needs_a_version)
+{
+    struct reply reply =
+        answer(REQUEST_WRITE_STATUS, 200, NULL, "{\"metadata\":{\"resourceVersion\":\"8\"}}");
+    cr_assert_eq(reply.outcome, OUTCOME_DONE);
+    cr_assert_str_eq(reply.version, "8");
+    cr_assert_str_empty(reply.message);
+
+    const char *bodies[] = {"", "<html>", "{}", "{\"metadata\":{\"resourceVersion\":\"8"};
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        cr_assert_eq(answer(REQUEST_PATCH_NODE, 200, NULL, bodies[i]).outcome, OUTCOME_UNKNOWN);
+    }
+}
+
+Test(reply, a_lease_comes_back_whole)
+{
+    struct reply reply =
+        answer(REQUEST_GET_LEASE, 200, NULL,
+               "{\"metadata\":{\"name\":\"l\",\"namespace\":\"ns\",\"resourceVersion\":\"8\"},"
+               "\"spec\":{\"holderIdentity\":\"me\",\"leaseDurationSeconds\":15,"
+               "\"renewTime\":\"1970-01-01T00:00:02.345678Z\"}}");
+    cr_assert_eq(reply.outcome, OUTCOME_DONE);
+    cr_assert_str_eq(reply.lease.holder, "me");
+    cr_assert_str_eq(reply.lease.version, "8");
+    cr_assert(reply.lease.duration_s == 15 && reply.lease.renewed_ms == 2345);
+    cr_assert_eq(reply.lease.acquired_ms, TIME_UNSET);
+}
+
+Test(reply, retry_after_is_read_and_bounded)
+{
+    const char *status = "{\"kind\":\"Status\",\"details\":{\"retryAfterSeconds\":2}}";
+    cr_assert_eq(answer(REQUEST_PATCH_NODE, 429, NULL, status).retry_after_ms, 2000);
+    cr_assert_eq(answer(REQUEST_PATCH_NODE, 429, " 7", "").retry_after_ms, 7000);
+    cr_assert_eq(answer(REQUEST_PATCH_NODE, 429, "-7", "").retry_after_ms, 0);
+    cr_assert_eq(answer(REQUEST_PATCH_NODE, 503, "99999999999999999999", "").retry_after_ms,
+                 300000);
+}
+
+Test(reply, a_long_page_from_a_proxy_becomes_one_short_line)
+{
+    char *page = memset(ARENA_NEW(&arena, char, 5001), 0xFF, 5000);
+    cr_assert_eq(strlen(answer(REQUEST_PATCH_NODE, 502, NULL, page).message),
+                 strlen("502: ") + 399);
+}
