@@ -1,0 +1,5 @@
+# Limits who can reach the operator's pods.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+  - network-policy.yaml

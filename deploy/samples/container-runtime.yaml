@@ -1,0 +1,20 @@
+# node-problem-detector's health checker sets ContainerRuntimeUnhealthy and restarts the runtime,
+# so on a bad node the condition comes and goes.
+apiVersion: warden.scality.com/v1alpha1
+kind: NodeRemediationPolicy
+metadata:
+  name: container-runtime
+spec:
+  condition:
+    type: ContainerRuntimeUnhealthy
+  debounce:
+    enter: 3m
+    exit: 1m
+    # No single episode may last three minutes. The third within half an hour taints the node at
+    # once, and it must then stay healthy for half an hour.
+    flap: {count: 3, window: 30m}
+  guard: {maxAffectedPercent: 30}
+  # Start paused to see in the status which nodes it would taint, then remove this line.
+  paused: true
+  remediations:
+    taint: {key: example.com/container-runtime, effect: NoSchedule}
