@@ -1,7 +1,7 @@
 /* Keeps the caches as the watches show them, and tells the controllers what changed. */
 #include "core/base/limits.h"
 #include "core/engine_state.h"
-#include "core/node/shared_node.h"
+#include "core/node/packed_node.h"
 
 static void note_change(struct engine *engine, enum kind kind)
 {
@@ -56,7 +56,7 @@ static void update_node(struct engine *engine, struct node_record *record, const
     bool after_gap = engine->caches[KIND_NODE].sync != SYNC_CURRENT;
     remediation_on_node(&engine->remediation, &engine->step, record, before, after_gap);
     if (changed) {
-        shared_node_release(&engine->nodes.strings, before);
+        packed_node_release(&engine->nodes.strings, before);
     }
     note_change(engine, KIND_NODE);
 }

@@ -2,7 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/engine_state.h"
-#include "core/node/shared_node.h"
+#include "core/node/packed_node.h"
 #include "core/remediation/budget_status.h"
 #include "core/remediation/explain.h"
 #include "core/remediation/policy_status.h"
@@ -103,7 +103,7 @@ struct snapshot *view_snapshot(struct engine *engine)
     snapshot->nodes.count = view_count(engine, KIND_NODE);
     snapshot->nodes.items = ARENA_NEW(arena, const struct node *, snapshot->nodes.count);
     for (size_t i = 0; i < snapshot->nodes.count; i++) {
-        snapshot->nodes.items[i] = shared_node_retain(view_node(engine, i));
+        snapshot->nodes.items[i] = packed_node_retain(view_node(engine, i));
     }
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         size_t count = engine->objects[kind].resources.count;

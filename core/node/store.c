@@ -2,7 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/model/annotations.h"
-#include "core/node/shared_node.h"
+#include "core/node/packed_node.h"
 
 static const char *record_name(const void *record)
 {
@@ -28,7 +28,7 @@ struct node_record *node_store_find(const struct node_store *store, const char *
 struct node_record *node_store_add(struct node_store *store, const struct node *node)
 {
     struct node_record *record = memory_new(sizeof *record);
-    record->node = shared_node_new(&store->strings, node);
+    record->node = packed_node_new(&store->strings, node);
     record->version = text_copy(node->version);
     record->slot = store->free_slots.count > 0 ? store->free_slots.items[--store->free_slots.count]
                                                : (uint32_t)store->records.count;
@@ -46,7 +46,7 @@ void node_store_remove(struct node_store *store, struct node_record *record)
     store->free_slots.items = memory_reach(store->free_slots.items, &store->free_slots.capacity,
                                            store->free_slots.count, sizeof(uint32_t));
     store->free_slots.items[store->free_slots.count++] = record->slot;
-    shared_node_release(&store->strings, record->node);
+    packed_node_release(&store->strings, record->node);
     free(record->version);
     free(record);
 }
@@ -55,7 +55,7 @@ const struct node *node_store_replace(struct node_store *store, struct node_reco
                                       const struct node *node)
 {
     const struct node *before = record->node;
-    record->node = shared_node_new(&store->strings, node);
+    record->node = packed_node_new(&store->strings, node);
     assert(record->node->name == before->name);
     return before;
 }

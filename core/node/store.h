@@ -38,7 +38,7 @@ static inline struct node_record *node_store_at(const struct node_store *store, 
 struct node_record *node_store_add(struct node_store *store, const struct node *node);
 void node_store_remove(struct node_store *store, struct node_record *record);
 
-/* Replaces all but the version. The caller must shared_node_release() the old node, returned. */
+/* Replaces all but the version. The caller must packed_node_release() the old node, returned. */
 const struct node *node_store_replace(struct node_store *store, struct node_record *record,
                                       const struct node *node);
 

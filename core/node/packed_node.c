@@ -1,18 +1,18 @@
-#include "core/node/shared_node.h"
+#include "core/node/packed_node.h"
 
 #include <string.h>
 
 #include "core/base/memory.h"
 
-struct shared_node {
+struct packed_node {
     size_t references;
     struct node node;
     /* The arrays follow, then the strings that no other node has. */
 };
 
-static struct shared_node *block_of(const struct node *node)
+static struct packed_node *block_of(const struct node *node)
 {
-    return CONTAINER_OF((uintptr_t)node, struct shared_node, node);
+    return CONTAINER_OF((uintptr_t)node, struct packed_node, node);
 }
 
 /* Copies to the cursor and moves it on. */
@@ -58,7 +58,7 @@ static void release_text(struct intern_pool *strings, const char **text)
     intern_release(strings, *text);
 }
 
-const struct node *shared_node_new(struct intern_pool *strings, const struct node *node)
+const struct node *packed_node_new(struct intern_pool *strings, const struct node *node)
 {
     size_t labels = node->labels.count * sizeof *node->labels.items;
     size_t annotations = node->annotations.count * sizeof *node->annotations.items;
@@ -67,7 +67,7 @@ const struct node *shared_node_new(struct intern_pool *strings, const struct nod
     size_t uid = strlen(node->uid) + 1;
     size_t provider_id = strlen(node->provider_id) + 1;
 
-    struct shared_node *block =
+    struct packed_node *block =
         memory_new(sizeof *block + labels + annotations + taints + conditions + uid + provider_id);
     char *cursor = (char *)(block + 1);
     block->references = 1;
@@ -83,15 +83,15 @@ const struct node *shared_node_new(struct intern_pool *strings, const struct nod
     return &block->node;
 }
 
-const struct node *shared_node_retain(const struct node *node)
+const struct node *packed_node_retain(const struct node *node)
 {
     block_of(node)->references++;
     return node;
 }
 
-void shared_node_release(struct intern_pool *strings, const struct node *node)
+void packed_node_release(struct intern_pool *strings, const struct node *node)
 {
-    struct shared_node *block = block_of(node);
+    struct packed_node *block = block_of(node);
     if (--block->references == 0) {
         each_interned(strings, &block->node, release_text);
         free(block);

@@ -5,6 +5,6 @@
 #include "core/base/intern.h"
 #include "core/model/node.h"
 
-const struct node *shared_node_new(struct intern_pool *strings, const struct node *node);
-const struct node *shared_node_retain(const struct node *node);
-void shared_node_release(struct intern_pool *strings, const struct node *node);
+const struct node *packed_node_new(struct intern_pool *strings, const struct node *node);
+const struct node *packed_node_retain(const struct node *node);
+void packed_node_release(struct intern_pool *strings, const struct node *node);
