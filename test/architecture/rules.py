@@ -1,0 +1,71 @@
+"""The architecture, as tables. check.py holds the tree to them."""
+
+import re
+
+TOP_LEVEL = {
+    "core", "ports", "adapters", "cmd", "deploy", "test", "fixtures", "docs",
+    "CMakeLists.txt", "Makefile", "Dockerfile",
+    "README.md", "DESIGN.md", "CONTRIBUTING.md", "LICENSE",
+}
+
+LAYERS = ("core", "ports", "adapters", "cmd")
+
+# What the kinds have in common. None of it knows any kind.
+SHARED = ("core/base/*", "core/model/*", "core/step/*", "core/node/*", "core/resource/*")
+
+# The headers of ours that a file may include. The first row that matches the file counts.
+INCLUDES = {
+    "core/base/*": ("core/base/*",),
+    **{folder: SHARED for folder in SHARED[1:]},
+    "core/election/*": (*SHARED, "core/election/*"),
+    "core/remediation/*": (*SHARED, "core/remediation/*"),
+    "core/nodeconfig/*": (*SHARED, "core/nodeconfig/*"),
+    "core/placement/*": (*SHARED, "core/placement/*"),
+    "core/*": ("core/*",),
+    "ports/*": ("core/*", "ports/*"),
+    "adapters/*": ("core/*", "ports/*", "adapters/*"),
+    "cmd/*": ("core/*", "ports/*", "adapters/*", "cmd/*"),
+}
+
+# Each outside library: its headers, and the one place that may include them or call it.
+LIBRARIES = {
+    "pcre2": (("pcre2*.h",), "core/model/*"),
+    "jansson": (("jansson*.h",), "adapters/codec/*"),
+    "yaml": (("yaml.h",), "adapters/codec/*"),
+    "curl": (("curl/*",), "adapters/kube/*"),
+    "civetweb": (("civetweb.h",), "adapters/http/*"),
+    "mbedtls": (("mbedtls/*", "psa/*"), "adapters/tls/*"),
+}
+
+# All that the core and the ports may include of the system. stdio.h is there for snprintf.
+PURE_HEADERS = {
+    "assert.h", "float.h", "inttypes.h", "limits.h", "math.h", "stdalign.h", "stdarg.h",
+    "stdbool.h", "stddef.h", "stdint.h", "stdio.h", "stdlib.h", "string.h", "strings.h",
+}
+
+# All that the core may need from outside itself.
+PURE_SYMBOLS = re.compile(
+    r"""
+      malloc | calloc | realloc | free
+    | (__)? (mem(chr|rchr|cmp|cpy|move|set|mem) | v?snprintf) (_chk)?
+    | str(n?len | n?cmp | n?casecmp | r?chr | chrnul | str | c?spn | pbrk)
+    | qsort(_r)? | bsearch
+    | abort | __assert_fail
+    | pcre2_\w+
+    | __stack_chk_(fail|guard) | _GLOBAL_OFFSET_TABLE_   # The compiler's own.
+    """,
+    re.VERBOSE,
+)
+
+# Calls that no layer may make, and why.
+BANNED_CALLS = {
+    "writes without a bound": ("gets", "strcpy", "strcat", "stpcpy", "sprintf", "vsprintf"),
+    "can leave a string unterminated or overrun it": ("strncpy", "strncat"),
+    "hides bad input": ("atoi", "atol", "atoll", "atof"),
+    "keeps hidden state": (
+        "strtok", "rand", "rand_r", "srand", "gmtime", "localtime", "ctime", "asctime", "setlocale",
+    ),
+    "runs a shell": ("system", "popen"),
+    "races with other processes": ("mktemp", "tmpnam", "tempnam"),
+    "escapes the cleanup attributes or the stack's limit": ("setjmp", "longjmp", "alloca"),
+}
