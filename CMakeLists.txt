@@ -46,6 +46,7 @@ if(WARDEN_MAIN)
     target_compile_definitions(node-warden PRIVATE NODE_WARDEN_VERSION="${PROJECT_VERSION}")
     target_link_options(node-warden PRIVATE -static-pie
         $<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:-s>)
+    include(deploy/toolchain/package.cmake)
 else()
     add_custom_target(node-warden DEPENDS warden_cmd)
 endif()

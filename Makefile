@@ -2,9 +2,11 @@
 
 BUILD ?= build
 JOBS ?= $(shell nproc)
+IMG ?= node-warden:latest
+CONTAINER_TOOL ?= $(shell command -v docker || command -v podman || command -v buildah)
 TOOLCHAIN := deploy/toolchain
 
-.PHONY: all configure test lint format clean
+.PHONY: all configure test lint format package image clean
 
 # The static, stripped release binary, at build/node-warden.
 all: configure
@@ -30,6 +32,15 @@ lint: configure
 format:
 	@$(TOOLCHAIN)/packages.sh lint
 	@.ci/lint --format $(FILES)
+
+# build/node-warden-VERSION-linux-ARCH.tar.gz
+package: all
+	cd $(BUILD) && cpack
+
+# BASE names another Debian image to build in.
+image:
+	$(or $(CONTAINER_TOOL),$(error make image needs docker, podman or buildah)) build \
+	    --tag '$(IMG)' $(if $(BASE),--build-arg 'BASE=$(BASE)') .
 
 clean:
 	rm -rf $(BUILD)

@@ -10,10 +10,10 @@ wanted=()
 for name in "$@"; do
     case $name in
     build)
-        wanted+=(gcc libc6-dev binutils make cmake ninja-build pkgconf patch bzip2 xz-utils
+        wanted+=(gcc libc6-dev binutils make cmake ninja-build patch bzip2 xz-utils
             libjansson-dev libyaml-dev libpcre2-dev)
         ;;
-    test) wanted+=(libcriterion-dev python3) ;;
+    test) wanted+=(libcriterion-dev python3 git) ;;
     lint) wanted+=(git clang-format clang-tidy shellcheck flake8 mypy) ;;
     *) wanted+=("$name") ;;
     esac
