@@ -12,3 +12,6 @@ void system_guard_streams(void);
 void system_catch_stop(void (*wake)(void *context), void *context);
 
 bool system_stop_requested(void);
+
+/* Whether stdout is a pipe whose reader has gone. */
+bool system_stdout_is_unread(void);
