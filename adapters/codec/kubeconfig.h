@@ -1,0 +1,44 @@
+/* What a kubeconfig says about reaching one cluster as one user. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/base/error.h"
+
+/* At most one of the two is set. */
+struct pem_source {
+    const char *path;
+    const char *text;
+};
+
+struct kubeconfig_exec {
+    const char *command; /* NULL if no plugin is to be run. */
+    struct text_list arguments;
+    struct text_list environment; /* Each is "NAME=value". */
+    const char *api_version;
+    const char *install_hint;
+    bool wants_cluster;
+    const char *cluster_extension; /* JSON that the cluster's entry holds for the plugin. */
+};
+
+/* What is not given is NULL. Paths are already resolved against the file that named them. */
+struct kubeconfig {
+    const char *server; /* With a scheme, and without a slash at its end. */
+    const char *tls_server_name;
+    const char *proxy_url;
+    bool insecure;
+    struct pem_source authority;
+
+    const char *namespace;
+
+    const char *token;
+    const char *token_path; /* Wins over `token`. */
+    struct pem_source certificate;
+    struct pem_source key;
+    struct kubeconfig_exec exec;
+};
+
+/* Merges the files as kubectl does: the first to set the current context, or to define a name,
+ * wins. `context` may be NULL. What is not supported is refused by name, and errors quote no
+ * credentials. The strings are the arena's. */
+MUST_USE bool kubeconfig_load(struct text_list paths, const char *context, struct arena *arena,
+                              struct kubeconfig *config, struct error *error);

@@ -1,0 +1,22 @@
+/* The inside of a client, for this adapter alone. */
+#pragma once
+
+#include <curl/curl.h>
+#include <pthread.h>
+
+#include "adapters/kube/client.h"
+#include "adapters/kube/credentials.h"
+#include "adapters/kube/route.h"
+#include "core/base/vector.h"
+
+struct kube_client {
+    struct arena arena;
+    struct kubeconfig config;
+    struct route route;
+    struct credentials *credentials;
+    struct log_port log;
+    struct metrics_port metrics;
+
+    pthread_mutex_t lock;
+    struct vector idle_handles; /* Of blocking calls; each keeps its connection open. */
+};

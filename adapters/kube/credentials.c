@@ -1,0 +1,236 @@
+#include "adapters/kube/credentials.h"
+
+#include <pthread.h>
+
+#include "adapters/kube/discovery.h"
+#include "adapters/kube/exec_plugin.h"
+#include "adapters/system/clock.h"
+#include "core/base/memory.h"
+#include "core/base/random.h"
+
+#define TOKEN_FILE_INTERVAL_MS MINUTE_MS
+#define PLUGIN_TIMEOUT_MS MINUTE_MS /* Long enough to log in with a browser. */
+#define PLUGIN_HEAD_START_MS MINUTE_MS
+#define PLUGIN_PAUSE_FIRST_MS SECOND_MS
+#define PLUGIN_PAUSE_MAX_MS (10 * SECOND_MS)
+
+struct credentials {
+    const struct kubeconfig *config;
+    struct log_port log;
+    atomic_bool closing;
+
+    pthread_mutex_t lock; /* For all that follows. */
+    pthread_cond_t plugin_ended;
+    struct arena arena;
+    struct exec_credential current;
+    uint64_t generation;
+    int64_t due_ms;      /* When to renew. */
+    int64_t earliest_ms; /* Keeps a stream of 401s from becoming a stream of processes. */
+    unsigned fruitless;  /* Renewals in a row that brought nothing new. */
+    struct random random;
+    bool plugin_running;
+    bool thread_joinable;
+    pthread_t thread;
+};
+
+/* The result of one attempt to get a credential. */
+struct renewal {
+    bool succeeded;
+    struct arena arena;
+    struct exec_credential credential;
+    struct error error;
+};
+
+/* It goes into a header, where a line break would start another. */
+static bool check_token(const char *token, struct error *error)
+{
+    for (const char *byte = token; byte != NULL && *byte != '\0'; byte++) {
+        if (*byte < ' ' || *byte > '~') {
+            return error_set(error, "the token holds a character that is not printable ASCII");
+        }
+    }
+    return true;
+}
+
+static void fetch(struct credentials *credentials, struct renewal *renewal)
+{
+    const struct kubeconfig *config = credentials->config;
+    *renewal = (struct renewal){.succeeded = true,
+                                .credential = {.token = config->token, .expires_ms = TIME_NEVER}};
+    if (config->token_path != NULL) {
+        renewal->succeeded = discovery_read_file(config->token_path, &renewal->arena,
+                                                 &renewal->credential.token, &renewal->error) ||
+                             error_wrap(&renewal->error, "token file");
+    } else if (config->exec.command != NULL) {
+        struct exec_limits limits = {PLUGIN_TIMEOUT_MS, &credentials->closing};
+        renewal->succeeded =
+            exec_plugin_run(config, limits, &renewal->arena, &renewal->credential, &renewal->error);
+    }
+    renewal->succeeded =
+        renewal->succeeded && check_token(renewal->credential.token, &renewal->error);
+}
+
+static void schedule(struct credentials *credentials, bool succeeded)
+{
+    struct instant now = system_now();
+    if (credentials->config->token_path != NULL) {
+        credentials->due_ms = now.monotonic_ms + TOKEN_FILE_INTERVAL_MS;
+        return;
+    }
+    credentials->earliest_ms =
+        now.monotonic_ms + random_backoff_ms(&credentials->random, credentials->fruitless,
+                                             PLUGIN_PAUSE_FIRST_MS, PLUGIN_PAUSE_MAX_MS);
+    int64_t expires_ms = instant_monotonic_at(now, credentials->current.expires_ms);
+    if (!succeeded) {
+        credentials->due_ms = now.monotonic_ms;
+    } else if (expires_ms == TIME_NEVER) {
+        credentials->due_ms = TIME_NEVER;
+    } else {
+        int64_t half_life_ms = (expires_ms - now.monotonic_ms) / 2;
+        credentials->due_ms = expires_ms - time_earlier(PLUGIN_HEAD_START_MS, half_life_ms);
+    }
+}
+
+/* Takes over the renewal's arena. */
+static void adopt(struct credentials *credentials, struct renewal *renewal)
+{
+    credentials->fruitless++;
+    if (renewal->succeeded) {
+        if (!text_equal(renewal->credential.token, credentials->current.token) ||
+            !text_equal(renewal->credential.certificate, credentials->current.certificate)) {
+            credentials->generation++;
+            credentials->fruitless = 0;
+        }
+        arena_fini(&credentials->arena);
+        credentials->arena = renewal->arena;
+        credentials->current = renewal->credential;
+    } else {
+        arena_fini(&renewal->arena);
+        if (!credentials->closing) {
+            LOG(credentials->log, LOG_WARNING, "cannot renew the credentials; keeping the old ones",
+                {"error", renewal->error.message});
+        }
+    }
+    schedule(credentials, renewal->succeeded);
+}
+
+static void *run_plugin(void *argument)
+{
+    struct credentials *credentials = argument;
+    struct renewal renewal;
+    fetch(credentials, &renewal);
+    pthread_mutex_lock(&credentials->lock);
+    adopt(credentials, &renewal);
+    credentials->plugin_running = false;
+    pthread_cond_broadcast(&credentials->plugin_ended);
+    pthread_mutex_unlock(&credentials->lock);
+    return NULL;
+}
+
+static void join_thread(struct credentials *credentials)
+{
+    if (credentials->thread_joinable) {
+        pthread_join(credentials->thread, NULL);
+    }
+}
+
+static void renew_if_due(struct credentials *credentials)
+{
+    int64_t now_ms = system_now().monotonic_ms;
+    if (now_ms < credentials->due_ms || credentials->plugin_running) {
+        return;
+    }
+    if (credentials->config->token_path != NULL) {
+        struct renewal renewal;
+        fetch(credentials, &renewal);
+        adopt(credentials, &renewal);
+    } else if (credentials->config->exec.command != NULL && now_ms >= credentials->earliest_ms) {
+        join_thread(credentials);
+        credentials->thread_joinable =
+            pthread_create(&credentials->thread, NULL, run_plugin, credentials) == 0;
+        credentials->plugin_running = credentials->thread_joinable;
+    }
+}
+
+struct credentials *credentials_new(const struct kubeconfig *config, struct log_port log,
+                                    struct error *error)
+{
+    struct credentials *credentials = memory_new(sizeof *credentials);
+    credentials->config = config;
+    credentials->log = log;
+    credentials->random.state = system_seed();
+    pthread_mutex_init(&credentials->lock, NULL);
+    pthread_cond_init(&credentials->plugin_ended, NULL);
+
+    struct renewal first;
+    fetch(credentials, &first);
+    if (!first.succeeded) {
+        *error = first.error;
+        arena_fini(&first.arena);
+        credentials_free(credentials);
+        return NULL;
+    }
+    adopt(credentials, &first);
+    credentials->earliest_ms = 0; /* The plugin may have handed out a stale token from its cache. */
+    return credentials;
+}
+
+void credentials_free(struct credentials *credentials)
+{
+    credentials->closing = true;
+    join_thread(credentials);
+    arena_fini(&credentials->arena);
+    pthread_cond_destroy(&credentials->plugin_ended);
+    pthread_mutex_destroy(&credentials->lock);
+    free(credentials);
+}
+
+void credentials_maintain(struct credentials *credentials)
+{
+    pthread_mutex_lock(&credentials->lock);
+    renew_if_due(credentials);
+    pthread_mutex_unlock(&credentials->lock);
+}
+
+struct credential credentials_get(struct credentials *credentials, struct arena *arena)
+{
+    pthread_mutex_lock(&credentials->lock);
+    renew_if_due(credentials);
+    struct credential credential = {
+        .token = arena_text(arena, credentials->current.token),
+        .certificate = credentials->config->certificate,
+        .key = credentials->config->key,
+        .generation = credentials->generation,
+    };
+    if (credentials->current.certificate != NULL) {
+        credential.certificate.text = arena_text(arena, credentials->current.certificate);
+        credential.key.text = arena_text(arena, credentials->current.key);
+    }
+    pthread_mutex_unlock(&credentials->lock);
+    return credential;
+}
+
+void credentials_refused(struct credentials *credentials, uint64_t generation)
+{
+    pthread_mutex_lock(&credentials->lock);
+    if (generation == credentials->generation) {
+        credentials->due_ms = 0;
+        renew_if_due(credentials);
+    }
+    pthread_mutex_unlock(&credentials->lock);
+}
+
+bool credentials_await_newer(struct credentials *credentials, uint64_t generation,
+                             int64_t timeout_ms)
+{
+    int64_t until_ms = system_now().wall_ms + timeout_ms;
+    struct timespec until = {until_ms / SECOND_MS, until_ms % SECOND_MS * 1000000};
+    pthread_mutex_lock(&credentials->lock);
+    int timed_out = 0;
+    while (credentials->plugin_running && credentials->generation == generation && !timed_out) {
+        timed_out = pthread_cond_timedwait(&credentials->plugin_ended, &credentials->lock, &until);
+    }
+    bool newer = credentials->generation != generation;
+    pthread_mutex_unlock(&credentials->lock);
+    return newer;
+}

@@ -1,0 +1,35 @@
+/* Keeps a token or a client certificate fresh. Any thread may use it.
+ *
+ * A token file is read again every minute. A plugin is run again shortly before its credential
+ * expires, on a thread of its own, and the old credential serves meanwhile and if it fails. */
+#pragma once
+
+#include "adapters/codec/kubeconfig.h"
+#include "ports/events.h"
+
+struct credential {
+    const char *token; /* May be NULL. */
+    struct pem_source certificate;
+    struct pem_source key;
+    uint64_t generation; /* Moves when the rest changes. */
+};
+
+struct credentials;
+
+/* Blocks until it has the first credential. `config` must outlive it. NULL on failure. */
+MUST_USE struct credentials *credentials_new(const struct kubeconfig *config, struct log_port log,
+                                             struct error *error);
+void credentials_free(struct credentials *credentials);
+
+/* Starts a renewal if one is due. Never waits for a plugin, and nor do the next two. */
+void credentials_maintain(struct credentials *credentials);
+
+/* The strings are the arena's or the configuration's. */
+struct credential credentials_get(struct credentials *credentials, struct arena *arena);
+
+/* The server answered 401 to this generation. */
+void credentials_refused(struct credentials *credentials, uint64_t generation);
+
+/* Waits for a running plugin, and says whether there is a newer generation than this one. */
+bool credentials_await_newer(struct credentials *credentials, uint64_t generation,
+                             int64_t timeout_ms);

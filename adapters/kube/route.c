@@ -1,0 +1,79 @@
+#include "adapters/kube/route.h"
+
+#include <curl/curl.h>
+#include <string.h>
+
+static const char *get_part(CURLU *url, CURLUPart part, struct arena *arena)
+{
+    char *text = NULL;
+    (void)curl_url_get(url, part, &text, part == CURLUPART_PORT ? CURLU_DEFAULT_PORT : 0);
+    const char *copy = arena_text(arena, text != NULL ? text : "");
+    curl_free(text);
+    return copy;
+}
+
+static bool is_loopback(const char *host)
+{
+    return text_equal(host, "localhost") || text_equal(host, "[::1]") ||
+           (text_starts_with(host, "127.") && host[strspn(host, "0123456789.")] == '\0');
+}
+
+/* Follows Go rather than curl, so that we go the way that kubectl goes. curl applies $NO_PROXY. */
+static const char *choose_proxy(const struct kubeconfig *config, const char *host,
+                                struct arena *arena)
+{
+    bool secure = text_starts_with(config->server, "https://");
+    const char *const variables[] = {secure ? "HTTPS_PROXY" : "HTTP_PROXY",
+                                     secure ? "https_proxy" : "http_proxy"};
+    const char *proxy = config->proxy_url != NULL ? config->proxy_url : "";
+    for (size_t i = 0; i < COUNT_OF(variables) && proxy[0] == '\0' && !is_loopback(host); i++) {
+        const char *value = getenv(variables[i]);
+        proxy = value != NULL ? value : "";
+    }
+    /* In Go, a SOCKS proxy resolves the name. */
+    if (text_starts_with(proxy, "socks5://")) {
+        return arena_format(arena, "socks5h%s", proxy + strlen("socks5"));
+    }
+    return arena_text(arena, proxy);
+}
+
+static bool plan(CURLU *url, const struct kubeconfig *config, struct arena *arena,
+                 struct route *route, struct error *error)
+{
+    CURLUcode code = curl_url_set(url, CURLUPART_URL, config->server, 0);
+    if (code != CURLUE_OK) {
+        return error_set(error, "server \"%s\": %s", config->server, curl_url_strerror(code));
+    }
+    const char *host = get_part(url, CURLUPART_HOST, arena);
+    const char *port = get_part(url, CURLUPART_PORT, arena);
+    const char *authority = strstr(config->server, "://") + strlen("://");
+    const char *prefix = authority + strcspn(authority, "/");
+    *route = (struct route){
+        .authority = arena_text_sized(arena, authority, (size_t)(prefix - authority)),
+        .base_url = config->server,
+        .proxy = choose_proxy(config, host, arena),
+    };
+
+    const char *name = config->tls_server_name;
+    if (name == NULL || !text_starts_with(config->server, "https://")) {
+        return true;
+    }
+    name = strchr(name, ':') != NULL ? arena_format(arena, "[%s]", name) : name;
+    if (curl_url_set(url, CURLUPART_HOST, name, 0) != CURLUE_OK) {
+        return error_set(error, "tls-server-name \"%s\" is not a host name",
+                         config->tls_server_name);
+    }
+    route->base_url = arena_format(arena, "https://%s:%s%s", name, port, prefix);
+    route->connect_to = arena_format(arena, "::%s:%s", host, port);
+    return true;
+}
+
+bool route_plan(const struct kubeconfig *config, struct arena *arena, struct route *route,
+                struct error *error)
+{
+    CURLU *url = curl_url();
+    assert(url != NULL);
+    bool planned = plan(url, config, arena, route, error);
+    curl_url_cleanup(url);
+    return planned;
+}

@@ -1,0 +1,254 @@
+#include "adapters/kube/transfer.h"
+
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "adapters/kube/client_state.h"
+#include "adapters/kube/request_metrics.h"
+#include "adapters/system/clock.h"
+#include "core/base/limits.h"
+
+enum {
+    CONNECT_TIMEOUT_S = 10,
+    KEEPALIVE_IDLE_S = 10,
+    KEEPALIVE_INTERVAL_S = 5,
+    UNACKNOWLEDGED_MAX_MS = 20000, /* Of data or of keepalive probes: then the peer is dead. */
+    IDLE_CONNECTION_MAX_S = 60,    /* The server closes them after 90 s. */
+    HTTP_UNAUTHORIZED = 401,
+};
+
+static int on_socket(void *context, curl_socket_t socket, curlsocktype purpose)
+{
+    (void)context;
+    (void)purpose;
+    unsigned limit_ms = UNACKNOWLEDGED_MAX_MS;
+    (void)setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &limit_ms, sizeof limit_ms);
+    (void)fcntl(socket, F_SETFD, FD_CLOEXEC); /* Not for credential plugins. */
+    return CURL_SOCKOPT_OK;
+}
+
+/* Runs once the connection is ready and just before the request is written, so that a process that
+ * was frozen while it queued or connected sends nothing when it wakes. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is curl's. */
+static int on_ready_to_send(void *context, char *server_ip, char *own_ip, int server_port,
+                            int own_port)
+{
+    (void)server_ip, (void)own_ip, (void)server_port, (void)own_port;
+    struct transfer *transfer = context;
+    transfer->expired = system_now().monotonic_ms >= transfer->expires_ms;
+    if (transfer->expired) {
+        return CURL_PREREQFUNC_ABORT;
+    }
+    transfer->sends++;
+    return CURL_PREREQFUNC_OK;
+}
+
+size_t transfer_gather(struct transfer *transfer, const char *bytes, size_t length)
+{
+    if (length > transfer->body_bytes_max - transfer->body.length) {
+        transfer->overflowed = true;
+        return CURL_WRITEFUNC_ERROR;
+    }
+    buffer_append(&transfer->body, bytes, length);
+    return length;
+}
+
+static size_t on_body(char *bytes, size_t size, size_t count, void *context)
+{
+    return transfer_gather(context, bytes, size * count);
+}
+
+static void append_line(struct curl_slist **lines, const char *line)
+{
+    *lines = curl_slist_append(*lines, line);
+    assert(*lines != NULL);
+}
+
+static void set_pem(CURL *handle, struct pem_source pem, CURLoption path_option,
+                    CURLoption blob_option)
+{
+    /* A file is read for each new connection, which is how a renewed one takes effect. */
+    curl_easy_setopt(handle, path_option, pem.path);
+    if (pem.text != NULL) {
+        struct buffer text CLEANUP(buffer_fini) = {0};
+        buffer_append_text(&text, pem.text);
+        /* mbedTLS knows PEM by its NUL. */
+        struct curl_blob blob = {text.bytes, text.length + 1, CURL_BLOB_COPY};
+        curl_easy_setopt(handle, blob_option, &blob);
+    }
+}
+
+static void set_route(struct transfer *transfer, struct arena *arena)
+{
+    CURL *handle = transfer->handle;
+    const struct kubeconfig *config = &transfer->client->config;
+    const struct route *route = &transfer->client->route;
+    curl_easy_setopt(
+        handle, CURLOPT_URL,
+        arena_format(arena, "%s%s", route->base_url, buffer_text(&transfer->request.path)));
+    curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
+    if (route->connect_to != NULL) {
+        append_line(&transfer->connect_to, route->connect_to);
+        curl_easy_setopt(handle, CURLOPT_CONNECT_TO, transfer->connect_to);
+        append_line(&transfer->headers, arena_format(arena, "Host: %s", route->authority));
+    }
+    curl_easy_setopt(handle, CURLOPT_PROXY, route->proxy);
+    curl_easy_setopt(handle, CURLOPT_NOPROXY, config->proxy_url != NULL ? "" : NULL);
+    curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+
+    long verify = !config->insecure;
+    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, verify);
+    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, 2 * verify);
+    curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
+    set_pem(handle, config->authority, CURLOPT_CAINFO, CURLOPT_CAINFO_BLOB);
+    if (text_starts_with(route->proxy, "https://")) { /* Go trusts a proxy as it does the server. */
+        curl_easy_setopt(handle, CURLOPT_PROXY_SSL_VERIFYPEER, verify);
+        curl_easy_setopt(handle, CURLOPT_PROXY_SSL_VERIFYHOST, 2 * verify);
+        set_pem(handle, config->authority, CURLOPT_PROXY_CAINFO, CURLOPT_PROXY_CAINFO_BLOB);
+    }
+}
+
+static void set_credential(struct transfer *transfer, struct arena *arena)
+{
+    struct credential credential = credentials_get(transfer->client->credentials, arena);
+    transfer->credential_generation = credential.generation;
+    if (credential.token != NULL) {
+        append_line(&transfer->headers,
+                    arena_format(arena, "Authorization: Bearer %s", credential.token));
+    }
+    set_pem(transfer->handle, credential.certificate, CURLOPT_SSLCERT, CURLOPT_SSLCERT_BLOB);
+    set_pem(transfer->handle, credential.key, CURLOPT_SSLKEY, CURLOPT_SSLKEY_BLOB);
+}
+
+static void set_message(struct transfer *transfer, struct arena *arena)
+{
+    CURL *handle = transfer->handle;
+    const struct api_request *request = &transfer->request;
+    curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
+    curl_easy_setopt(handle, CURLOPT_USERAGENT, "node-warden");
+    append_line(&transfer->headers, arena_format(arena, "Accept: %s", request->accept));
+    if (request->content_type != NULL) {
+        append_line(&transfer->headers,
+                    arena_format(arena, "Content-Type: %s", request->content_type));
+        append_line(&transfer->headers, "Expect:");
+        curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.length);
+        curl_easy_setopt(handle, CURLOPT_POSTFIELDS, buffer_text(&request->body));
+    }
+    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, transfer->headers);
+}
+
+static void set_limits(struct transfer *transfer, int64_t timeout_ms)
+{
+    CURL *handle = transfer->handle;
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT,
+                     1L); /* Or a timeout would wait for the resolver. */
+    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)timeout_ms);
+    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
+    curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, (long)IDLE_CONNECTION_MAX_S);
+    curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(handle, CURLOPT_TCP_KEEPIDLE, (long)KEEPALIVE_IDLE_S);
+    curl_easy_setopt(handle, CURLOPT_TCP_KEEPINTVL, (long)KEEPALIVE_INTERVAL_S);
+    curl_easy_setopt(handle, CURLOPT_SOCKOPTFUNCTION, on_socket);
+    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, on_ready_to_send);
+    curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
+}
+
+void transfer_init(struct transfer *transfer, struct kube_client *client, CURL *handle,
+                   struct api_request request, int64_t timeout_ms)
+{
+    *transfer = (struct transfer){
+        .handle = handle != NULL ? handle : curl_easy_init(),
+        .client = client,
+        .request = request,
+        .body_bytes_max = LIMIT_OBJECT_BYTES,
+        .expires_ms = TIME_NEVER,
+    };
+    assert(transfer->handle != NULL);
+    struct arena arena CLEANUP(arena_fini) = {0};
+    set_route(transfer, &arena);
+    set_credential(transfer, &arena);
+    set_message(transfer, &arena);
+    set_limits(transfer, timeout_ms);
+    curl_easy_setopt(transfer->handle, CURLOPT_PRIVATE, transfer);
+    curl_easy_setopt(transfer->handle, CURLOPT_ERRORBUFFER, transfer->failure);
+    curl_easy_setopt(transfer->handle, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(transfer->handle, CURLOPT_WRITEDATA, transfer);
+}
+
+void transfer_fini(struct transfer *transfer)
+{
+    curl_easy_cleanup(transfer->handle);
+    curl_slist_free_all(transfer->headers);
+    curl_slist_free_all(transfer->connect_to);
+    api_request_fini(&transfer->request);
+    buffer_fini(&transfer->body);
+    *transfer = (struct transfer){0};
+}
+
+int transfer_status(const struct transfer *transfer)
+{
+    long status = 0;
+    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
+    return (int)status;
+}
+
+struct api_response transfer_response(struct transfer *transfer)
+{
+    char *content_type = NULL;
+    curl_off_t retry_after_s = 0;
+    curl_easy_getinfo(transfer->handle, CURLINFO_CONTENT_TYPE, &content_type);
+    curl_easy_getinfo(transfer->handle, CURLINFO_RETRY_AFTER, &retry_after_s);
+    (void)snprintf(transfer->retry_after, sizeof transfer->retry_after, "%lld",
+                   (long long)retry_after_s);
+    return (struct api_response){
+        .code = transfer_status(transfer),
+        .content_type = content_type,
+        .retry_after = retry_after_s > 0 ? transfer->retry_after : NULL,
+        .body = buffer_text(&transfer->body),
+        .body_bytes = transfer->body.length,
+    };
+}
+
+bool transfer_is_sent(const struct transfer *transfer)
+{
+    curl_off_t sent_bytes = 0;
+    curl_easy_getinfo(transfer->handle, CURLINFO_SIZE_UPLOAD_T, &sent_bytes);
+    return transfer->sends > 0 && (size_t)sent_bytes >= transfer->request.body.length;
+}
+
+void transfer_count(struct transfer *transfer)
+{
+    if (transfer->counted) {
+        return;
+    }
+    transfer->counted = true;
+    int status = transfer_status(transfer);
+    request_metrics_count(transfer->client, transfer->request.method, status);
+    if (status == HTTP_UNAUTHORIZED) {
+        credentials_refused(transfer->client->credentials, transfer->credential_generation);
+    }
+}
+
+void transfer_account(struct transfer *transfer)
+{
+    double seconds = 0;
+    curl_easy_getinfo(transfer->handle, CURLINFO_TOTAL_TIME, &seconds);
+    request_metrics_time(transfer->client, transfer->request.method,
+                         buffer_text(&transfer->request.path), seconds);
+    transfer_count(transfer);
+}
+
+const char *transfer_failure(const struct transfer *transfer, CURLcode code)
+{
+    if (transfer->expired) {
+        return "the time to send it had passed";
+    }
+    if (transfer->overflowed) {
+        return "the response is too large";
+    }
+    return transfer->failure[0] != '\0' ? transfer->failure : curl_easy_strerror(code);
+}

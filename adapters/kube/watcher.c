@@ -1,0 +1,282 @@
+#include "adapters/kube/watcher.h"
+
+#include <string.h>
+
+#include "adapters/kube/client_state.h"
+#include "adapters/system/clock.h"
+
+#define LIST_SILENCE_MAX_MS (30 * SECOND_MS)
+#define WATCH_ANSWER_MAX_MS (10 * SECOND_MS)
+/* Keepalive does not notice a hung server or proxy, and an idle watch has no heartbeat. So watches
+ * are short, and one that outlasts its own timeout is dead. */
+#define WATCH_TIMEOUT_S 60
+#define WATCH_OVERDUE_MS (10 * SECOND_MS)
+/* After a restore of etcd, a watch from a version that is now in the future just stays silent. */
+#define RELIST_INTERVAL_MS (50 * MINUTE_MS)
+#define ABSENT_POLL_MS (2 * SECOND_MS)
+#define BACKOFF_FIRST_MS 200
+#define BACKOFF_MAX_MS (7 * SECOND_MS)
+#define RETRY_AFTER_MAX_MS MINUTE_MS
+#define HEALTHY_AFTER_MS (10 * SECOND_MS)
+
+enum {
+    PAGE_OBJECTS = 500,
+    HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404,
+};
+
+static const struct metric RESTARTS = {
+    .name = "node_warden_watch_restarts_total",
+    .help = "Lists and watches that failed and were started over, by kind.",
+    .type = METRIC_COUNTER,
+    .labels = {"kind"},
+};
+
+static void open_feed(struct watcher *watcher, enum watcher_state state, enum stream_type type,
+                      struct api_request request);
+
+/* `value`, stretched by up to half so that replicas and kinds spread out. */
+static int64_t jittered(struct watcher *watcher, int64_t value)
+{
+    return random_backoff_ms(&watcher->multiplexer->random, 1, value, value);
+}
+
+/* The sink may restart the watcher, so a caller does nothing more after this. */
+static void deliver(struct watcher *watcher, struct input input)
+{
+    input.kind = watcher->kind;
+    multiplexer_deliver(watcher->multiplexer, input);
+}
+
+static void rest_until(struct watcher *watcher, int64_t resume_ms)
+{
+    watcher->state = WATCHER_RESTING;
+    watcher->resume_ms = resume_ms;
+    watcher->synced_ms = TIME_NEVER;
+}
+
+static void list_page(struct watcher *watcher, const char *page)
+{
+    open_feed(watcher, WATCHER_LISTING, STREAM_LIST,
+              request_encode_list(watcher->kind, PAGE_OBJECTS, page));
+}
+
+static void begin_sync(struct watcher *watcher)
+{
+    watcher->absent = false;
+    watcher->synced_ms = TIME_NEVER;
+    list_page(watcher, ""); /* It leaves only once this has returned. */
+    deliver(watcher, (struct input){.type = INPUT_SYNC_BEGIN});
+}
+
+static void watch(struct watcher *watcher, enum watcher_state state, int64_t now_ms)
+{
+    int64_t timeout_s = jittered(watcher, WATCH_TIMEOUT_S);
+    watcher->watch_began_ms = now_ms;
+    watcher->watch_ends_ms = now_ms + timeout_s * SECOND_MS;
+    watcher->watch_was_silent = true;
+    open_feed(watcher, state, STREAM_WATCH,
+              request_encode_watch(watcher->kind, watcher->version, timeout_s));
+}
+
+/* Trouble that lasts until someone acts is logged once, with what they need to know. */
+static void report(struct watcher *watcher, int status)
+{
+    if (watcher->reported_status == status) {
+        return;
+    }
+    watcher->reported_status = status;
+    const struct kind_names *names = kind_names(watcher->kind);
+    const char *slash = strchr(names->api_version, '/');
+    struct buffer resource CLEANUP(buffer_fini) = {0};
+    buffer_append_text(&resource, names->plural);
+    if (slash != NULL) {
+        buffer_format(&resource, ".%.*s", (int)(slash - names->api_version), names->api_version);
+    }
+    struct log_port log = watcher->multiplexer->client->log;
+    if (status == HTTP_FORBIDDEN) {
+        LOG(log, LOG_ERROR, "a right is missing", {"kind", names->kind}, {"verbs", "list,watch"},
+            {"resource", buffer_text(&resource)});
+    } else {
+        LOG(log, names->optional ? LOG_INFO : LOG_WARNING,
+            "the CRD is not installed; skipping this kind until it is", {"kind", names->kind},
+            {"crd", buffer_text(&resource)});
+    }
+}
+
+static void fail(struct watcher *watcher, const struct feed_end *end, int64_t now_ms)
+{
+    bool has_crd = strchr(kind_names(watcher->kind)->api_version, '/') != NULL;
+    if (end->status == HTTP_NOT_FOUND && has_crd) {
+        report(watcher, end->status);
+        watcher->absent = true;
+        watcher->failures = 0;
+        rest_until(watcher, now_ms + jittered(watcher, ABSENT_POLL_MS));
+        deliver(watcher, (struct input){.type = INPUT_KIND_ABSENT});
+        return;
+    }
+    if (end->status == HTTP_FORBIDDEN) {
+        report(watcher, end->status);
+    }
+    bool was_healthy = watcher->synced_ms <= now_ms - HEALTHY_AFTER_MS;
+    watcher->failures = was_healthy ? 1 : watcher->failures + 1;
+    int64_t wait_ms = random_backoff_ms(&watcher->multiplexer->random, watcher->failures,
+                                        BACKOFF_FIRST_MS, BACKOFF_MAX_MS);
+    rest_until(watcher,
+               now_ms + time_later(wait_ms, time_earlier(end->retry_after_ms, RETRY_AFTER_MAX_MS)));
+    METRIC_RECORD(watcher->multiplexer->client->metrics, &RESTARTS, 1,
+                  kind_names(watcher->kind)->kind);
+    deliver(watcher, (struct input){.type = INPUT_WATCH_LOST, .message = end->cause});
+}
+
+static void on_answered(void *context)
+{
+    struct watcher *watcher = context;
+    if (watcher->state == WATCHER_OPENING) {
+        watcher->state = WATCHER_WATCHING;
+        watcher->synced_ms = system_now().monotonic_ms;
+        watcher->relist_ms = watcher->synced_ms + jittered(watcher, RELIST_INTERVAL_MS);
+        watcher->reported_status = 0;
+        deliver(watcher, (struct input){.type = INPUT_SYNC_END});
+    }
+}
+
+static void on_item(void *context, const struct stream_item *item)
+{
+    struct watcher *watcher = context;
+    if (watcher->state != WATCHER_LISTING && watcher->state != WATCHER_WATCHING) {
+        return;
+    }
+    watcher->watch_was_silent = false;
+    if (item->type == STREAM_PAGE ||
+        (watcher->state == WATCHER_WATCHING && item->version[0] != '\0')) {
+        text_replace(&watcher->version, item->version);
+    }
+    switch (item->type) {
+    case STREAM_NODE:
+        deliver(watcher, (struct input){.type = INPUT_UPSERT_NODE, .node = item->node});
+        break;
+    case STREAM_OBJECT:
+        deliver(watcher, (struct input){.type = INPUT_UPSERT_OBJECT, .object = item->object});
+        break;
+    case STREAM_DELETED:
+        deliver(watcher, (struct input){.type = INPUT_DELETE, .name = item->name});
+        break;
+    case STREAM_PAGE:
+        text_replace(&watcher->next_page, item->next_page);
+        break;
+    case STREAM_UNREADABLE:
+        LOG(watcher->multiplexer->client->log, LOG_WARNING,
+            "skipping an object that cannot be read", {"kind", kind_names(watcher->kind)->kind},
+            {"name", item->name}, {"error", item->problem});
+        break;
+    case STREAM_BOOKMARK:
+    case STREAM_FAILURE:
+        break;
+    }
+}
+
+static void on_watch_expired(struct watcher *watcher, int64_t now_ms)
+{
+    if (watcher->watch_was_silent && now_ms - watcher->watch_began_ms < SECOND_MS) {
+        fail(watcher, &(struct feed_end){.cause = "the watch ended as soon as it began"}, now_ms);
+    } else if (now_ms >= watcher->relist_ms) {
+        watcher->failures = 0;
+        begin_sync(watcher);
+    } else {
+        watch(watcher, WATCHER_WATCHING, now_ms);
+    }
+}
+
+static void close_feed(struct watcher *watcher)
+{
+    feed_free(watcher->feed);
+    watcher->feed = NULL;
+}
+
+static void on_ended(void *context, const struct feed_end *end)
+{
+    struct watcher *watcher = context;
+    int64_t now_ms = system_now().monotonic_ms;
+    close_feed(watcher);
+    if (watcher->state == WATCHER_RESTING) {
+        return; /* It was restarted meanwhile. */
+    }
+    if (watcher->state == WATCHER_PROBING) {
+        /* Only a 404 shows that the kind is still absent. */
+        watcher->absent = end->status == HTTP_NOT_FOUND;
+        rest_until(watcher, now_ms + (watcher->absent ? jittered(watcher, ABSENT_POLL_MS) : 0));
+    } else if (!end->clean) {
+        fail(watcher, end, now_ms);
+    } else if (watcher->state == WATCHER_WATCHING) {
+        on_watch_expired(watcher, now_ms);
+    } else if (watcher->next_page != NULL && watcher->next_page[0] != '\0') {
+        list_page(watcher, watcher->next_page);
+    } else {
+        watch(watcher, WATCHER_OPENING, now_ms);
+    }
+}
+
+static void open_feed(struct watcher *watcher, enum watcher_state state, enum stream_type type,
+                      struct api_request request)
+{
+    close_feed(watcher);
+    text_replace(&watcher->next_page, NULL);
+    watcher->state = state;
+    watcher->feed = feed_new(watcher->multiplexer, watcher->kind, type, request,
+                             (struct feed_listener){watcher, on_answered, on_item, on_ended});
+}
+
+void watcher_init(struct watcher *watcher, struct multiplexer *multiplexer, enum kind kind)
+{
+    *watcher = (struct watcher){.multiplexer = multiplexer, .kind = kind, .synced_ms = TIME_NEVER};
+}
+
+void watcher_fini(struct watcher *watcher)
+{
+    close_feed(watcher);
+    free(watcher->version);
+    free(watcher->next_page);
+    watcher_init(watcher, watcher->multiplexer, watcher->kind);
+}
+
+void watcher_restart(struct watcher *watcher)
+{
+    watcher->absent = false;
+    watcher->failures = 0;
+    rest_until(watcher, 0);
+    METRIC_RECORD(watcher->multiplexer->client->metrics, &RESTARTS, 0,
+                  kind_names(watcher->kind)->kind);
+}
+
+int64_t watcher_deadline_ms(const struct watcher *watcher)
+{
+    switch (watcher->state) {
+    case WATCHER_STOPPED:
+        return TIME_NEVER;
+    case WATCHER_RESTING:
+        return watcher->resume_ms;
+    case WATCHER_PROBING:
+    case WATCHER_LISTING:
+        return feed_heard_ms(watcher->feed) + LIST_SILENCE_MAX_MS;
+    case WATCHER_OPENING:
+    case WATCHER_WATCHING:
+        return feed_is_answered(watcher->feed) ? watcher->watch_ends_ms + WATCH_OVERDUE_MS
+                                               : watcher->watch_began_ms + WATCH_ANSWER_MAX_MS;
+    }
+    panic("watcher state out of range");
+}
+
+void watcher_advance(struct watcher *watcher, int64_t now_ms)
+{
+    if (now_ms < watcher_deadline_ms(watcher)) {
+        return;
+    }
+    if (watcher->state != WATCHER_RESTING) {
+        on_ended(watcher, &(struct feed_end){.cause = "the server stopped answering"});
+    } else if (watcher->absent) {
+        open_feed(watcher, WATCHER_PROBING, STREAM_LIST, request_encode_list(watcher->kind, 1, ""));
+    } else {
+        begin_sync(watcher);
+    }
+}
