@@ -1,0 +1,14 @@
+#include "cmd/flags_cluster.h"
+
+const struct flag CLUSTER_FLAGS[] = {
+    {.name = "kubeconfig",
+     .offset = offsetof(struct kube_source, kubeconfig),
+     .placeholder = "FILE",
+     .help = "How to reach the cluster. Without it: the files in $KUBECONFIG, then the pod's "
+             "service account, then ~/.kube/config."},
+    {.name = "context",
+     .offset = offsetof(struct kube_source, context),
+     .placeholder = "NAME",
+     .help = "The kubeconfig's context to use, in place of its current one."},
+    {0},
+};

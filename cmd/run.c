@@ -1,0 +1,83 @@
+#include "cmd/run.h"
+
+#include "adapters/system/clock.h"
+#include "adapters/system/signals.h"
+#include "cmd/connection.h"
+#include "core/model/syntax.h"
+
+/* Whatever is still zero was never started. */
+struct process {
+    const struct run_options *options;
+    struct system_log log;
+    struct connection connection;
+    struct election_options election;
+    struct loop *loop;
+};
+
+static bool plan_election(struct process *process, struct error *error)
+{
+    const char *namespace = process->options->election_namespace;
+    if (namespace == NULL || namespace[0] == '\0') {
+        namespace = kube_client_namespace(process->connection.client);
+    }
+    if (namespace == NULL) {
+        return error_set(error, "outside a pod, --leader-elect needs --leader-election-namespace");
+    }
+    process->election = (struct election_options){
+        .namespace = namespace, .identity = process->connection.identity, .seed = system_seed()};
+    return syntax_check_subdomain(namespace, error) || error_wrap(error, "the Lease's namespace");
+}
+
+static bool start(struct process *process, struct error *error)
+{
+    const struct run_options *options = process->options;
+    struct log_port log = system_log_port(&process->log);
+    struct metrics_port metrics = {0};
+    if (!log_flags_apply(&options->log, &process->log, error) ||
+        !connection_init(&process->connection, options->source, log, metrics, error)) {
+        return false;
+    }
+    bool elects = options->leader_elect;
+    if (elects && !plan_election(process, error)) {
+        return false;
+    }
+    struct engine_options engine = {
+        .seed = system_seed(),
+        .status_list_limit = options->status_list_limit,
+        .node_writes_max = KUBE_NODE_WRITES_MAX,
+        .handover_ms = elects ? 0 : REQUEST_TIMEOUT_MS,
+    };
+    struct loop_ports ports = process->connection.ports;
+
+    process->loop = loop_new(&engine, elects ? &process->election : NULL, ports);
+
+    LOG(log, LOG_INFO, "starting", {"version", NODE_WARDEN_VERSION},
+        {"server", kube_client_server(process->connection.client)},
+        {"identity", process->connection.identity});
+    return true;
+}
+
+static void operate(struct process *process)
+{
+    while (!system_stop_requested()) {
+        loop_turn(process->loop, TIME_NEVER);
+    }
+    LOG(process->connection.ports.log, LOG_INFO, "stopping", {0});
+    connection_wind_down(&process->connection, process->loop);
+}
+
+static void release(struct process *process)
+{
+    loop_free(process->loop);
+    connection_fini(&process->connection);
+}
+
+enum exit_status run_operator(const struct run_options *options, struct error *error)
+{
+    struct process process CLEANUP(release) = {.options = options};
+    if (!start(&process, error)) {
+        return EXIT_ERROR;
+    }
+    operate(&process);
+    return EXIT_OK;
+}

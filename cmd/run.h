@@ -1,0 +1,18 @@
+/* The operator. run_flags.c says what it takes, and run.c puts it together. */
+#pragma once
+
+#include "cmd/command.h"
+#include "cmd/flags_cluster.h"
+#include "cmd/flags_log.h"
+
+struct run_options {
+    struct kube_source source;
+
+    bool leader_elect;
+    const char *election_namespace;
+    size_t status_list_limit;
+
+    struct log_flags log;
+};
+
+enum exit_status run_operator(const struct run_options *options, struct error *error);
