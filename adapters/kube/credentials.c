@@ -108,7 +108,7 @@ static void adopt(struct credentials *credentials, struct renewal *renewal)
         arena_fini(&renewal->arena);
         if (!credentials->closing) {
             LOG(credentials->log, LOG_WARNING, "cannot renew the credentials; keeping the old ones",
-                {"error", renewal->error.message});
+                {"cause", renewal->error.message});
         }
     }
     schedule(credentials, renewal->succeeded);

@@ -23,6 +23,7 @@ enum {
     PAGE_OBJECTS = 500,
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
+    HTTP_GONE = 410,
 };
 
 static const struct metric RESTARTS = {
@@ -79,45 +80,54 @@ static void watch(struct watcher *watcher, enum watcher_state state, int64_t now
               request_encode_watch(watcher->kind, watcher->version, timeout_s));
 }
 
-/* Trouble that lasts until someone acts is logged once, with what they need to know. */
-static void report(struct watcher *watcher, int status)
+/* Such as "nodes" or "widgets.example.com", which is how RBAC and a CRD name a kind. */
+static const char *resource_name(enum kind kind, struct arena *arena)
 {
-    if (watcher->reported_status == status) {
-        return;
-    }
-    watcher->reported_status = status;
-    const struct kind_names *names = kind_names(watcher->kind);
+    const struct kind_names *names = kind_names(kind);
     const char *slash = strchr(names->api_version, '/');
-    struct buffer resource CLEANUP(buffer_fini) = {0};
-    buffer_append_text(&resource, names->plural);
-    if (slash != NULL) {
-        buffer_format(&resource, ".%.*s", (int)(slash - names->api_version), names->api_version);
-    }
+    return slash == NULL ? names->plural
+                         : arena_format(arena, "%s.%.*s", names->plural,
+                                        (int)(slash - names->api_version), names->api_version);
+}
+
+static void log_failure(struct watcher *watcher, const struct feed_end *end)
+{
+    struct arena arena CLEANUP(arena_fini) = {0};
     struct log_port log = watcher->multiplexer->client->log;
-    if (status == HTTP_FORBIDDEN) {
-        LOG(log, LOG_ERROR, "a right is missing", {"kind", names->kind}, {"verbs", "list,watch"},
-            {"resource", buffer_text(&resource)});
+    const char *kind = kind_names(watcher->kind)->kind;
+    if (end->status == HTTP_FORBIDDEN) {
+        LOG(log, LOG_ERROR, "a right is missing", {"kind", kind}, {"verbs", "list,watch"},
+            {"resource", resource_name(watcher->kind, &arena)}, {"cause", end->cause});
     } else {
-        LOG(log, names->optional ? LOG_INFO : LOG_WARNING,
-            "the CRD is not installed; skipping this kind until it is", {"kind", names->kind},
-            {"crd", buffer_text(&resource)});
+        LOG(log, end->status == HTTP_GONE ? LOG_INFO : LOG_WARNING, "watch lost; listing again",
+            {"kind", kind}, {"cause", end->cause});
     }
+}
+
+static void note_absence(struct watcher *watcher, int64_t now_ms)
+{
+    struct arena arena CLEANUP(arena_fini) = {0};
+    const struct kind_names *names = kind_names(watcher->kind);
+    if (!watcher->absence_logged) {
+        LOG(watcher->multiplexer->client->log, names->optional ? LOG_INFO : LOG_WARNING,
+            "the CRD is not installed; skipping this kind until it is", {"kind", names->kind},
+            {"crd", resource_name(watcher->kind, &arena)});
+    }
+    watcher->absent = watcher->absence_logged = true;
+    watcher->failures = 0;
+    rest_until(watcher, now_ms + jittered(watcher, ABSENT_POLL_MS));
+    deliver(watcher, (struct input){.type = INPUT_KIND_ABSENT});
 }
 
 static void fail(struct watcher *watcher, const struct feed_end *end, int64_t now_ms)
 {
-    bool has_crd = strchr(kind_names(watcher->kind)->api_version, '/') != NULL;
-    if (end->status == HTTP_NOT_FOUND && has_crd) {
-        report(watcher, end->status);
-        watcher->absent = true;
-        watcher->failures = 0;
-        rest_until(watcher, now_ms + jittered(watcher, ABSENT_POLL_MS));
-        deliver(watcher, (struct input){.type = INPUT_KIND_ABSENT});
+    /* Every cluster has the core group, so there a 404 means a wrong address. */
+    if (end->status == HTTP_NOT_FOUND &&
+        !text_equal(kind_names(watcher->kind)->api_version, "v1")) {
+        note_absence(watcher, now_ms);
         return;
     }
-    if (end->status == HTTP_FORBIDDEN) {
-        report(watcher, end->status);
-    }
+    log_failure(watcher, end);
     bool was_healthy = watcher->synced_ms <= now_ms - HEALTHY_AFTER_MS;
     watcher->failures = was_healthy ? 1 : watcher->failures + 1;
     int64_t wait_ms = random_backoff_ms(&watcher->multiplexer->random, watcher->failures,
@@ -136,7 +146,7 @@ static void on_answered(void *context)
         watcher->state = WATCHER_WATCHING;
         watcher->synced_ms = system_now().monotonic_ms;
         watcher->relist_ms = watcher->synced_ms + jittered(watcher, RELIST_INTERVAL_MS);
-        watcher->reported_status = 0;
+        watcher->absence_logged = false;
         deliver(watcher, (struct input){.type = INPUT_SYNC_END});
     }
 }
@@ -168,7 +178,7 @@ static void on_item(void *context, const struct stream_item *item)
     case STREAM_UNREADABLE:
         LOG(watcher->multiplexer->client->log, LOG_WARNING,
             "skipping an object that cannot be read", {"kind", kind_names(watcher->kind)->kind},
-            {"name", item->name}, {"error", item->problem});
+            {"name", item->name}, {"cause", item->problem});
         break;
     case STREAM_BOOKMARK:
     case STREAM_FAILURE:

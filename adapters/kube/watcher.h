@@ -28,7 +28,7 @@ struct watcher {
     bool watch_was_silent;
     unsigned failures;
     bool absent;
-    int reported_status; /* The lasting trouble that the log has been told of, or 0. */
+    bool absence_logged;
 };
 
 void watcher_init(struct watcher *watcher, struct multiplexer *multiplexer, enum kind kind);
