@@ -2,11 +2,14 @@
 
 BUILD ?= build
 JOBS ?= $(shell nproc)
+# End-to-end tests mostly wait, so more of them run at once than there are cores.
+TEST_JOBS ?= $(shell expr $(JOBS) + 2)
 IMG ?= node-warden:latest
 CONTAINER_TOOL ?= $(shell command -v docker || command -v podman || command -v buildah)
 TOOLCHAIN := deploy/toolchain
 
-.PHONY: all configure test lint format package image clean
+.PHONY: install deploy undeploy uninstall
+.PHONY: all configure demo test lint format package image clean
 
 # The static, stripped release binary, at build/node-warden.
 all: configure
@@ -17,10 +20,18 @@ configure:
 	@test -f $(BUILD)/CTestTestfile.cmake || \
 	    cmake -S . -B $(BUILD) $$(command -v ninja >/dev/null && echo -G Ninja)
 
+# The operator at work on a real API server on loopback.
+demo: all
+	@$(TOOLCHAIN)/packages.sh openssl
+	@$(TOOLCHAIN)/control-plane.sh etcd kube-apiserver kube-controller-manager kubectl >/dev/null
+	@NODE_WARDEN=$(BUILD)/node-warden python3 -B test/e2e/demo.py
+
 # Every test, or those whose names match the regular expression ONLY.
 test: configure
+	@$(TOOLCHAIN)/packages.sh openssl
+	@$(TOOLCHAIN)/control-plane.sh >/dev/null
 	cmake --build $(BUILD) --parallel $(JOBS)
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error \
+	ctest --test-dir $(BUILD) --parallel $(TEST_JOBS) --output-on-failure --no-tests=error \
 	    $(if $(ONLY),--tests-regex '$(ONLY)')
 
 # The whole tree, or the files and folders in FILES. CMake runs again to learn of new files.
@@ -41,6 +52,11 @@ package: all
 image:
 	$(or $(CONTAINER_TOOL),$(error make image needs docker, podman or buildah)) build \
 	    --tag '$(IMG)' $(if $(BASE),--build-arg 'BASE=$(BASE)') .
+
+# On the cluster of kubectl's current context; see deploy/manage.sh --help. `install` and
+# `uninstall` are for the CRDs alone. COMPONENTS names folders of deploy/components.
+install deploy undeploy uninstall:
+	@IMG='$(IMG)' deploy/manage.sh $@
 
 clean:
 	rm -rf $(BUILD)

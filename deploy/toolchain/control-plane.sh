@@ -10,14 +10,15 @@ Prints the path of each PROGRAM, and first installs those that are missing, unle
 The programs, all by default: etcd kube-apiserver kube-controller-manager kube-scheduler kubectl
 prometheus promtool.
 
-A program comes from $KUBEBUILDER_ASSETS, else the PATH, else ${XDG_CACHE_HOME:-~/.cache}/node-warden.
-That cache is filled from Debian (etcd, Prometheus) and from conda-forge if micromamba is there, else
-from Kubernetes' own releases. Set KUBERNETES_VERSION to choose the version that is installed.
+A program comes from $KUBEBUILDER_ASSETS, else the PATH, else the cache: $NODE_WARDEN_CACHE, by
+default ${XDG_CACHE_HOME:-~/.cache}/node-warden. That is filled from Debian (etcd, Prometheus), and
+from conda-forge if micromamba is there, else from Kubernetes' own releases. KUBERNETES_VERSION
+chooses the version that is installed.
 USAGE
 }
 
 readonly KUBERNETES_PROGRAMS=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
-readonly CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/node-warden
+readonly CACHE=${NODE_WARDEN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/node-warden}
 version=${KUBERNETES_VERSION:-1.34.3}
 version=${version#v}
 
@@ -28,18 +29,6 @@ say() {
 die() {
     say "$@"
     exit 2
-}
-
-as_root() {
-    if ((EUID == 0)); then
-        "$@"
-    else
-        sudo "$@"
-    fi
-}
-
-apt_get() {
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@" >&2
 }
 
 # The folder of the cache that holds a program. Each is installed whole or not at all.
@@ -77,7 +66,9 @@ fetch_debian() {
     local download=(apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$package")
     if ! (cd "$scratch" && "${download[@]}" 2>/dev/null); then
         say "updating apt's package lists"
-        apt_get update
+        local update=(apt-get -qq -o DPkg::Lock::Timeout=300 update)
+        ((EUID == 0)) || update=(sudo "${update[@]}")
+        "${update[@]}" >&2
         (cd "$scratch" && "${download[@]}" >&2)
     fi
     dpkg-deb --extract "$scratch/$package"_*.deb "$scratch/root"
@@ -101,11 +92,7 @@ fetch_release() {
     aarch64) architecture=arm64 ;;
     *) architecture=$(uname -m) ;;
     esac
-    if ! type -P curl >/dev/null || [[ ! -s /etc/ssl/certs/ca-certificates.crt ]]; then
-        say "installing curl and ca-certificates"
-        apt_get update
-        apt_get install --yes --no-install-recommends curl ca-certificates
-    fi
+    "$(dirname "$0")/packages.sh" curl ca-certificates
     say "downloading the Kubernetes $version release into $CACHE/kubernetes-$version"
     local download=(curl --fail --silent --show-error --location --retry 3 --proto "=https")
     for program in "${KUBERNETES_PROGRAMS[@]}"; do

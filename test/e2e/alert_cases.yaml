@@ -1,8 +1,9 @@
 # promtool's unit tests of deploy/components/prometheus/alerts.yaml, run by test_alerts.py.
-# Series have one sample a minute. Each rule is seen silent, then firing once for both replicas.
+# Each rule is seen silent, then firing once for both replicas.
 rule_files: [rules.yaml]
 tests:
   - name: no leader, then no replica at all
+    interval: 1m
     input_series:
       - {series: 'node_warden_leader{pod="a"}', values: 1x9 0x10 1x9 stale}
       - {series: 'node_warden_leader{pod="b"}', values: 0x30 stale}
@@ -18,6 +19,7 @@ tests:
       - {alertname: NodeWardenDown, eval_time: 40m, exp_alerts: *down}
 
   - name: one replica loses a watch
+    interval: 1m
     input_series:
       - {series: 'node_warden_watch_up{pod="a", kind="Node"}', values: 1x30}
       - {series: 'node_warden_watch_up{pod="b", kind="Node"}', values: 1x9 0x20}
@@ -32,6 +34,7 @@ tests:
               summary: A replica of node-warden cannot watch Node. Its log says why.
 
   - name: a guard trips
+    interval: 1m
     input_series:
       - {series: 'node_warden_guard_tripped{pod="a", policy="p"}', values: 0x9 1x20}
       - {series: 'node_warden_guard_tripped{pod="b", policy="p"}', values: 0x9 1x20}
@@ -46,6 +49,7 @@ tests:
               summary: So many nodes match policy p that it has stopped tainting them.
 
   - name: a condition that nobody reports
+    interval: 1m
     input_series:
       - {series: 'node_warden_signal_present{pod="a", policy="p"}', values: 0x30}
       - {series: 'node_warden_signal_present{pod="b", policy="p"}', values: 0x30}
@@ -60,6 +64,7 @@ tests:
               summary: No node reports the condition of policy p. Check its spelling and its detector.
 
   - name: held nodes
+    interval: 1m
     input_series:
       - {series: 'node_warden_policy_nodes{pod="a", policy="p", state="held"}', values: 0x9 2x30}
       - {series: 'node_warden_policy_nodes{pod="b", policy="p", state="held"}', values: 0x9 2x30}
@@ -74,6 +79,7 @@ tests:
               summary: Policy p cannot act on nodes whose condition has no lastTransitionTime.
 
   - name: a taint grows old
+    interval: 1m
     input_series:
       - {series: 'node_warden_oldest_remediation_age_seconds{pod="a", policy="p"}', values: 0+60x400}
       - {series: 'node_warden_oldest_remediation_age_seconds{pod="b", policy="p"}', values: 0+60x400}
@@ -87,6 +93,7 @@ tests:
               summary: Policy p has kept a node tainted for over six hours.
 
   - name: a budget is exhausted, and only one has nodes waiting
+    interval: 1m
     input_series:
       - {series: 'node_warden_budget_exhausted{pod="a", budget="workers"}', values: 1x90}
       - {series: 'node_warden_budget_exhausted{pod="b", budget="workers"}', values: 1x90}
@@ -104,6 +111,7 @@ tests:
               summary: Sick nodes have been waiting for room in budget workers for an hour.
 
   - name: a certificate with a week and an hour to live
+    interval: 1m
     input_series:
       - {series: 'node_warden_certificate_expiry_timestamp_seconds{pod="a"}', values: 608400x90}
       - {series: 'node_warden_certificate_expiry_timestamp_seconds{pod="b"}', values: 9000000x90}

@@ -87,13 +87,20 @@ def reserve_port() -> int:
             return port
 
 
-def make_scratch_folder() -> Path:
-    """A private folder, in memory if there is room, which makes etcd's fsync free."""
+def _scratch_parent() -> Path:
+    """In memory if there is room, which makes etcd's fsync free."""
     memory = Path("/dev/shm")
-    roomy = os.access(memory, os.W_OK) and shutil.disk_usage(memory).free > 2**30
-    parent = memory if roomy else Path(tempfile.gettempdir())
-    for folder in parent.glob(f"{_SCRATCH_PREFIX}.*.*"):
-        owner_was_killed = not Path("/proc", folder.name.split(".")[1]).exists()
-        if owner_was_killed:
+    roomy = os.access(memory, os.W_OK) and shutil.disk_usage(memory).total > 2**31
+    return memory if roomy else Path(tempfile.gettempdir())
+
+
+def scratch_folders(owner_pid: int | str = "*") -> list[Path]:
+    return list(_scratch_parent().glob(f"{_SCRATCH_PREFIX}.{owner_pid}.*"))
+
+
+def make_scratch_folder() -> Path:
+    """A private folder. Also removes those whose owners were killed before they could."""
+    for folder in scratch_folders():
+        if not Path("/proc", folder.name.split(".")[1]).exists():
             shutil.rmtree(folder, ignore_errors=True)
-    return Path(tempfile.mkdtemp(prefix=f"{_SCRATCH_PREFIX}.{os.getpid()}.", dir=parent))
+    return Path(tempfile.mkdtemp(prefix=f"{_SCRATCH_PREFIX}.{os.getpid()}.", dir=_scratch_parent()))
