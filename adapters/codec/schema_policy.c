@@ -10,6 +10,11 @@ static const char *const STATUSES[] = {"True", "False", "Unknown", NULL};
 static const char *const EFFECTS[] = {TAINT_NO_SCHEDULE, TAINT_PREFER_NO_SCHEDULE, TAINT_NO_EXECUTE,
                                       NULL};
 
+static bool check_not_empty(const char *text, struct error *error)
+{
+    return text[0] != '\0' || error_set(error, "must not be empty");
+}
+
 /* `status` and `statuses` fill one set, the second replacing the first. */
 static void read_status(struct schema_reader *reader, const struct field *field, const json_t *json,
                         void *triggers)
@@ -27,6 +32,9 @@ static void read_statuses(struct schema_reader *reader, const struct field *fiel
     unsigned set = 0;
     for (size_t i = 0; i < statuses.count; i++) {
         set |= truth_bit(truth_parse(statuses.items[i]));
+    }
+    if ((size_t)__builtin_popcount(set) < statuses.count) {
+        schema_fail(reader, "must not repeat a status");
     }
     if (set != 0) {
         *(unsigned *)triggers = set;
@@ -76,7 +84,7 @@ static void read_unset_time(struct schema_reader *reader, const struct field *fi
 static const struct field_type FIELD_UNSET_TIME = {.read = read_unset_time};
 
 static const struct field CONDITION[] = {
-    {"type", &FIELD_TEXT, AT(condition.type), .required = true, .min = 1, .max = 316},
+    {"type", &FIELD_TEXT, AT(condition.type), .required = true, .check = check_not_empty},
     {"status", &FIELD_STATUS, AT(condition.triggers), .default_text = "True", .choices = STATUSES},
     {"statuses", &FIELD_STATUSES, AT(condition.triggers), .choices = STATUSES, .min = 1, .max = 3},
     {0},

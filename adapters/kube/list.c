@@ -1,0 +1,56 @@
+#include "adapters/kube/list.h"
+
+#include "adapters/kube/call.h"
+#include "core/base/instant.h"
+
+enum {
+    PAGE_ITEMS = 50, /* A page is parsed whole, within the limit on one object. */
+    PAGES_MAX = 10000,
+};
+
+static void append_parameter(struct buffer *path, const char *name, const char *value)
+{
+    if (value != NULL && value[0] != '\0') {
+        buffer_format(path, "&%s=", name);
+        kube_path_escape(path, value);
+    }
+}
+
+static bool get_page(struct kube_client *client, const struct kube_list *list, const char *token,
+                     struct kube_response *response, struct error *error)
+{
+    CLEANUP(buffer_fini) struct buffer path = {0};
+    buffer_append_text(&path, list->api);
+    if (list->namespace != NULL) {
+        buffer_append_text(&path, "/namespaces/");
+        kube_path_escape(&path, list->namespace);
+    }
+    buffer_format(&path, "/%s?limit=%d", list->plural, PAGE_ITEMS);
+    append_parameter(&path, "fieldSelector", list->field_selector);
+    append_parameter(&path, "labelSelector", list->label_selector);
+    append_parameter(&path, "continue", token);
+    struct kube_call call = {.method = "GET", .path = path.bytes, .timeout_ms = MINUTE_MS};
+    return kube_call(client, &call, response, error) &&
+           (response->status == 200 || kube_response_error(response, error));
+}
+
+bool kube_list(struct kube_client *client, const struct kube_list *list, struct list_page_sink sink,
+               struct error *error)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    const char *token = "";
+    for (int page = 0; page < PAGES_MAX; page++) {
+        struct kube_response response = {0};
+        bool sound =
+            get_page(client, list, token, &response, error) &&
+            list_page_read(response.body.bytes, response.body.length, sink, &arena, &token, error);
+        buffer_fini(&response.body);
+        if (!sound) {
+            return error_wrap(error, "listing %s", list->plural);
+        }
+        if (token[0] == '\0') {
+            return true;
+        }
+    }
+    return error_set(error, "listing %s: more than %d pages", list->plural, PAGES_MAX);
+}

@@ -1,0 +1,22 @@
+/* The projection of a Pod: what decides whether it is evicted. It owns nothing. */
+#pragma once
+
+#include "core/model/pairs.h"
+#include "core/model/toleration.h"
+
+/* No string is NULL; a missing one is "". */
+struct pod {
+    const char *namespace;
+    const char *name;
+    const char *node;
+    struct pairs labels;
+    struct tolerations tolerations;
+    bool ready;
+    bool finished; /* Succeeded or Failed. */
+    bool deleting;
+};
+
+struct pods {
+    struct pod *items;
+    size_t count;
+};

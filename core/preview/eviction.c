@@ -1,0 +1,125 @@
+#include "core/preview/eviction.h"
+
+#include <string.h>
+
+#include "core/base/map.h"
+
+#define STAYS INT64_C(-1)
+
+/* The evicting changes to one node. */
+struct causes {
+    const struct change **items;
+    size_t count;
+};
+
+bool change_evicts(const struct change *change)
+{
+    return change->type == CHANGE_TAINT && change->action != CHANGE_REMOVE &&
+           text_equal(change->effect, TAINT_NO_EXECUTE);
+}
+
+/* Kubernetes takes the first toleration that fits, and not the most generous. */
+static int64_t seconds_left(const struct pod *pod, const struct change *change)
+{
+    struct taint taint = {change->key, change->value, change->effect, TIME_UNSET};
+    for (size_t i = 0; i < pod->tolerations.count; i++) {
+        const struct toleration *toleration = &pod->tolerations.items[i];
+        if (toleration_tolerates(toleration, &taint)) {
+            return toleration->has_seconds ? time_later(toleration->seconds, 0) : STAYS;
+        }
+    }
+    return 0;
+}
+
+static struct eviction soonest(const struct pod *pod, const struct causes *causes)
+{
+    struct eviction eviction = {.pod = pod};
+    for (size_t i = 0; causes != NULL && i < causes->count; i++) {
+        int64_t after_s = seconds_left(pod, causes->items[i]);
+        if (after_s != STAYS && (eviction.cause == NULL || after_s < eviction.after_s)) {
+            eviction.cause = causes->items[i];
+            eviction.after_s = after_s;
+        }
+    }
+    return eviction;
+}
+
+static int compare_evictions(const void *left, const void *right)
+{
+    const struct pod *a = ((const struct eviction *)left)->pod;
+    const struct pod *b = ((const struct eviction *)right)->pod;
+    int order = strcmp(a->node, b->node);
+    order = order != 0 ? order : strcmp(a->namespace, b->namespace);
+    return order != 0 ? order : strcmp(a->name, b->name);
+}
+
+struct evictions evictions_foresee(struct changes changes, struct pods pods, struct arena *arena)
+{
+    CLEANUP(map_fini) struct map by_node = {0};
+    for (size_t i = 0; i < changes.count; i++) {
+        const struct change *change = &changes.items[i];
+        if (!change_evicts(change)) {
+            continue;
+        }
+        struct causes *causes = map_get(&by_node, change->node.name);
+        if (causes == NULL) {
+            causes = ARENA_NEW(arena, struct causes, 1);
+            map_add(&by_node, change->node.name, causes);
+        }
+        *ARENA_APPEND(arena, causes) = change;
+    }
+
+    struct evictions evictions = {0};
+    for (size_t i = 0; i < pods.count; i++) {
+        const struct pod *pod = &pods.items[i];
+        struct eviction eviction = soonest(pod, map_get(&by_node, pod->node));
+        if (eviction.cause != NULL && !pod->finished && !pod->deleting) {
+            *ARENA_APPEND(arena, &evictions) = eviction;
+        }
+    }
+    if (evictions.count > 1) {
+        qsort(evictions.items, evictions.count, sizeof *evictions.items, compare_evictions);
+    }
+    return evictions;
+}
+
+int64_t evictions_cost(struct evictions evictions, const struct disruption_budget *budget)
+{
+    int64_t cost = 0;
+    for (size_t i = 0; i < evictions.count; i++) {
+        const struct pod *pod = evictions.items[i].pod;
+        cost += pod->ready && disruption_covers(budget, pod) ? 1 : 0;
+    }
+    return cost;
+}
+
+static int compare_breaches(const void *left, const void *right)
+{
+    const struct disruption_budget *a = ((const struct breach *)left)->budget;
+    const struct disruption_budget *b = ((const struct breach *)right)->budget;
+    int order = strcmp(a->namespace, b->namespace);
+    return order != 0 ? order : strcmp(a->name, b->name);
+}
+
+struct breaches breaches_foresee(struct evictions evictions, struct disruption_budgets budgets,
+                                 struct pods pods, struct arena *arena)
+{
+    struct breaches breaches = {0};
+    for (size_t i = 0; i < budgets.count; i++) {
+        const struct disruption_budget *budget = &budgets.items[i];
+        int64_t evicted = evictions_cost(evictions, budget);
+        if (evicted == 0) {
+            continue;
+        }
+        struct disruption_counts counts = disruption_count(budget, pods);
+        int64_t healthy = counts.healthy > evicted ? counts.healthy : evicted; /* A status lags. */
+        int64_t required = disruption_required(budget, counts.expected);
+        if (healthy - evicted < required) {
+            *ARENA_APPEND(arena, &breaches) = (struct breach){budget, healthy, evicted, required};
+        }
+    }
+    if (breaches.count > 1) {
+        qsort(breaches.items, breaches.count, sizeof *breaches.items, compare_breaches);
+    }
+    return breaches;
+}

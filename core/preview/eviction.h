@@ -1,0 +1,47 @@
+/* What new NoExecute taints would do to pods. Kubernetes deletes those pods outright, and does not
+ * ask their PodDisruptionBudgets. */
+#pragma once
+
+#include "core/preview/disruption.h"
+#include "core/step/effect.h"
+
+struct changes {
+    struct change *items;
+    size_t count;
+};
+
+struct eviction {
+    const struct pod *pod;
+    const struct change *cause;
+    int64_t after_s; /* 0 for at once. */
+};
+
+struct evictions {
+    struct eviction *items;
+    size_t count;
+};
+
+/* A budget that would be left with fewer healthy pods than it requires. */
+struct breach {
+    const struct disruption_budget *budget;
+    int64_t healthy;
+    int64_t evicted; /* Of the healthy ones. */
+    int64_t required;
+};
+
+struct breaches {
+    struct breach *items;
+    size_t count;
+};
+
+bool change_evicts(const struct change *change);
+
+/* Each running pod once, under the taint that evicts it soonest, by node, namespace and name. */
+struct evictions evictions_foresee(struct changes changes, struct pods pods, struct arena *arena);
+
+/* How many healthy pods the budget would lose. */
+int64_t evictions_cost(struct evictions evictions, const struct disruption_budget *budget);
+
+/* By namespace and name. It supposes that no replacement is ready before the last eviction. */
+struct breaches breaches_foresee(struct evictions evictions, struct disruption_budgets budgets,
+                                 struct pods pods, struct arena *arena);

@@ -1,0 +1,119 @@
+#include "core/preview/plan.h"
+
+#include <string.h>
+
+#include "core/base/limits.h"
+#include "core/view.h"
+
+static bool is_custom(enum kind kind)
+{
+    return strchr(kind_names(kind)->api_version, '/') != NULL;
+}
+
+bool reference_equal(struct reference a, struct reference b)
+{
+    return a.kind == b.kind && text_equal(a.name, b.name);
+}
+
+static struct reference reference_copy(struct arena *arena, struct reference reference)
+{
+    return (struct reference){reference.kind, arena_text(arena, reference.name),
+                              arena_text(arena, reference.uid)};
+}
+
+void plan_note_effects(struct plan *plan, struct effects effects, struct arena *arena)
+{
+    for (size_t i = 0; i < effects.count; i++) {
+        if (effects.items[i].type != EFFECT_CHANGED) {
+            continue;
+        }
+        struct change change = effects.items[i].change;
+        change.node = reference_copy(arena, change.node);
+        change.by = reference_copy(arena, change.by);
+        change.key = arena_text(arena, change.key);
+        change.value = arena_text(arena, change.value);
+        change.effect = arena_text(arena, change.effect);
+        change.why = arena_text(arena, change.why);
+        *ARENA_APPEND(arena, &plan->changes) = change;
+    }
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+    const struct change *a = left;
+    const struct change *b = right;
+    int order = strcmp(a->node.name, b->node.name);
+    order = order != 0 ? order : (int)a->type - (int)b->type;
+    order = order != 0 ? order : strcmp(a->key, b->key);
+    order = order != 0 ? order : (int)b->action - (int)a->action; /* Removals first. */
+    return order != 0 ? order : strcmp(a->effect, b->effect);
+}
+
+void plan_conclude(struct plan *plan, const struct engine *engine, struct arena *arena)
+{
+    if (plan->changes.count > 1) {
+        qsort(plan->changes.items, plan->changes.count, sizeof(struct change), compare_changes);
+    }
+    plan->node_count = view_count(engine, KIND_NODE);
+    plan->waits = view_waits(engine, arena);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        for (size_t i = 0; is_custom(kind) && i < view_count(engine, kind); i++) {
+            const struct object *object = view_object(engine, kind, i);
+            *ARENA_APPEND(arena, &plan->objects) =
+                (struct plan_object){{kind, object->name, object->uid},
+                                     view_status(engine, kind, i, LIMIT_NODES, arena)};
+        }
+    }
+}
+
+static const struct wait *find_wait(struct waits waits, const char *node, struct reference by)
+{
+    for (size_t i = 0; i < waits.count; i++) {
+        const struct wait *wait = &waits.items[i];
+        if (text_equal(wait->node, node) && reference_equal(wait->by, by)) {
+            return wait;
+        }
+    }
+    return NULL;
+}
+
+void plan_amend_explanations(struct explanations explanations, const char *node,
+                             struct waits before, struct waits after, struct arena *arena)
+{
+    for (size_t i = 0; i < explanations.count; i++) {
+        struct explanation *explanation = &explanations.items[i];
+        const struct wait *wait = find_wait(after, node, explanation->by);
+        if (wait == NULL || !text_equal(wait->reason, "BudgetExhausted") ||
+            find_wait(before, node, explanation->by) != NULL) {
+            continue;
+        }
+        explanation->summary = "not tainted, held back (BudgetExhausted)";
+        for (size_t j = 0; j < explanation->facts.count; j++) {
+            struct pair *fact = &explanation->facts.items[j];
+            if (text_equal(fact->key, "next")) {
+                fact->value =
+                    arena_format(arena, "other nodes go first, which leaves it %s", wait->detail);
+            }
+        }
+    }
+}
+
+bool plan_check_update(const struct object *current, const struct object *next, struct error *error)
+{
+    if (current->kind != KIND_POLICY ||
+        taint_equal(&current->spec.policy->taint, &next->spec.policy->taint)) {
+        return true;
+    }
+    CLEANUP(arena_fini) struct arena arena = {0};
+    return error_set(error,
+                     "spec.remediations.taint: policy %s already has the taint %s, which cannot be "
+                     "changed; delete the policy and create it again",
+                     current->name, taint_describe(&arena, &current->spec.policy->taint));
+}
+
+bool plan_check_count(enum kind kind, size_t count, struct error *error)
+{
+    size_t limit = is_custom(kind) ? LIMIT_OBJECTS_PER_KIND : LIMIT_NODES;
+    return count <= limit || error_set(error, "more than %zu %s, which is the limit", limit,
+                                       kind_names(kind)->plural);
+}

@@ -1,0 +1,53 @@
+/* What the operator would do at one moment, and how things would stand afterwards. */
+#pragma once
+
+#include "core/model/explanation.h"
+#include "core/model/object.h"
+#include "core/preview/eviction.h"
+
+struct plan_object {
+    struct reference reference;
+    struct status status;
+};
+
+struct plan {
+    int64_t now_ms;
+    size_t node_count;
+    struct changes changes;
+    struct waits waits;
+    struct {
+        struct plan_object *items;
+        size_t count;
+    } objects; /* By kind, then by name. */
+
+    /* Without pods to look at, no eviction must not read as none; and so for their budgets. */
+    bool knows_pods;
+    bool knows_disruption_budgets;
+    struct evictions evictions;
+    struct breaches breaches;
+};
+
+struct engine;
+
+/* By kind and name. */
+bool reference_equal(struct reference a, struct reference b);
+
+/* Copies the changes among one step's effects. */
+void plan_note_effects(struct plan *plan, struct effects effects, struct arena *arena);
+
+/* Once the engine has nothing left to do: puts the changes in order of node, and adds the waits and
+ * the statuses, which borrow from the engine. */
+void plan_conclude(struct plan *plan, const struct engine *engine, struct arena *arena);
+
+/* Before anything is changed, a budget with one free slot has room for every due node. This
+ * corrects what was said of `node` then, if it is among the waits `after` the changes but not
+ * `before`. */
+void plan_amend_explanations(struct explanations explanations, const char *node,
+                             struct waits before, struct waits after, struct arena *arena);
+
+/* Fails if the API server would refuse to apply `next` over `current`. */
+MUST_USE bool plan_check_update(const struct object *current, const struct object *next,
+                                struct error *error);
+
+/* Fails if the operator would not take this many of a kind. */
+MUST_USE bool plan_check_count(enum kind kind, size_t count, struct error *error);
