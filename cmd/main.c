@@ -11,6 +11,8 @@
 static const struct command *const COMMANDS[] = {
     /* clang-format off */
     &RUN_COMMAND,
+    &PLAN_COMMAND,
+    &EXPLAIN_COMMAND,
     &VERSION_COMMAND,
     NULL,
     /* clang-format on */

@@ -1,0 +1,119 @@
+#include "cmd/plan_live.h"
+
+#include "adapters/kube/cluster.h"
+#include "cmd/plan_page.h"
+#include "core/preview/plan.h"
+
+enum {
+    PROGRESS_EVERY_NODES = 100
+};
+
+struct live_reading {
+    struct memory_cluster *cluster;
+    bool done[KIND_COUNT];
+    size_t kinds_left;
+    size_t nodes;
+    const char *omissions[KIND_COUNT]; /* Why a kind is left out. */
+    struct arena arena;
+    struct error *error;
+    bool failed;
+};
+
+static bool lay_object_under(struct memory_cluster *cluster, struct object *live,
+                             struct error *error)
+{
+    struct object *filed = memory_cluster_object(cluster, live->kind, live->name);
+    if (filed == NULL) {
+        memory_cluster_put_object(cluster, live);
+        return true;
+    }
+    if (!plan_check_update(live, filed, error)) {
+        return false;
+    }
+    object_retain(filed);
+    memory_cluster_put_object(cluster, live);
+    memory_cluster_apply_object(cluster, filed);
+    object_release(filed);
+    return true;
+}
+
+static void lay_node_under(struct live_reading *reading, const struct node *live)
+{
+    if (memory_cluster_node(reading->cluster, live->name) == NULL) {
+        memory_cluster_put_node(reading->cluster, live);
+    }
+    if (++reading->nodes % PROGRESS_EVERY_NODES == 0) {
+        progress_show("Reading the cluster: %zu nodes", reading->nodes);
+    }
+}
+
+static void finish(struct live_reading *reading, enum kind kind)
+{
+    reading->done[kind] = true;
+    reading->kinds_left--;
+}
+
+/* As in the operator, trouble with a kind that no taint depends on does not stop the rest. */
+static bool give_up(struct live_reading *reading, enum kind kind, const char *cause)
+{
+    if (kind == KIND_NODE || kind == KIND_POLICY || kind == KIND_BUDGET) {
+        return error_set(reading->error, "reading %s: %s", kind_names(kind)->plural, cause);
+    }
+    reading->omissions[kind] = arena_text(&reading->arena, cause);
+    finish(reading, kind);
+    return true;
+}
+
+static bool take(struct live_reading *reading, const struct input *input)
+{
+    switch (input->type) {
+    case INPUT_UPSERT_NODE:
+        lay_node_under(reading, input->node);
+        return true;
+    case INPUT_UPSERT_OBJECT:
+        return lay_object_under(reading->cluster, input->object, reading->error);
+    case INPUT_WATCH_LOST:
+        return give_up(reading, input->kind, input->message);
+    case INPUT_SYNC_END:
+    case INPUT_KIND_ABSENT: /* A policy can be previewed before anything is installed. */
+        finish(reading, input->kind);
+        return true;
+    default:
+        return true;
+    }
+}
+
+static void accept_input(void *context, const struct input *input)
+{
+    struct live_reading *reading = context;
+    if (!reading->failed && !reading->done[input->kind]) {
+        reading->failed =
+            !take(reading, input) ||
+            !plan_check_count(input->kind, memory_cluster_count(reading->cluster, input->kind),
+                              reading->error);
+    }
+}
+
+bool plan_live_read(struct kube_client *client, struct memory_cluster *cluster, struct error *error)
+{
+    struct live_reading reading = {.cluster = cluster, .kinds_left = KIND_COUNT, .error = error};
+    struct kube_cluster *live = kube_cluster_new(client, "plan");
+    struct cluster_port port = kube_cluster_port(live);
+    progress_show("Reading the cluster");
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        port.sync(port.self, kind);
+    }
+    while (!reading.failed && reading.kinds_left > 0) {
+        port.wait(port.self, TIME_NEVER, (struct input_sink){&reading, accept_input});
+    }
+    progress_clear();
+    kube_cluster_free(live);
+    for (enum kind kind = 0; kind < KIND_COUNT && !reading.failed; kind++) {
+        if (reading.omissions[kind] != NULL) {
+            warning_show("leaving out the cluster's %s: %s", kind_names(kind)->plural,
+                         reading.omissions[kind]);
+        }
+    }
+    arena_fini(&reading.arena);
+    return !reading.failed;
+}
