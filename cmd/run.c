@@ -3,6 +3,7 @@
 #include "adapters/system/clock.h"
 #include "adapters/system/signals.h"
 #include "cmd/connection.h"
+#include "cmd/dry_run.h"
 #include "core/model/syntax.h"
 
 /* Whatever is still zero was never started. */
@@ -11,6 +12,7 @@ struct process {
     struct system_log log;
     struct connection connection;
     struct election_options election;
+    struct dry_run dry_run;
     struct loop *loop;
 };
 
@@ -37,7 +39,7 @@ static bool start(struct process *process, struct error *error)
         !connection_init(&process->connection, options->source, log, metrics, error)) {
         return false;
     }
-    bool elects = options->leader_elect;
+    bool elects = options->leader_elect && !options->dry_run;
     if (elects && !plan_election(process, error)) {
         return false;
     }
@@ -45,11 +47,17 @@ static bool start(struct process *process, struct error *error)
         .seed = system_seed(),
         .status_list_limit = options->status_list_limit,
         .node_writes_max = KUBE_NODE_WRITES_MAX,
-        .handover_ms = elects ? 0 : REQUEST_TIMEOUT_MS,
+        .handover_ms = elects || options->dry_run ? 0 : REQUEST_TIMEOUT_MS,
     };
     struct loop_ports ports = process->connection.ports;
+    if (options->dry_run) {
+        ports = dry_run_init(&process->dry_run, ports, process->log.json);
+    }
 
     process->loop = loop_new(&engine, elects ? &process->election : NULL, ports);
+    if (options->dry_run) {
+        loop_observe(process->loop, dry_run_observer(&process->dry_run));
+    }
 
     LOG(log, LOG_INFO, "starting", {"version", NODE_WARDEN_VERSION},
         {"server", kube_client_server(process->connection.client)},
@@ -69,6 +77,7 @@ static void operate(struct process *process)
 static void release(struct process *process)
 {
     loop_free(process->loop);
+    dry_run_fini(&process->dry_run);
     connection_fini(&process->connection);
 }
 

@@ -8,6 +8,7 @@
 struct run_options {
     struct kube_source source;
 
+    bool dry_run;
     bool leader_elect;
     const char *election_namespace;
     size_t status_list_limit;

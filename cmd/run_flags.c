@@ -6,6 +6,10 @@
 #define FIELD(name) offsetof(struct run_options, name)
 
 static const struct flag RUN_FLAGS[] = {
+    {.name = "dry-run",
+     .type = FLAG_BOOL,
+     .offset = FIELD(dry_run),
+     .help = "Print each change when it would be made, and only read the cluster."},
     {.name = "leader-elect",
      .type = FLAG_BOOL,
      .offset = FIELD(leader_elect),
@@ -40,6 +44,7 @@ const struct command RUN_COMMAND = {
     .examples =
         {
             {"Run against the current kubeconfig context", "run"},
+            {"See what it would do, with read-only rights", "run --dry-run"},
             {"Run as one of several replicas in a cluster", "run --leader-elect"},
         },
     .groups =

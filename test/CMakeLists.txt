@@ -44,6 +44,8 @@ function(warden_add_suite name)
     endif()
     add_executable(test_${name} ${ARGN})
     target_link_libraries(test_${name} PRIVATE warden_support_${flavour})
+    # Criterion loads another Mbed TLS, through libgit2, which must not be bound to ours.
+    target_link_options(test_${name} PRIVATE LINKER:--exclude-libs,ALL)
     set_target_properties(test_${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
     add_test(NAME ${name} COMMAND test_${name})

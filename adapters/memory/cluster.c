@@ -274,6 +274,13 @@ size_t memory_cluster_count(const struct memory_cluster *cluster, enum kind kind
     return cluster->items[kind].count;
 }
 
+const char *memory_cluster_name_at(const struct memory_cluster *cluster, enum kind kind,
+                                   size_t index)
+{
+    return kind == KIND_NODE ? memory_cluster_node_at(cluster, index)->name
+                             : memory_cluster_object_at(cluster, kind, index)->name;
+}
+
 const struct node *memory_cluster_node_at(const struct memory_cluster *cluster, size_t index)
 {
     assert(index < cluster->items[KIND_NODE].count);

@@ -36,6 +36,8 @@ const struct lease *memory_cluster_lease(const struct memory_cluster *cluster,
                                          const char *namespace, const char *name);
 /* Indexed in order of name. */
 size_t memory_cluster_count(const struct memory_cluster *cluster, enum kind kind);
+const char *memory_cluster_name_at(const struct memory_cluster *cluster, enum kind kind,
+                                   size_t index);
 const struct node *memory_cluster_node_at(const struct memory_cluster *cluster, size_t index);
 struct object *memory_cluster_object_at(const struct memory_cluster *cluster, enum kind kind,
                                         size_t index);

@@ -58,8 +58,14 @@ static bool check_labels(struct pairs patch, struct error *error)
     return true;
 }
 
-static bool check_annotations(struct pairs annotations, struct error *error)
+static bool check_annotations(struct pairs patch, struct pairs annotations, struct error *error)
 {
+    for (size_t i = 0; i < patch.count; i++) {
+        if (patch.items[i].value != NULL &&
+            !syntax_check_qualified_name(patch.items[i].key, error)) {
+            return error_wrap(error, "metadata.annotations");
+        }
+    }
     size_t bytes = 0;
     for (size_t i = 0; i < annotations.count; i++) {
         bytes += strlen(annotations.items[i].key) + strlen(annotations.items[i].value);
@@ -85,7 +91,7 @@ static struct reply patch_node(struct memory_cluster *cluster, const struct requ
 
     struct error error;
     if (!check_taints(next.taints, node, &error) || !check_labels(patch->labels, &error) ||
-        !check_annotations(next.annotations, &error)) {
+        !check_annotations(patch->annotations, next.annotations, &error)) {
         return rejected(arena, error.message);
     }
     memory_cluster_put_node(cluster, &next);

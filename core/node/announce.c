@@ -2,15 +2,6 @@
 
 #include "core/model/annotations.h"
 
-static const char *describe(struct arena *arena, const struct change *change)
-{
-    if (change->type == CHANGE_TAINT) {
-        struct taint taint = {change->key, change->value, change->effect, TIME_UNSET};
-        return taint_describe(arena, &taint);
-    }
-    return arena_format(arena, "%s=%s", change->key, change->value);
-}
-
 static void emit_taint_events(struct step *step, const struct change *change, const char *taint)
 {
     bool added = change->action == CHANGE_ADD;
@@ -37,7 +28,7 @@ void announce_change(struct step *step, const struct change *change)
         [CHANGE_ANNOTATION] = {"annotation added", "annotation updated", "annotation removed"},
     };
     struct arena *arena = &step->arena;
-    const char *subject = describe(arena, change);
+    const char *subject = change_describe(arena, change);
     bool by_policy = change->by.kind == KIND_POLICY;
 
     step_emit(step, (struct effect){.type = EFFECT_CHANGED, .change = change_copy(arena, change)});

@@ -15,3 +15,12 @@ const char *change_type_name(enum change_type type)
     assert(type < COUNT_OF(NAMES));
     return NAMES[type];
 }
+
+const char *change_describe(struct arena *arena, const struct change *change)
+{
+    if (change->type == CHANGE_TAINT) {
+        struct taint taint = {change->key, change->value, change->effect, TIME_UNSET};
+        return taint_describe(arena, &taint);
+    }
+    return arena_format(arena, "%s=%s", change->key, change->value);
+}

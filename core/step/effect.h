@@ -88,3 +88,5 @@ struct effects {
 /* "add", "update", "remove"; "taint", "label", "annotation". */
 const char *change_action_name(enum change_action action);
 const char *change_type_name(enum change_type type);
+/* "key=value:Effect" for a taint, as kubectl writes it; otherwise "key=value". */
+const char *change_describe(struct arena *arena, const struct change *change);

@@ -1,0 +1,92 @@
+#include "adapters/memory/overlay.h"
+
+#include "core/model/annotations.h"
+
+static struct taints taints_with_key(struct arena *arena, struct taints taints, const char *key)
+{
+    struct taints found = {0};
+    for (size_t i = 0; i < taints.count; i++) {
+        if (text_equal(taints.items[i].key, key)) {
+            *ARENA_APPEND(arena, &found) = taints.items[i];
+        }
+    }
+    return found;
+}
+
+static bool same_for_key(struct arena *arena, struct taints a, struct taints b, const char *key)
+{
+    return taints_equal(taints_with_key(arena, a, key), taints_with_key(arena, b, key));
+}
+
+static bool taint_is_overlaid(struct arena *arena, struct taints base, struct taints rehearsed,
+                              struct taints live, const char *key)
+{
+    return !same_for_key(arena, base, rehearsed, key) && same_for_key(arena, base, live, key);
+}
+
+static struct taints overlay_taints(struct arena *arena, struct taints base,
+                                    struct taints rehearsed, struct taints live)
+{
+    struct taints result = {0};
+    for (size_t i = 0; i < live.count; i++) {
+        if (!taint_is_overlaid(arena, base, rehearsed, live, live.items[i].key)) {
+            *ARENA_APPEND(arena, &result) = live.items[i];
+        }
+    }
+    for (size_t i = 0; i < rehearsed.count; i++) {
+        if (taint_is_overlaid(arena, base, rehearsed, live, rehearsed.items[i].key)) {
+            *ARENA_APPEND(arena, &result) = rehearsed.items[i];
+        }
+    }
+    return result;
+}
+
+static struct pairs overlay_pairs(struct arena *arena, struct pairs base, struct pairs rehearsed,
+                                  struct pairs live)
+{
+    struct pairs keys = pairs_patched(arena, base, rehearsed);
+    struct pairs patch = {0};
+    for (size_t i = 0; i < keys.count; i++) {
+        const char *key = keys.items[i].key;
+        if (text_equal(pairs_get(base, key), pairs_get(live, key))) {
+            pairs_put(arena, &patch, key, pairs_get(rehearsed, key));
+        }
+    }
+    return pairs_patched(arena, live, patch);
+}
+
+struct node overlay_node(struct arena *arena, const struct node *base, const struct node *rehearsed,
+                         const struct node *live)
+{
+    struct node node = *live;
+    node.taints = overlay_taints(arena, base->taints, rehearsed->taints, live->taints);
+    node.labels = overlay_pairs(arena, base->labels, rehearsed->labels, live->labels);
+    node.annotations =
+        overlay_pairs(arena, base->annotations, rehearsed->annotations, live->annotations);
+    return node;
+}
+
+static void add_finalizers(struct object *object, const struct object *from, bool ours)
+{
+    for (size_t i = 0; i < from->finalizers.count; i++) {
+        const char *finalizer = from->finalizers.items[i];
+        if (text_starts_with(finalizer, ANNOTATION_PREFIX) == ours) {
+            *ARENA_APPEND(&object->arena, &object->finalizers) =
+                arena_text(&object->arena, finalizer);
+        }
+    }
+}
+
+struct object *overlay_object(struct object *rehearsed, struct object *live)
+{
+    struct object *object = object_revise(live != NULL ? live : rehearsed);
+    object->status = status_copy(&object->arena, &rehearsed->status);
+    object->finalizers = (struct text_list){0};
+    if (live != NULL) {
+        add_finalizers(object, live, false);
+    } else {
+        object->deleting = true;
+    }
+    add_finalizers(object, rehearsed, true);
+    return object;
+}

@@ -1,0 +1,21 @@
+/* `run --dry-run`: the same loop, on ports that print what it would do and send the cluster reads.
+ */
+#pragma once
+
+#include "adapters/memory/mirror.h"
+#include "adapters/system/log.h"
+#include "cmd/loop.h"
+
+/* A zeroed one is not in use. */
+struct dry_run {
+    struct mirror *mirror;
+    struct log_port log;
+    struct system_log output;
+};
+
+/* Returns the ports to run the loop on instead of the live ones. It must not move afterwards. */
+struct loop_ports dry_run_init(struct dry_run *dry_run, struct loop_ports live, bool json);
+void dry_run_fini(struct dry_run *dry_run);
+
+/* Prints a line on standard output for each change. */
+struct loop_observer dry_run_observer(struct dry_run *dry_run);
