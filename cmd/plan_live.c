@@ -56,7 +56,9 @@ static void finish(struct live_reading *reading, enum kind kind)
 /* As in the operator, trouble with a kind that no taint depends on does not stop the rest. */
 static bool give_up(struct live_reading *reading, enum kind kind, const char *cause)
 {
-    if (kind == KIND_NODE || kind == KIND_POLICY || kind == KIND_BUDGET) {
+    static const bool ESSENTIAL[KIND_COUNT] = {
+        [KIND_NODE] = true, [KIND_POLICY] = true, [KIND_BUDGET] = true};
+    if (ESSENTIAL[kind]) {
         return error_set(reading->error, "reading %s: %s", kind_names(kind)->plural, cause);
     }
     reading->omissions[kind] = arena_text(&reading->arena, cause);
