@@ -7,7 +7,7 @@ set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
 cache=$(realpath -m "${NODE_WARDEN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/node-warden}")
-recipe=$(cat "$here"/{libraries.sh,sources.sh,mbedtls_config.h,civetweb.patch} | sha256sum)
+recipe=$(cat "$here"/{libraries.sh,sources.sh,mbedtls_config.h,civetweb.patch,civetweb-workers.patch} | sha256sum)
 prefix=$cache/libraries-$(uname -m)-${recipe:0:12}
 work=$cache/libraries-work
 log=$cache/libraries.log
@@ -50,6 +50,7 @@ build_curl() {
 # A stack of 512 KiB holds jansson's deepest document and is too small to become a huge page.
 build_civetweb() {
     patch --strip=1 --fuzz=0 --directory civetweb --input "$here/civetweb.patch"
+    patch --strip=1 --fuzz=0 --directory civetweb --input "$here/civetweb-workers.patch"
     "${CC:-cc}" "${cflags[@]}" -Icivetweb/include -Iprefix/include -c civetweb/src/civetweb.c \
         -D{USE_MBEDTLS,NO_SSL,NO_FILES,NO_CGI,NO_CACHING,USE_IPV6} \
         -DSOCKET_TIMEOUT_QUANTUM=500 -DUSE_STACK_SIZE=524288
