@@ -1,0 +1,68 @@
+#include "core/admission/review.h"
+
+#include <string.h>
+
+#include "core/admission/review_policy.h"
+#include "core/remediation/budget_rules.h"
+
+typedef void reviewer(struct proposal proposal, const struct snapshot *snapshot,
+                      struct arena *arena, struct verdict *verdict);
+
+static void review_budget(struct proposal proposal, const struct snapshot *snapshot,
+                          struct arena *arena, struct verdict *verdict)
+{
+    (void)snapshot;
+    struct error error;
+    if (!budget_rules_parse(proposal.object->spec.budget, ARENA_NEW(arena, struct budget_rules, 1),
+                            &error)) {
+        verdict_deny(arena, verdict, "%s", error.message);
+    }
+}
+
+/* A kind that is listed here gets its route. */
+static reviewer *const REVIEWERS[KIND_COUNT] = {
+    [KIND_POLICY] = review_policy,
+    [KIND_BUDGET] = review_budget,
+};
+
+bool review_covers(enum kind kind)
+{
+    assert(kind < KIND_COUNT);
+    return REVIEWERS[kind] != NULL;
+}
+
+static char path_character(char character)
+{
+    if (character == '.' || character == '/') {
+        return '-';
+    }
+    return (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
+}
+
+const char *review_path(enum kind kind, struct arena *arena)
+{
+    const struct kind_names *names = kind_names(kind);
+    const char *name = arena_format(arena, "%s-%s", names->api_version, names->kind);
+    char *plain = ARENA_NEW(arena, char, strlen(name) + 1);
+    for (size_t i = 0; name[i] != '\0'; i++) {
+        plain[i] = path_character(name[i]);
+    }
+    return arena_format(arena, "/validate-%s", plain);
+}
+
+struct verdict review_proposal(struct proposal proposal, const struct snapshot *snapshot,
+                               struct arena *arena)
+{
+    assert(review_covers(proposal.object->kind));
+    struct verdict verdict = {0};
+    /* Whatever is wrong with an object, it can be paused, relabelled and let go. */
+    if (proposal.reach == PROPOSAL_KEEPS_SPEC || proposal.reach == PROPOSAL_CHANGES_PAUSE) {
+        return verdict;
+    }
+    if (proposal.object->problem != NULL) {
+        verdict_deny(arena, &verdict, "%s", proposal.object->problem);
+    } else {
+        REVIEWERS[proposal.object->kind](proposal, snapshot, arena, &verdict);
+    }
+    return verdict;
+}
