@@ -26,6 +26,9 @@ struct metric_labels {
     const char *values[METRIC_LABELS_MAX];
 };
 
+/* As a value, it only makes the series exist: a histogram can so be shown empty. */
+#define METRIC_NO_SAMPLE __builtin_nan("")
+
 /* May be called from any thread. A zeroed port measures nothing. */
 struct metrics_port {
     void *self;
