@@ -23,6 +23,9 @@ struct admission_answer {
     const char *patch; /* The text of a JSON patch, or NULL. Only from a mutating hook. */
 };
 
+/* At most how much memory decoding these bytes takes. Dense JSON swells a hundredfold. */
+size_t admission_review_cost_bytes(const char *bytes, size_t length);
+
 /* Fills a zeroed review, which needs its _fini even after a failure. */
 MUST_USE bool admission_review_decode(const char *bytes, size_t length,
                                       struct admission_review *review, struct error *error);
@@ -30,6 +33,9 @@ void admission_review_fini(struct admission_review *review);
 
 /* Whether this is an update that leaves the object's `spec` exactly as it was. */
 bool admission_review_keeps_spec(const struct admission_review *review);
+
+/* The same, but this one field of the spec may change. */
+bool admission_review_keeps_spec_except(const struct admission_review *review, const char *field);
 
 /* Appends the response, in the version of the request. A denial drops the patch. */
 void admission_answer_encode(const struct admission_review *review,

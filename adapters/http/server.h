@@ -5,11 +5,26 @@
 #include "core/base/buffer.h"
 #include "ports/events.h"
 
+enum {
+    HTTP_OK = 200,
+    HTTP_BAD_REQUEST = 400,
+    HTTP_UNAUTHORIZED = 401,
+    HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404,
+    HTTP_BAD_METHOD = 405,
+    HTTP_TIMEOUT = 408,
+    HTTP_CONFLICT = 409,
+    HTTP_TOO_LARGE = 413,
+    HTTP_TOO_MANY = 429,
+    HTTP_UNAVAILABLE = 503,
+};
+
 /* No string is NULL; a missing one is "". */
 struct http_request {
     const char *authorization;
     const char *body; /* NUL-terminated, but it may hold NULs too. */
     size_t body_bytes;
+    struct http_reservation *reservation;
 };
 
 /* A handler finds status 200, plain text and an empty body. */
@@ -62,3 +77,8 @@ bool http_address_is_off(const char *address);
 
 /* Replaces the response with a status and one line of text. */
 void http_respond(struct http_response *response, int status, const char *line);
+
+/* Sets this much memory aside until the request is answered, so that all requests together stay
+ * within a limit. False, with the refusal in the response, if that much cannot be had. */
+MUST_USE bool http_reserve(const struct http_request *request, size_t bytes,
+                           struct http_response *response);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/error.h"
+#include "ports/events.h"
 
 struct tls_identity;
 
@@ -18,3 +19,6 @@ MUST_USE bool tls_identity_set(struct tls_identity *identity, const char *chain_
 
 /* When the certificate expires, on the wall clock; TIME_UNSET while there is none. */
 int64_t tls_identity_expiry_ms(struct tls_identity *identity);
+
+/* Logs that the pair from `source` is now in service, and until when. */
+void tls_identity_announce(struct tls_identity *identity, const char *source, struct log_port log);

@@ -1,0 +1,186 @@
+#include "adapters/http/exchange.h"
+
+#include <civetweb.h>
+
+#include "core/base/limits.h"
+#include "core/base/text.h"
+
+#define PLAIN_TEXT "text/plain; charset=utf-8"
+
+/* Each request may use this much whatever the others do, which is ample for any usual pod. */
+#define OWN_SHARE_BYTES ((size_t)256 * 1024)
+
+/* Room for one largest body, and for the copies that parsing it makes. */
+#define SHARED_BYTES_MAX (6 * LIMIT_OBJECT_BYTES)
+
+enum {
+    CHUNK_BYTES = 4096
+};
+
+void http_respond(struct http_response *response, int status, const char *line)
+{
+    response->status = status;
+    response->content_type = PLAIN_TEXT;
+    buffer_truncate(&response->body, 0);
+    buffer_format(&response->body, "%s\n", line);
+}
+
+static size_t beyond_share(size_t bytes)
+{
+    return bytes > OWN_SHARE_BYTES ? bytes - OWN_SHARE_BYTES : 0;
+}
+
+bool http_reserve(const struct http_request *request, size_t bytes, struct http_response *response)
+{
+    struct http_reservation *reservation = request->reservation;
+    size_t wanted_bytes = beyond_share(reservation->bytes + bytes);
+    if (wanted_bytes > SHARED_BYTES_MAX) {
+        http_respond(response, HTTP_TOO_LARGE, "the body would take too much memory to read");
+        return false;
+    }
+    size_t added_bytes = wanted_bytes - beyond_share(reservation->bytes);
+    size_t others_bytes = atomic_fetch_add(reservation->shared_bytes, added_bytes);
+    if (added_bytes > 0 && others_bytes + added_bytes > SHARED_BYTES_MAX) {
+        atomic_fetch_sub(reservation->shared_bytes, added_bytes);
+        http_respond(response, HTTP_UNAVAILABLE, "too many large requests are in hand; try again");
+        return false;
+    }
+    reservation->bytes += bytes;
+    return true;
+}
+
+static void drop_body(struct exchange *exchange)
+{
+    buffer_fini(&exchange->body);
+    atomic_fetch_sub(exchange->reservation.shared_bytes, beyond_share(exchange->reservation.bytes));
+    exchange->reservation.bytes = 0;
+}
+
+void exchange_fini(struct exchange *exchange)
+{
+    drop_body(exchange);
+    buffer_fini(&exchange->response.body);
+}
+
+static bool refuse(struct exchange *exchange, int status, const char *why)
+{
+    http_respond(&exchange->response, status, why);
+    return false;
+}
+
+static bool is_head(const struct exchange *exchange)
+{
+    return text_equal(mg_get_request_info(exchange->connection)->request_method, "HEAD");
+}
+
+static bool find_route(struct exchange *exchange, struct http_routes routes)
+{
+    const struct mg_request_info *info = mg_get_request_info(exchange->connection);
+    const char *method = is_head(exchange) ? "GET" : info->request_method;
+    for (size_t i = 0; i < routes.count; i++) {
+        if (text_equal(routes.items[i].path, info->local_uri)) {
+            exchange->route = &routes.items[i];
+            if (text_equal(exchange->route->method, method)) {
+                return true;
+            }
+        }
+    }
+    return exchange->route != NULL ? refuse(exchange, HTTP_BAD_METHOD, "method not allowed")
+                                   : refuse(exchange, HTTP_NOT_FOUND, "no such path");
+}
+
+static bool refuse_size(struct exchange *exchange, size_t limit_bytes)
+{
+    return refuse(exchange, HTTP_TOO_LARGE,
+                  limit_bytes > 0 ? "the body is larger than 8 MiB" : "this path takes no body");
+}
+
+/* Memory is reserved for the bytes that come, not for those that are promised. */
+static bool read_body(struct exchange *exchange, size_t limit_bytes)
+{
+    long long declared_bytes = mg_get_request_info(exchange->connection)->content_length;
+    if (declared_bytes > (long long)limit_bytes) {
+        return refuse_size(exchange, limit_bytes);
+    }
+    if (text_equal(mg_get_header(exchange->connection, "Expect"), "100-continue")) {
+        mg_printf(exchange->connection, "HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    char chunk[CHUNK_BYTES];
+    int got = 0;
+    while ((got = mg_read(exchange->connection, chunk, sizeof chunk)) > 0) {
+        if (exchange->body.length + (size_t)got > limit_bytes) {
+            return refuse_size(exchange, limit_bytes);
+        }
+        if (!http_reserve(&exchange->request, (size_t)got, &exchange->response)) {
+            return false;
+        }
+        buffer_append(&exchange->body, chunk, (size_t)got);
+    }
+    exchange->body_is_read = got == 0 && (long long)exchange->body.length >= declared_bytes;
+    return exchange->body_is_read ||
+           refuse(exchange, HTTP_TIMEOUT, "the body did not come whole and in time");
+}
+
+bool exchange_receive(struct exchange *exchange, struct http_routes routes)
+{
+    exchange->request.reservation = &exchange->reservation;
+    exchange->response = (struct http_response){.status = HTTP_OK, .content_type = PLAIN_TEXT};
+    if (!find_route(exchange, routes) ||
+        !read_body(exchange, text_equal(exchange->route->method, "GET") ? 0 : LIMIT_OBJECT_BYTES)) {
+        return false;
+    }
+    const char *authorization = mg_get_header(exchange->connection, "Authorization");
+    exchange->request.authorization = authorization != NULL ? authorization : "";
+    exchange->request.body = buffer_text(&exchange->body);
+    exchange->request.body_bytes = exchange->body.length;
+    return true;
+}
+
+/* Closing a socket with bytes unread resets it, and the client would never see the refusal. The
+ * request's deadline bounds this too. */
+static void discard_body(struct exchange *exchange)
+{
+    char chunk[CHUNK_BYTES];
+    for (size_t bytes = 0; bytes < 2 * LIMIT_OBJECT_BYTES; bytes += sizeof chunk) {
+        if (mg_read(exchange->connection, chunk, sizeof chunk) <= 0) {
+            return;
+        }
+    }
+}
+
+static void format_head(const struct exchange *exchange, bool keep_alive, struct buffer *head)
+{
+    const struct http_response *response = &exchange->response;
+    buffer_format(head,
+                  "HTTP/1.1 %d %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n"
+                  "X-Content-Type-Options: nosniff\r\n",
+                  response->status, mg_get_response_code_text(NULL, response->status),
+                  response->content_type, response->body.length);
+    if (response->status == HTTP_UNAUTHORIZED) {
+        buffer_append_text(head, "WWW-Authenticate: Bearer\r\n");
+    }
+    if (response->status == HTTP_BAD_METHOD) {
+        buffer_format(head, "Allow: %s\r\n", exchange->route->method);
+    }
+    buffer_append_text(head, keep_alive ? "\r\n" : "Connection: close\r\n\r\n");
+}
+
+void exchange_send(struct exchange *exchange, bool keep_alive)
+{
+    drop_body(exchange);
+    keep_alive = keep_alive && exchange->body_is_read;
+    if (!keep_alive) {
+        mg_disable_connection_keep_alive(exchange->connection);
+    }
+    /* One write is one TLS record and one packet. */
+    CLEANUP(buffer_fini) struct buffer message = {0};
+    format_head(exchange, keep_alive, &message);
+    if (!is_head(exchange)) {
+        buffer_append(&message, exchange->response.body.bytes, exchange->response.body.length);
+    }
+    if (mg_write(exchange->connection, message.bytes, message.length) != (int)message.length) {
+        mg_disable_connection_keep_alive(exchange->connection);
+    } else if (!exchange->body_is_read) {
+        discard_body(exchange);
+    }
+}

@@ -1,0 +1,83 @@
+#include "adapters/tls/certificate_files.h"
+
+#include <string.h>
+
+#include "adapters/system/file.h"
+#include "adapters/system/ticker.h"
+#include "adapters/system/trouble.h"
+#include "adapters/tls/crypto.h"
+#include "core/base/instant.h"
+#include "core/base/memory.h"
+
+#define PEM_BYTES_MAX ((size_t)1024 * 1024)
+
+struct certificate_files {
+    struct certificate_files_options options;
+    struct buffer chain_path;
+    struct buffer key_path;
+    struct ticker *ticker;
+
+    /* Contents are compared, since a swap of symbolic links need not move any time or size. */
+    struct crypto_digest in_service[2];
+    struct trouble trouble;
+};
+
+static bool load(struct certificate_files *files, struct error *error)
+{
+    CLEANUP(buffer_fini) struct buffer chain = {0};
+    CLEANUP(buffer_fini) struct buffer key = {0};
+    if (!file_read(files->chain_path.bytes, PEM_BYTES_MAX, &chain, error) ||
+        !file_read(files->key_path.bytes, PEM_BYTES_MAX, &key, error)) {
+        return false;
+    }
+    struct crypto_digest found[2] = {crypto_digest(buffer_text(&chain)),
+                                     crypto_digest(buffer_text(&key))};
+    if (memcmp(found, files->in_service, sizeof found) == 0) {
+        return true;
+    }
+    const struct certificate_files_options *options = &files->options;
+    if (!tls_identity_set(options->identity, buffer_text(&chain), buffer_text(&key), error)) {
+        return error_wrap(error, "%s and %s", files->chain_path.bytes, options->key_name);
+    }
+    memcpy(files->in_service, found, sizeof found);
+    tls_identity_announce(options->identity, files->chain_path.bytes, options->log);
+    return true;
+}
+
+static int64_t look(void *context)
+{
+    struct certificate_files *files = context;
+    struct error error;
+    if (load(files, &error)) {
+        trouble_end(&files->trouble, files->options.log, "certificate files are in order again");
+    } else {
+        trouble_report(&files->trouble, files->options.log,
+                       "cannot reload the certificate; the last one stays in service", &error);
+    }
+    return SECOND_MS;
+}
+
+struct certificate_files *certificate_files_new(const struct certificate_files_options *options,
+                                                struct error *error)
+{
+    struct certificate_files *files = memory_new(sizeof *files);
+    files->options = *options;
+    buffer_format(&files->chain_path, "%s/%s", options->folder, options->chain_name);
+    buffer_format(&files->key_path, "%s/%s", options->folder, options->key_name);
+    files->ticker = load(files, error) ? ticker_new(look, files, error) : NULL;
+    if (files->ticker == NULL) {
+        certificate_files_free(files);
+        return NULL;
+    }
+    return files;
+}
+
+void certificate_files_free(struct certificate_files *files)
+{
+    if (files != NULL) {
+        ticker_free(files->ticker);
+        buffer_fini(&files->chain_path);
+        buffer_fini(&files->key_path);
+        free(files);
+    }
+}

@@ -1,0 +1,21 @@
+/* What every use of mbedTLS needs. Any thread may call. */
+#pragma once
+
+#include "core/base/error.h"
+
+enum {
+    CRYPTO_DIGEST_BYTES = 32
+};
+
+struct crypto_digest {
+    unsigned char bytes[CRYPTO_DIGEST_BYTES];
+};
+
+/* SHA-256. */
+struct crypto_digest crypto_digest(const char *text);
+
+/* The kernel's random bytes, as an mbedTLS `f_rng` that needs no context. */
+int crypto_random(void *unused, unsigned char *bytes, size_t length);
+
+/* True if `result` is 0. Otherwise sets the error to "<what>: <mbedTLS's words>". */
+MUST_USE bool crypto_check(int result, const char *what, struct error *error);
