@@ -4,12 +4,14 @@
 #include "adapters/system/signals.h"
 #include "cmd/connection.h"
 #include "cmd/dry_run.h"
+#include "cmd/serve.h"
 #include "core/model/syntax.h"
 
 /* Whatever is still zero was never started. */
 struct process {
     const struct run_options *options;
     struct system_log log;
+    struct serve *serve;
     struct connection connection;
     struct election_options election;
     struct dry_run dry_run;
@@ -34,9 +36,12 @@ static bool start(struct process *process, struct error *error)
 {
     const struct run_options *options = process->options;
     struct log_port log = system_log_port(&process->log);
-    struct metrics_port metrics = {0};
-    if (!log_flags_apply(&options->log, &process->log, error) ||
-        !connection_init(&process->connection, options->source, log, metrics, error)) {
+    if (!log_flags_apply(&options->log, &process->log, error)) {
+        return false;
+    }
+    process->serve = serve_new(&options->serve, options->dry_run, log, error);
+    if (process->serve == NULL || !connection_init(&process->connection, options->source, log,
+                                                   serve_metrics_port(process->serve), error)) {
         return false;
     }
     bool elects = options->leader_elect && !options->dry_run;
@@ -62,23 +67,26 @@ static bool start(struct process *process, struct error *error)
     LOG(log, LOG_INFO, "starting", {"version", NODE_WARDEN_VERSION},
         {"server", kube_client_server(process->connection.client)},
         {"identity", process->connection.identity});
-    return true;
+    return serve_start(process->serve, process->connection.client, process->loop, error);
 }
 
 static void operate(struct process *process)
 {
     while (!system_stop_requested()) {
-        loop_turn(process->loop, TIME_NEVER);
+        serve_turn(process->serve);
     }
+    serve_withdraw(process->serve);
     LOG(process->connection.ports.log, LOG_INFO, "stopping", {0});
     connection_wind_down(&process->connection, process->loop);
 }
 
 static void release(struct process *process)
 {
+    serve_stop(process->serve);
     loop_free(process->loop);
     dry_run_fini(&process->dry_run);
     connection_fini(&process->connection);
+    serve_free(process->serve);
 }
 
 enum exit_status run_operator(const struct run_options *options, struct error *error)

@@ -4,6 +4,7 @@
 #include "cmd/command.h"
 #include "cmd/flags_cluster.h"
 #include "cmd/flags_log.h"
+#include "cmd/serve_flags.h"
 
 struct run_options {
     struct kube_source source;
@@ -13,6 +14,7 @@ struct run_options {
     const char *election_namespace;
     size_t status_list_limit;
 
+    struct serve_flags serve;
     struct log_flags log;
 };
 

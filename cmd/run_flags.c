@@ -51,6 +51,7 @@ const struct command RUN_COMMAND = {
         {
             {CLUSTER_FLAGS, FIELD(source)},
             {RUN_FLAGS, 0},
+            {SERVE_FLAGS, FIELD(serve)},
             {LOG_FLAGS, FIELD(log)},
         },
     .options_bytes = sizeof(struct run_options),

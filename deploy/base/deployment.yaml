@@ -71,6 +71,9 @@ spec:
             httpGet: {path: /readyz, port: health}
             periodSeconds: 5
             timeoutSeconds: 5
+          lifecycle:
+            preStop: # The webhook keeps answering while the pod is taken out of its Service.
+              sleep: {seconds: 3}
           resources:
             requests: {cpu: 10m, memory: 32Mi}
             limits: {memory: 256Mi}

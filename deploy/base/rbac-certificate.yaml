@@ -12,7 +12,7 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [node-warden-webhook-cert]
-    verbs: [get, update]
+    verbs: [get, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

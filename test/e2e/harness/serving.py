@@ -1,0 +1,171 @@
+"""For tests of what the operator serves: its webhook's Service, probes and metrics."""
+
+import base64
+import contextlib
+import http.client
+import itertools
+import re
+import select
+import socket
+import ssl
+import threading
+from typing import Any, ClassVar, Mapping, NamedTuple
+
+from .api import Json, Reply
+from .case import ClusterTest
+from .control_plane import NAMESPACE, Options
+from .objects import collection_of
+from .process import reserve_port
+from .waiting import eventually
+from .warden import Operator
+
+SECRET = f"/api/v1/namespaces/{NAMESPACE}/secrets/node-warden-webhook-cert"
+VALIDATING = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
+SERVICE_NAME = f"node-warden-webhook.{NAMESPACE}.svc"
+OWN_CERTIFICATE = "--webhook-cert-secret=node-warden-webhook-cert"
+
+
+class Answer(NamedTuple):
+    status: int  # 0 if nothing listens.
+    text: str
+
+
+def unverified() -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
+    return context
+
+
+def fetch(port: int, path: str, *, secure: bool = False, body: bytes | None = None,
+          headers: Mapping[str, str] | None = None) -> Answer:
+    """A GET, or with a body a POST, on a connection of its own to 127.0.0.1."""
+    connection = (http.client.HTTPSConnection("127.0.0.1", port, timeout=30, context=unverified())
+                  if secure else http.client.HTTPConnection("127.0.0.1", port, timeout=30))
+    with contextlib.closing(connection):
+        try:
+            connection.request("GET" if body is None else "POST", path, body, dict(headers or {}))
+        except ConnectionRefusedError:
+            return Answer(0, "")
+        response = connection.getresponse()
+        return Answer(response.status, response.read().decode())
+
+
+def parse_metrics(text: str) -> dict[str, float]:
+    """By name and labels as they are written, such as 'up{job="a"}'."""
+    return {series: float(value) for series, value in re.findall(r"(?m)^([^#].*) (\S+)$", text)}
+
+
+def served_certificate(port: int) -> str:
+    """In PEM."""
+    return ssl.get_server_certificate(("127.0.0.1", port))
+
+
+class Service:
+    """Stands in for kube-proxy: gives each connection to the next of `ports` on 127.0.0.1."""
+
+    def __init__(self, cluster_ip: str, port: int) -> None:
+        self.ports: list[int] = []
+        self._turns = itertools.count()
+        self._clients: set[socket.socket] = set()
+        self._listening = socket.create_server((cluster_ip, port))
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def close(self) -> None:
+        self._listening.shutdown(socket.SHUT_RDWR)
+        self._listening.close()
+
+    def hang_up(self) -> None:
+        """Ends the idle connections, and waits until their clients have noticed."""
+        for client in list(self._clients):
+            with contextlib.suppress(OSError):
+                client.shutdown(socket.SHUT_WR)
+        eventually(lambda: not self._clients, what="the API server has closed its connections")
+
+    def _accept(self) -> None:
+        with contextlib.suppress(OSError):
+            while True:
+                client = self._listening.accept()[0]
+                self._clients.add(client)
+                threading.Thread(target=self._relay, args=[client], daemon=True).start()
+
+    def _relay(self, client: socket.socket) -> None:
+        with client, contextlib.suppress(OSError):
+            if ports := list(self.ports):
+                port = ports[next(self._turns) % len(ports)]
+                with socket.create_connection(("127.0.0.1", port)) as server:
+                    _copy_both_ways(client, server)
+        self._clients.discard(client)
+
+
+def _copy_both_ways(one: socket.socket, other: socket.socket) -> None:
+    for end in (one, other):
+        end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    while True:
+        for source in select.select([one, other], [], [])[0]:
+            if not (data := source.recv(65536)):
+                return
+            (other if source is one else one).sendall(data)
+
+
+class Replica(NamedTuple):
+    operator: Operator
+    health_port: int
+    metrics_port: int
+    webhook_port: int
+
+    def probe(self, path: str) -> Answer:
+        self.operator.check_running()
+        return fetch(self.health_port, path)
+
+    def metrics(self) -> dict[str, float]:
+        return parse_metrics(fetch(self.metrics_port, "/metrics").text)
+
+
+class ServingTest(ClusterTest):
+    """On the shipped manifests with their webhook configuration, behind a working Service."""
+
+    options: ClassVar[Options] = Options(webhooks=True)
+
+    def setUp(self) -> None:
+        spec = self.cluster.get(
+            f"/api/v1/namespaces/{NAMESPACE}/services/node-warden-webhook")["spec"]
+        self.service = Service(spec["clusterIP"], spec["ports"][0]["port"])
+        self.addCleanup(self.service.close)
+
+    def launch_replica(self, *flags: str, **settings: Any) -> Replica:
+        """With plain metrics, unless `flags` say otherwise. Does not wait."""
+        health, metrics, webhook = (reserve_port() for _ in range(3))
+        operator = self.start_operator(
+            f"--health-probe-bind-address=127.0.0.1:{health}",
+            f"--metrics-bind-address=127.0.0.1:{metrics}", "--metrics-secure=false",
+            f"--webhook-bind-address=127.0.0.1:{webhook}", *flags, **settings)
+        return Replica(operator, health, metrics, webhook)
+
+    def put_in_service(self, *replicas: Replica) -> None:
+        """Waits until they are ready, and the API server has learnt to trust them."""
+        for replica in replicas:
+            eventually(lambda: replica.probe("/readyz"), (200, "ok\n"))
+            self.service.ports.append(replica.webhook_port)
+        probe = {"apiVersion": "warden.scality.com/v1alpha1", "kind": "NodeRemediationBudget",
+                 "metadata": {"name": "probe"}, "spec": {}}
+        eventually(lambda: self.try_create(probe).status, 201, what="a first admission")
+
+    def start_replica(self, *flags: str, **settings: Any) -> Replica:
+        """One that keeps its own certificate, and is in service."""
+        replica = self.launch_replica(OWN_CERTIFICATE, *flags, **settings)
+        self.put_in_service(replica)
+        return replica
+
+    def try_create(self, item: Json) -> Reply:
+        """Goes through admission, and stores nothing."""
+        return self.cluster.request("POST", f"{collection_of(item)}?dryRun=All", item)
+
+    def secret(self) -> dict[str, str]:
+        data = self.cluster.get(SECRET).get("data", {})
+        return {key: base64.b64decode(value).decode() for key, value in data.items()}
+
+    def bundles(self, configuration: str = f"{VALIDATING}/node-warden") -> set[str]:
+        """The different values of caBundle among its webhooks."""
+        return {base64.b64decode(webhook["clientConfig"].get("caBundle", "")).decode()
+                for webhook in self.cluster.get(configuration)["webhooks"]}
