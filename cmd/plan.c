@@ -9,11 +9,15 @@
 struct plan_options {
     struct plan_flags input;
     bool exit_code;
+    const char *default_namespace;
 };
 
 static const struct flag PLAN_FLAGS[] = {
     {"exit-code", NULL, FLAG_BOOL, offsetof(struct plan_options, exit_code),
-     .help = "Exit with 1 if any node would change."},
+     .help = "Exit with 1 if any node would change, or any pod would be changed or denied."},
+    {"namespace", "n", FLAG_TEXT, offsetof(struct plan_options, default_namespace),
+     .placeholder = "NAME", .fallback = "default",
+     .help = "Where to place the pods and workloads that name no namespace."},
     {0},
 };
 
@@ -54,6 +58,11 @@ static enum exit_status run_plan(const void *parsed, const char *operand, struct
     }
     struct draft draft = {.plan.now_ms = input.now_ms};
     work_out(&input, &draft);
+    if (!applicants_assess(&input.applicants, loop_engine(input.rehearsal.loop),
+                           options->default_namespace, &draft.plan, error)) {
+        arena_fini(&draft.arena);
+        return EXIT_ERROR;
+    }
 
     if (text_equal(options->input.output, "json")) {
         CLEANUP(buffer_fini) struct buffer json = {0};
@@ -63,15 +72,20 @@ static enum exit_status run_plan(const void *parsed, const char *operand, struct
         plan_print_text(&draft.plan, options->input.live);
     }
     arena_fini(&draft.arena);
-    return options->exit_code && draft.plan.changes.count > 0 ? EXIT_DIFFERENCE : EXIT_OK;
+    size_t differences = draft.plan.changes.count +
+                         placement_previews_changed(draft.plan.placements) +
+                         placement_previews_denied(draft.plan.placements);
+    return options->exit_code && differences > 0 ? EXIT_DIFFERENCE : EXIT_OK;
 }
 
 const struct command PLAN_COMMAND = {
     .name = "plan",
     .summary = "Show what would change, without changing anything",
-    .description = "Runs the operator's own rules on a copy of the nodes and policies, and prints "
-                   "what it would change now, what waits and why, which pods a NoExecute taint "
-                   "would evict, and which PodDisruptionBudgets that would break.",
+    .description =
+        "Runs the operator's own rules on a copy of the nodes and policies, and prints "
+        "what it would change now, what waits and why, which pods a NoExecute taint "
+        "would evict, and which PodDisruptionBudgets that would break. It also shows what "
+        "placement policies would change or deny in the Pods and workloads of the files.",
     .examples =
         {
             {"Try a policy on the cluster before applying it", "plan --live -f policy.yaml"},

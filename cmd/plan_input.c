@@ -61,6 +61,7 @@ static bool accept_manifest(void *context, const struct manifest *manifest, stru
         return accept_object(loading, manifest->object, error) &&
                plan_check_count(kind, memory_cluster_count(input->rehearsal.cluster, kind), error);
     }
+    applicants_accept(&input->applicants, manifest);
     return workloads_accept(&input->workloads, manifest, error);
 }
 
@@ -112,4 +113,5 @@ void plan_input_fini(struct plan_input *input)
         rehearsal_fini(&input->rehearsal);
     }
     workloads_fini(&input->workloads);
+    applicants_fini(&input->applicants);
 }

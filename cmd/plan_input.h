@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/flags.h"
+#include "cmd/plan_placement.h"
 #include "cmd/plan_workloads.h"
 #include "cmd/rehearsal.h"
 
@@ -20,6 +21,7 @@ struct plan_input {
     int64_t now_ms;
     struct rehearsal rehearsal; /* Holds the nodes and objects. Not started. */
     struct workloads workloads;
+    struct applicants applicants;
     struct kube_client *client; /* NULL unless live. */
 };
 

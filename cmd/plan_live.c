@@ -96,17 +96,34 @@ static void accept_input(void *context, const struct input *input)
     }
 }
 
+static void begin(struct live_reading *reading, struct cluster_port port, enum kind kind)
+{
+    reading->kinds_left++;
+    port.sync(port.self, kind);
+}
+
+static void await_all(struct live_reading *reading, struct cluster_port port)
+{
+    while (!reading->failed && reading->kinds_left > 0) {
+        port.wait(port.self, TIME_NEVER, (struct input_sink){reading, accept_input});
+    }
+}
+
 bool plan_live_read(struct kube_client *client, struct memory_cluster *cluster, struct error *error)
 {
-    struct live_reading reading = {.cluster = cluster, .kinds_left = KIND_COUNT, .error = error};
+    struct live_reading reading = {.cluster = cluster, .error = error};
     struct kube_cluster *live = kube_cluster_new(client, "plan");
     struct cluster_port port = kube_cluster_port(live);
     progress_show("Reading the cluster");
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        port.sync(port.self, kind);
+        if (kind != KIND_NAMESPACE) {
+            begin(&reading, port, kind);
+        }
     }
-    while (!reading.failed && reading.kinds_left > 0) {
-        port.wait(port.self, TIME_NEVER, (struct input_sink){&reading, accept_input});
+    await_all(&reading, port);
+    if (!reading.failed && memory_cluster_count(cluster, KIND_PLACEMENT) > 0) {
+        begin(&reading, port, KIND_NAMESPACE); /* Nothing else needs the right to list them. */
+        await_all(&reading, port);
     }
     progress_clear();
     kube_cluster_free(live);

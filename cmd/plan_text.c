@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cmd/plan_page.h"
+#include "cmd/plan_placement.h"
 #include "core/model/duration.h"
 #include "core/model/timestamp.h"
 
@@ -24,6 +25,7 @@ static bool is_alarming(const struct status_condition *condition)
 {
     return (text_equal(condition->reason, "InvalidSpec") && condition->status != TRUTH_UNKNOWN) ||
            text_equal(condition->reason, "GuardTripped") ||
+           text_equal(condition->reason, "PatternTooCostly") ||
            (text_equal(condition->type, "SignalPresent") && condition->status == TRUTH_FALSE) ||
            (text_equal(condition->type, "Conflict") && condition->status == TRUTH_TRUE);
 }
@@ -250,13 +252,16 @@ static void print_summary(struct page *page, const struct plan *plan, size_t ala
         }
     }
     if (plan->changes.count == 0) {
-        buffer_append_text(&summary, "No changes");
+        buffer_append_text(&summary,
+                           plan->placements.count > 0 ? "No changes to nodes" : "No changes");
     }
     if (plan->waits.count > 0) {
         buffer_format(&summary, ", %zu waiting", plan->waits.count);
     }
     add_figure(&summary, plan->evictions.count, "pod", "to be evicted");
     add_figure(&summary, plan->breaches.count, "disruption budget", "to be broken");
+    add_figure(&summary, placement_previews_changed(plan->placements), "workload", "to be changed");
+    add_figure(&summary, placement_previews_denied(plan->placements), "workload", "to be denied");
     add_figure(&summary, alarms, "object", "to look into (!)");
     page_gap(page);
     page_line(page, TONE_HEADING, "%s.", summary.bytes);
@@ -268,7 +273,7 @@ void plan_print_text(const struct plan *plan, bool live)
     page_init(&page);
     page_line(&page, TONE_PLAIN, "Plan for %zu node%s at %s", plan->node_count,
               text_plural(plan->node_count), timestamp_format(plan->now_ms, 0).text);
-    if (plan->node_count == 0 && !live) {
+    if (plan->node_count == 0 && !live && plan->placements.count == 0) {
         PAGE_ROW(
             &page, TONE_CAUTION,
             "The files hold no nodes. Add the output of `kubectl get nodes -o yaml`, or --live.");
@@ -288,5 +293,6 @@ void plan_print_text(const struct plan *plan, bool live)
     if (plan->evictions.count > 0) {
         print_breaches(&page, plan, live);
     }
+    plan_print_placements(&page, plan->placements);
     print_summary(&page, plan, alarms);
 }

@@ -14,6 +14,9 @@ struct engine *engine_new(const struct engine_options *options)
     engine->remediation.nodes = &engine->nodes;
     engine->remediation.budgets = &engine->objects[KIND_BUDGET];
     engine->remediation.undo_all = options->undo_all;
+    engine->coverage.policies = &engine->objects[KIND_PLACEMENT];
+    engine->coverage.namespaces = &engine->objects[KIND_NAMESPACE];
+    engine->coverage.silent = options->undo_all;
     engine->ticked_wall_ms = INT64_MIN;
     engine->due = (struct instant){TIME_NEVER, TIME_NEVER};
     return engine;
@@ -35,8 +38,15 @@ void engine_free(struct engine *engine)
     free(engine);
 }
 
+/* An install that places no pods needs no right to read namespaces. */
+static bool is_wanted(const struct engine *engine, enum kind kind)
+{
+    return kind != KIND_NAMESPACE || engine->objects[KIND_PLACEMENT].resources.count > 0;
+}
+
 static void resync(struct engine *engine, enum kind kind)
 {
+    engine->caches[kind].asked = true;
     engine->caches[kind].sync = SYNC_STALE;
     engine->caches[kind].revision++;
     step_emit(&engine->step, (struct effect){.type = EFFECT_SYNC, .kind = kind});
@@ -54,7 +64,8 @@ static void on_lead(struct engine *engine, int64_t until_ms)
     engine->handover_until_ms = now_ms + engine->options.handover_ms;
     /* A standby's watch may lag behind the last writes of the leader before it. */
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        step->doubted[kind] |= engine->caches[kind].sync != SYNC_ABSENT;
+        step->doubted[kind] |=
+            engine->caches[kind].sync != SYNC_ABSENT && !kind_names(kind)->read_only;
     }
 }
 
@@ -70,7 +81,9 @@ static void on_reply(struct engine *engine, const struct reply *reply)
         return;
     }
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        resource_set_on_reply(&engine->objects[kind], step, reply);
+        if (!kind_names(kind)->read_only) {
+            resource_set_on_reply(&engine->objects[kind], step, reply);
+        }
     }
 }
 
@@ -108,12 +121,11 @@ struct effects engine_step(struct engine *engine, const struct input *input, str
     step_begin(step, now);
     dispatch(engine, input);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (step->doubted[kind] || !engine->started) {
+        if (engine->caches[kind].asked ? step->doubted[kind] : is_wanted(engine, kind)) {
             resync(engine, kind);
         }
         step->doubted[kind] = false;
     }
-    engine->started = true;
     return step->effects;
 }
 
@@ -141,7 +153,7 @@ bool engine_is_synced(const struct engine *engine)
 bool engine_is_settled(const struct engine *engine)
 {
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (resource_set_awaits_watch(&engine->objects[kind])) {
+        if (!kind_names(kind)->read_only && resource_set_awaits_watch(&engine->objects[kind])) {
             return false;
         }
     }

@@ -24,7 +24,8 @@ struct engine *engine_new(const struct engine_options *options);
 void engine_free(struct engine *engine);
 
 /* The same options, inputs and times always give the same effects. The first step asks for every
- * kind to be synced, and so does each that gains the lead. */
+ * kind to be synced, and so does each that gains the lead. Namespaces are the exception: they are
+ * asked for once, when the first placement policy is seen. */
 struct effects engine_step(struct engine *engine, const struct input *input, struct instant now);
 
 /* The monotonic time from which a tick has work to do, or TIME_NEVER. */

@@ -3,6 +3,7 @@
 
 #include "core/engine.h"
 #include "core/node/writer.h"
+#include "core/placement/coverage.h"
 #include "core/remediation/remediation.h"
 
 enum sync_state {
@@ -16,6 +17,9 @@ struct cache_state {
     enum sync_state sync;
     uint32_t epoch; /* Counts syncs, to find what the last one did not show. */
     uint64_t revision;
+    bool asked; /* These three are about the past, and are never cleared. */
+    bool filled;
+    bool lost;
 };
 
 struct engine {
@@ -27,8 +31,8 @@ struct engine {
     struct resource_set objects[KIND_COUNT]; /* The one for nodes stays empty. */
     struct node_writer writer;
     struct remediation remediation;
+    struct coverage coverage;
 
-    bool started;
     bool stopping;
     int64_t handover_until_ms;
 

@@ -84,6 +84,8 @@ static void remove_object(struct engine *engine, struct resource *resource)
         remediation_forget_policy(&engine->remediation, resource);
     } else if (kind == KIND_BUDGET) {
         remediation_on_budgets(&engine->remediation);
+    } else if (kind == KIND_PLACEMENT || kind == KIND_NAMESPACE) {
+        coverage_forget(&engine->coverage, resource);
     }
     resource_set_remove(&engine->objects[kind], resource);
     note_change(engine, kind);
@@ -99,6 +101,8 @@ static void tell_controller(struct engine *engine, struct resource *resource,
     } else if (object->kind == KIND_BUDGET &&
                (before == NULL || before->generation != object->generation)) {
         remediation_on_budgets(&engine->remediation);
+    } else if (object->kind == KIND_PLACEMENT || object->kind == KIND_NAMESPACE) {
+        coverage_on_object(&engine->coverage, resource, before);
     }
 }
 
@@ -113,7 +117,8 @@ static void upsert_object(struct engine *engine, struct object *object)
     struct object *before = resource != NULL ? object_retain(resource->object) : NULL;
     if (resource == NULL) {
         resource = resource_set_add(set, object);
-        warn_past_limit(engine, object->kind, set->resources.count, LIMIT_OBJECTS_PER_KIND);
+        warn_past_limit(engine, object->kind, set->resources.count,
+                        object->kind == KIND_NAMESPACE ? LIMIT_NAMESPACES : LIMIT_OBJECTS_PER_KIND);
     } else {
         resource_update(resource, object);
     }
@@ -159,6 +164,8 @@ void intake_clear(struct engine *engine, enum kind kind)
 static void set_sync(struct engine *engine, enum kind kind, enum sync_state sync)
 {
     engine->caches[kind].sync = sync;
+    engine->caches[kind].filled |= sync == SYNC_CURRENT || sync == SYNC_ABSENT;
+    engine->caches[kind].lost |= sync == SYNC_STALE;
     note_change(engine, kind);
 }
 

@@ -24,7 +24,9 @@ static void wake_gates(struct engine *engine)
         remediation_on_node(&engine->remediation, step, record, record->node, false);
     }
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        resource_set_wake(&engine->objects[kind], step);
+        if (!kind_names(kind)->read_only) {
+            resource_set_wake(&engine->objects[kind], step);
+        }
     }
 }
 
@@ -53,9 +55,20 @@ static int64_t next_write_ms(const struct engine *engine)
     int64_t next_ms = handover_is_over(engine) ? TIME_NEVER : engine->handover_until_ms;
     next_ms = time_earlier(next_ms, heap_first_key(&engine->writer.timers));
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        next_ms = time_earlier(next_ms, resource_set_deadline_ms(&engine->objects[kind]));
+        if (!kind_names(kind)->read_only) {
+            next_ms = time_earlier(next_ms, resource_set_deadline_ms(&engine->objects[kind]));
+        }
     }
     return next_ms;
+}
+
+static enum namespace_sight namespace_sight(const struct engine *engine)
+{
+    const struct cache_state *cache = &engine->caches[KIND_NAMESPACE];
+    if (cache->filled) {
+        return NAMESPACES_KNOWN;
+    }
+    return cache->lost ? NAMESPACES_REFUSED : NAMESPACES_AWAITED;
 }
 
 void tick_run(struct engine *engine)
@@ -68,10 +81,12 @@ void tick_run(struct engine *engine)
     if (may_write(engine)) {
         write_nodes(engine);
     }
+    coverage_tick(&engine->coverage, namespace_sight(engine));
     report_refresh(&engine->remediation, is_leading(engine));
     if (may_write(engine)) {
         report_write(&engine->remediation, step, engine->options.status_list_limit,
                      handover_is_over(engine));
+        coverage_report(&engine->coverage, step, engine->options.status_list_limit);
     }
 
     engine->has_news = false;

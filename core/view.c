@@ -43,6 +43,12 @@ struct status view_status(const struct engine *engine, enum kind kind, size_t in
     if (kind == KIND_POLICY) {
         return policy_status(&engine->remediation, resource->state, list_limit, now_ms, arena);
     }
+    if (kind == KIND_PLACEMENT) {
+        return coverage_status(&engine->coverage, resource, list_limit, now_ms, arena);
+    }
+    if (kind_names(kind)->read_only) {
+        return (struct status){0};
+    }
     return budget_status(&engine->remediation, resource->object, now_ms, arena);
 }
 
@@ -54,6 +60,11 @@ struct policy_gauges view_policy_gauges(const struct engine *engine, size_t inde
 struct budget_gauges view_budget_gauges(const struct engine *engine, size_t index)
 {
     return budget_gauges(&engine->remediation, view_object(engine, KIND_BUDGET, index)->name);
+}
+
+struct placement_gauges view_placement_gauges(const struct engine *engine, size_t index)
+{
+    return coverage_gauges(resource_at(engine, KIND_PLACEMENT, index));
 }
 
 size_t view_backlog(const struct engine *engine)
@@ -108,6 +119,8 @@ struct snapshot *view_snapshot(struct engine *engine)
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         size_t count = engine->objects[kind].resources.count;
         snapshot->synced[kind] = view_kind_is_synced(engine, kind);
+        snapshot->filled[kind] = engine->caches[kind].filled;
+        snapshot->revisions[kind] = view_revision(engine, kind);
         snapshot->objects[kind].count = count;
         snapshot->objects[kind].items = ARENA_NEW(arena, struct object *, count);
         for (size_t i = 0; i < count; i++) {

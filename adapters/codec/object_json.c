@@ -12,6 +12,8 @@
 static const struct kind_schema *const SCHEMAS[KIND_COUNT] = {
     [KIND_POLICY] = &POLICY_SCHEMA,
     [KIND_BUDGET] = &BUDGET_SCHEMA,
+    [KIND_PLACEMENT] = &PLACEMENT_SCHEMA,
+    [KIND_NAMESPACE] = &NAMESPACE_SCHEMA,
 };
 
 static const struct field METADATA[] = {

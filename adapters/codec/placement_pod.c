@@ -4,6 +4,8 @@
 #include "adapters/codec/node_json.h"
 #include "adapters/codec/schema_toleration.h"
 
+#define MIRROR_ANNOTATION "kubernetes.io/config.mirror"
+
 static const struct pod_holder HOLDERS[] = {
     {"", "Pod", {NULL}},
     {"apps", "DaemonSet", {"spec", "template"}},
@@ -76,6 +78,33 @@ static const struct field POD[] = {
     {0},
 };
 
+static const struct json_keep ANNOTATION_MEMBERS[] = {{MIRROR_ANNOTATION, NULL}, {0}};
+
+static const struct json_keep METADATA_MEMBERS[] = {
+    {"annotations", ANNOTATION_MEMBERS},
+    {"ownerReferences", NULL},
+    {0},
+};
+
+static const struct json_keep AFFINITY_MEMBERS[] = {{"nodeAffinity", NULL}, {0}};
+
+static const struct json_keep SPEC_MEMBERS[] = {
+    {"nodeSelector", NULL},
+    {"tolerations", NULL},
+    {"affinity", AFFINITY_MEMBERS},
+    {"nodeName", NULL},
+    {"runtimeClassName", NULL},
+    {"hostNetwork", NULL},
+    {"template", NULL},
+    {0},
+};
+
+const struct json_keep POD_PLACEMENT_MEMBERS[] = {
+    {"metadata", METADATA_MEMBERS},
+    {"spec", SPEC_MEMBERS},
+    {0},
+};
+
 const struct pod_holder *pod_holder_find(const char *group, const char *kind)
 {
     for (size_t i = 0; i < COUNT_OF(HOLDERS); i++) {
@@ -114,7 +143,7 @@ bool pod_holder_keeps_pod(const struct pod_holder *holder, const json_t *object,
 static void read_claims(const json_t *metadata, struct pod_placement *pod)
 {
     const json_t *annotations = json_object_get(metadata, "annotations");
-    pod->claims_mirror = json_object_get(annotations, "kubernetes.io/config.mirror") != NULL;
+    pod->claims_mirror = json_object_get(annotations, MIRROR_ANNOTATION) != NULL;
 
     const json_t *owners = json_object_get(metadata, "ownerReferences");
     for (size_t i = 0; i < json_array_size(owners); i++) {
@@ -180,10 +209,11 @@ static const json_t *descend(struct patch *patch, const json_t *parent, const ch
     return member;
 }
 
-json_t *pod_placement_patch(const struct pod_holder *holder, const json_t *object,
-                            const struct placement_decision *decision)
+const char *pod_placement_patch(const struct pod_holder *holder, const json_t *object,
+                                const struct placement_decision *decision, struct arena *arena)
 {
-    struct patch patch = {.operations = json_array()};
+    json_auto_t *operations = json_array();
+    struct patch patch = {.operations = operations};
     for (size_t i = 0; holder->steps[i] != NULL; i++) {
         object = descend(&patch, object, holder->steps[i]);
     }
@@ -211,5 +241,7 @@ json_t *pod_placement_patch(const struct pod_holder *holder, const json_t *objec
         }
     }
     buffer_fini(&patch.path);
-    return patch.operations;
+    CLEANUP(buffer_fini) struct buffer text = {0};
+    json_print(&text, operations);
+    return arena_text(arena, text.bytes);
 }

@@ -1,6 +1,7 @@
 /* The placement of a Pod, or of a workload's pod template: read from JSON, changed by a patch. */
 #pragma once
 
+#include "adapters/codec/json_prune.h"
 #include "adapters/codec/schema.h"
 #include "core/placement/decision.h"
 
@@ -10,6 +11,9 @@ struct pod_holder {
     const char *kind;
     const char *steps[5]; /* From the top of the object to the pod, up to the first NULL. */
 };
+
+/* All that these functions look at in a Pod or a DaemonSet. */
+extern const struct json_keep POD_PLACEMENT_MEMBERS[];
 
 /* NULL if objects of this kind hold no pod. */
 const struct pod_holder *pod_holder_find(const char *group, const char *kind);
@@ -25,6 +29,7 @@ MUST_USE bool pod_placement_from_json(const struct pod_holder *holder, const jso
                                       struct arena *arena, struct pod_placement *pod,
                                       struct error *error);
 
-/* The JSON patch that makes the decision's changes in the object that it was read from. */
-json_t *pod_placement_patch(const struct pod_holder *holder, const json_t *object,
-                            const struct placement_decision *decision);
+/* The text of the JSON patch that makes the decision's changes in the object that it was read from.
+ */
+const char *pod_placement_patch(const struct pod_holder *holder, const json_t *object,
+                                const struct placement_decision *decision, struct arena *arena);

@@ -1,6 +1,7 @@
 #include "adapters/codec/plan_json.h"
 
 #include "adapters/codec/json_tree.h"
+#include "adapters/codec/placement_preview.h"
 #include "adapters/codec/schema.h"
 #include "adapters/codec/status_json.h"
 #include "core/base/instant.h"
@@ -111,6 +112,9 @@ void plan_print_json(struct buffer *out, const struct plan *plan)
     }
     if (plan->knows_disruption_budgets) {
         add_breaches(add_array(json, "brokenDisruptionBudgets"), plan->breaches);
+    }
+    if (plan->placements.count > 0) {
+        json_put(json, "pods", placement_previews_to_json(plan->placements));
     }
     json_print_indented(out, json);
     buffer_append_text(out, "\n");

@@ -5,9 +5,13 @@
 #define WARDEN_API "warden.scality.com/v1alpha1"
 
 static const struct kind_names NAMES[KIND_COUNT] = {
-    [KIND_NODE] = {"v1", "Node", "nodes", false},
-    [KIND_POLICY] = {WARDEN_API, "NodeRemediationPolicy", "noderemediationpolicies", false},
-    [KIND_BUDGET] = {WARDEN_API, "NodeRemediationBudget", "noderemediationbudgets", true},
+    [KIND_NODE] = {"v1", "Node", "nodes", .optional = false},
+    [KIND_POLICY] = {WARDEN_API, "NodeRemediationPolicy", "noderemediationpolicies",
+                     .optional = false},
+    [KIND_BUDGET] = {WARDEN_API, "NodeRemediationBudget", "noderemediationbudgets",
+                     .optional = true},
+    [KIND_PLACEMENT] = {WARDEN_API, "PodPlacementPolicy", "podplacementpolicies", .optional = true},
+    [KIND_NAMESPACE] = {"v1", "Namespace", "namespaces", .optional = true, .read_only = true},
 };
 
 const struct kind_names *kind_names(enum kind kind)

@@ -7,6 +7,8 @@ enum kind {
     KIND_NODE,
     KIND_POLICY,
     KIND_BUDGET,
+    KIND_PLACEMENT,
+    KIND_NAMESPACE,
     KIND_COUNT,
 };
 
@@ -14,7 +16,8 @@ struct kind_names {
     const char *api_version; /* "v1" or "group/version" */
     const char *kind;
     const char *plural;
-    bool optional; /* The operator works without its CRD. */
+    bool optional;  /* The operator works without its CRD. */
+    bool read_only; /* It gets no status or finalizer from us. */
 };
 
 const struct kind_names *kind_names(enum kind kind);

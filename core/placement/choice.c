@@ -1,13 +1,36 @@
 #include "core/placement/choice.h"
 
-void placement_choice_consider(struct arena *arena, struct placement_choice *choice,
-                               const struct placement *policy, const struct namespace_facts *space)
+#include <string.h>
+
+static int compare_name(const void *name, const void *object)
 {
-    const struct placement *rival = choice->winner.policy;
-    if (policy->mode == PLACEMENT_ENFORCE && rival != NULL && !placement_outranks(policy, rival)) {
-        return;
-    }
-    enum name_match answer = placement_matches(policy, space);
+    return strcmp(name, (*(const struct object *const *)object)->name);
+}
+
+static const struct namespace_facts *find_namespace(const struct snapshot *snapshot,
+                                                    const char *name)
+{
+    size_t count = snapshot->objects[KIND_NAMESPACE].count;
+    struct object **items = snapshot->objects[KIND_NAMESPACE].items;
+    struct object **found = count > 0 ? (struct object **)bsearch(name, (void *)items, count,
+                                                                  sizeof *items, compare_name)
+                                      : NULL;
+    return found != NULL ? (*found)->spec.space : NULL;
+}
+
+static bool is_displaced(const struct placement *policy, const struct placement_choice *choice)
+{
+    const struct placement *winner = choice->winner.policy;
+    return policy->mode == PLACEMENT_ENFORCE && winner != NULL &&
+           placement_outranks(winner, policy);
+}
+
+static void consider(struct arena *arena, struct placement_choice *choice,
+                     const struct placement *policy, struct pairs labels)
+{
+    struct namespace_facts space = {.name = choice->space.name, .labels = labels};
+    enum name_match answer =
+        is_displaced(policy, choice) ? NAME_MATCH_NO : placement_matches(policy, &space);
     if (answer == NAME_MATCH_NO) {
         return;
     }
@@ -17,4 +40,38 @@ void placement_choice_consider(struct arena *arena, struct placement_choice *cho
     } else {
         choice->winner = match;
     }
+}
+
+struct placement_choice placement_choose(struct arena *arena, const struct snapshot *snapshot,
+                                         const char *namespace_name)
+{
+    const struct namespace_facts *known = find_namespace(snapshot, namespace_name);
+    struct placement_choice choice = {
+        .space = known != NULL ? *known : (struct namespace_facts){.name = namespace_name}};
+    struct pair name_label = {NAMESPACE_NAME_LABEL, namespace_name};
+    struct pairs labels = known != NULL ? known->labels : (struct pairs){&name_label, 1};
+
+    size_t count = snapshot->objects[KIND_PLACEMENT].count;
+    struct object **policies = snapshot->objects[KIND_PLACEMENT].items;
+    for (size_t i = 0; i < count; i++) {
+        consider(arena, &choice, policies[i]->spec.placement, labels);
+    }
+    for (size_t i = 0; known == NULL && !choice.is_guess && i < count; i++) {
+        const struct placement *policy = policies[i]->spec.placement;
+        choice.is_guess = placement_reads_namespaces(policy) && !is_displaced(policy, &choice) &&
+                          placement_matches_name(policy, namespace_name) != NAME_MATCH_NO;
+    }
+    return choice;
+}
+
+struct placement_choice placement_choice_copy(struct arena *arena,
+                                              const struct placement_choice *choice)
+{
+    struct placement_choice copy = *choice;
+    copy.space.name = arena_text(arena, choice->space.name);
+    copy.advisers.items = ARENA_NEW(arena, struct placement_match, choice->advisers.count);
+    for (size_t i = 0; i < choice->advisers.count; i++) {
+        copy.advisers.items[i] = choice->advisers.items[i];
+    }
+    return copy;
 }

@@ -1,6 +1,7 @@
 /* Which policies have a say in one namespace. It depends on no pod, so it can be remembered. */
 #pragma once
 
+#include "core/admission/snapshot.h"
 #include "core/placement/spec.h"
 
 struct placement_match {
@@ -8,15 +9,22 @@ struct placement_match {
     bool in_doubt; /* Its pattern gave up. Passing it over could let a pod out of its pool. */
 };
 
-/* A zeroed choice has considered no policy. */
 struct placement_choice {
+    struct namespace_facts space;
     struct placement_match winner; /* Its policy is NULL if no Enforce policy matches. */
     struct {
         struct placement_match *items;
         size_t count;
     } advisers; /* The Warn policies that match. */
+    /* The namespace is not known, and was taken to have no labels or annotations of its own,
+     * although they could make a difference. */
+    bool is_guess;
 };
 
-/* Call it once for each policy. The winner does not depend on the order. */
-void placement_choice_consider(struct arena *arena, struct placement_choice *choice,
-                               const struct placement *policy, const struct namespace_facts *space);
+/* The result borrows from all three arguments. */
+struct placement_choice placement_choose(struct arena *arena, const struct snapshot *snapshot,
+                                         const char *namespace_name);
+
+/* Copies what the arena and the name lent it. The rest still belongs to the snapshot. */
+struct placement_choice placement_choice_copy(struct arena *arena,
+                                              const struct placement_choice *choice);

@@ -72,6 +72,9 @@ static const char *object(struct arena *arena, struct placement_match match,
 static void warn(struct arena *arena, struct placement_decision *decision,
                  struct placement_match adviser, const char *verb, const char *what)
 {
+    if (!text_list_contains(decision->warned_by, adviser.policy->name)) {
+        *ARENA_APPEND(arena, &decision->warned_by) = adviser.policy->name;
+    }
     if (decision->warnings.count < WARNINGS_MAX) {
         *ARENA_APPEND(arena, &decision->warnings) = arena_format(
             arena, "PodPlacementPolicy %s would %s%s", adviser.policy->name, verb, what);
@@ -88,7 +91,6 @@ static struct placement_decision no_decision(const struct placement_choice *choi
 
 struct placement_decision placement_mutate(struct arena *arena,
                                            const struct placement_choice *choice,
-                                           const struct namespace_facts *space,
                                            const struct placement_request *request)
 {
     struct placement_decision decision = no_decision(choice, request);
@@ -96,12 +98,13 @@ struct placement_decision placement_mutate(struct arena *arena,
         return decision;
     }
     struct placement_request edited = *request;
-    decision.changes = edit(arena, choice->winner, space, &edited);
+    decision.changes = edit(arena, choice->winner, &choice->space, &edited);
     decision.pod = edited.pod;
 
     for (size_t i = 0; i < choice->advisers.count && decision.warnings.count < WARNINGS_MAX; i++) {
         struct placement_request imagined = *request;
-        struct placement_changes changes = edit(arena, choice->advisers.items[i], space, &imagined);
+        struct placement_changes changes =
+            edit(arena, choice->advisers.items[i], &choice->space, &imagined);
         for (size_t k = 0; k < changes.count; k++) {
             warn(arena, &decision, choice->advisers.items[i], "",
                  placement_change_describe(arena, &changes.items[k]));
@@ -112,7 +115,6 @@ struct placement_decision placement_mutate(struct arena *arena,
 
 struct placement_decision placement_validate(struct arena *arena,
                                              const struct placement_choice *choice,
-                                             const struct namespace_facts *space,
                                              const struct placement_request *request)
 {
     struct placement_decision decision = no_decision(choice, request);
@@ -121,7 +123,7 @@ struct placement_decision placement_validate(struct arena *arena,
     }
     const struct placement *winner = choice->winner.policy;
     const char *objection =
-        winner != NULL ? object(arena, choice->winner, space, request, NULL) : NULL;
+        winner != NULL ? object(arena, choice->winner, &choice->space, request, NULL) : NULL;
     if (objection != NULL) {
         decision.denial = arena_format(arena, "PodPlacementPolicy %s: %s", winner->name, objection);
     }
@@ -129,8 +131,8 @@ struct placement_decision placement_validate(struct arena *arena,
     for (size_t i = 0; i < choice->advisers.count && decision.warnings.count < WARNINGS_MAX; i++) {
         /* In force, it would judge the pod after its own changes. */
         struct placement_request imagined = *request;
-        (void)edit(arena, choice->advisers.items[i], space, &imagined);
-        objection = object(arena, choice->advisers.items[i], space, &imagined, winner);
+        (void)edit(arena, choice->advisers.items[i], &choice->space, &imagined);
+        objection = object(arena, choice->advisers.items[i], &choice->space, &imagined, winner);
         if (objection != NULL) {
             warn(arena, &decision, choice->advisers.items[i], "deny this: ", objection);
         }
@@ -140,13 +142,12 @@ struct placement_decision placement_validate(struct arena *arena,
 
 struct placement_decision placement_admit(struct arena *arena,
                                           const struct placement_choice *choice,
-                                          const struct namespace_facts *space,
                                           const struct placement_request *request)
 {
-    struct placement_decision decision = placement_mutate(arena, choice, space, request);
+    struct placement_decision decision = placement_mutate(arena, choice, request);
     struct placement_request edited = *request;
     edited.pod = decision.pod;
-    struct placement_decision verdict = placement_validate(arena, choice, space, &edited);
+    struct placement_decision verdict = placement_validate(arena, choice, &edited);
     decision.denial = verdict.denial;
     for (size_t i = 0; i < verdict.warnings.count; i++) {
         *ARENA_APPEND(arena, &decision.warnings) = verdict.warnings.items[i];

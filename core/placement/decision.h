@@ -10,6 +10,7 @@ struct placement_decision {
     struct pod_placement pod;         /* After the changes. */
     const char *denial;               /* Only from the validating hook; NULL if it is allowed. */
     struct text_list warnings;
+    struct text_list warned_by; /* The Warn policies behind them; from one hook only. */
 };
 
 /* Whether no policy could have anything to say, so that none needs to be known. */
@@ -17,16 +18,13 @@ bool placement_is_exempt(const struct placement_request *request);
 
 struct placement_decision placement_mutate(struct arena *arena,
                                            const struct placement_choice *choice,
-                                           const struct namespace_facts *space,
                                            const struct placement_request *request);
 
 struct placement_decision placement_validate(struct arena *arena,
                                              const struct placement_choice *choice,
-                                             const struct namespace_facts *space,
                                              const struct placement_request *request);
 
 /* One after the other, as the API server calls them. */
 struct placement_decision placement_admit(struct arena *arena,
                                           const struct placement_choice *choice,
-                                          const struct namespace_facts *space,
                                           const struct placement_request *request);

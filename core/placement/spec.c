@@ -91,15 +91,21 @@ bool placement_reads_namespaces(const struct placement *placement)
             selector->expressions.count > 0);
 }
 
+enum name_match placement_matches_name(const struct placement *placement, const char *name)
+{
+    if (placement->matches_nothing) {
+        return NAME_MATCH_NO;
+    }
+    return placement->compiled.count > 0 ? name_patterns_match(placement->compiled, name)
+                                         : NAME_MATCH_YES;
+}
+
 enum name_match placement_matches(const struct placement *placement,
                                   const struct namespace_facts *space)
 {
-    if (placement->matches_nothing ||
-        !selector_matches(&placement->match.selector, space->labels)) {
-        return NAME_MATCH_NO;
-    }
-    return placement->compiled.count > 0 ? name_patterns_match(placement->compiled, space->name)
-                                         : NAME_MATCH_YES;
+    return selector_matches(&placement->match.selector, space->labels)
+               ? placement_matches_name(placement, space->name)
+               : NAME_MATCH_NO;
 }
 
 bool placement_outranks(const struct placement *placement, const struct placement *other)

@@ -10,6 +10,7 @@ void placement_prepare(struct arena *arena, struct placement *placement);
 /* Whether it looks at more of a namespace than its name. */
 bool placement_reads_namespaces(const struct placement *placement);
 
+enum name_match placement_matches_name(const struct placement *placement, const char *name);
 enum name_match placement_matches(const struct placement *placement,
                                   const struct namespace_facts *space);
 

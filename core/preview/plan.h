@@ -4,6 +4,7 @@
 #include "core/model/explanation.h"
 #include "core/model/object.h"
 #include "core/preview/eviction.h"
+#include "core/preview/placement.h"
 
 struct plan_object {
     struct reference reference;
@@ -25,6 +26,8 @@ struct plan {
     bool knows_disruption_budgets;
     struct evictions evictions;
     struct breaches breaches;
+
+    struct placement_previews placements; /* In the order of the files. */
 };
 
 struct engine;

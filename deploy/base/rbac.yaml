@@ -17,10 +17,13 @@ rules:
     resources: [noderemediationpolicies]
     verbs: [list, watch, patch] # The patch is for its finalizer.
   - apiGroups: [warden.scality.com]
-    resources: [noderemediationbudgets]
+    resources: [noderemediationbudgets, podplacementpolicies]
     verbs: [list, watch]
   - apiGroups: [warden.scality.com]
-    resources: [noderemediationpolicies/status, noderemediationbudgets/status]
+    resources:
+      - noderemediationpolicies/status
+      - noderemediationbudgets/status
+      - podplacementpolicies/status
     verbs: [patch]
   # To check who scrapes /metrics.
   - apiGroups: [authentication.k8s.io]

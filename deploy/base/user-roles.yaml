@@ -6,7 +6,7 @@ metadata:
   name: node-warden-viewer
 rules:
   - apiGroups: [warden.scality.com]
-    resources: [noderemediationpolicies, noderemediationbudgets]
+    resources: [noderemediationpolicies, noderemediationbudgets, podplacementpolicies]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -15,7 +15,7 @@ metadata:
   name: node-warden-editor
 rules:
   - apiGroups: [warden.scality.com]
-    resources: [noderemediationpolicies, noderemediationbudgets]
+    resources: [noderemediationpolicies, noderemediationbudgets, podplacementpolicies]
     verbs: [get, list, watch, create, update, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

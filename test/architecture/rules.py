@@ -20,7 +20,7 @@ INCLUDES = {
     "core/election/*": (*SHARED, "core/election/*"),
     "core/remediation/*": (*SHARED, "core/remediation/*"),
     "core/nodeconfig/*": (*SHARED, "core/nodeconfig/*"),
-    "core/placement/*": (*SHARED, "core/placement/*"),
+    "core/placement/*": (*SHARED, "core/placement/*", "core/admission/snapshot.h"),
     "core/*": ("core/*",),
     "ports/*": ("core/*", "ports/*"),
     "adapters/*": ("core/*", "ports/*", "adapters/*"),

@@ -23,6 +23,7 @@ static struct arena arena;
 static struct placement policy;
 static struct namespace_facts space;
 static struct placement_request request;
+static const char *asked; /* A namespace to ask about in place of the known one. */
 
 static void start(void)
 {
@@ -48,18 +49,21 @@ static struct pairs labels(const char *text)
 
 static struct placement_choice choose(struct placement *policies, size_t count)
 {
-    struct placement_choice choice = {0};
+    struct object known = {.name = space.name, .spec.space = &space};
+    struct snapshot snapshot = {.objects[KIND_NAMESPACE] = {(struct object *[]){&known}, 1}};
     for (size_t i = 0; i < count; i++) {
         placement_prepare(&arena, &policies[i]);
-        placement_choice_consider(&arena, &choice, &policies[i], &space);
+        struct object *object = ARENA_NEW(&arena, struct object, 1);
+        object->spec.placement = &policies[i];
+        *ARENA_APPEND(&arena, &snapshot.objects[KIND_PLACEMENT]) = object;
     }
-    return choice;
+    return placement_choose(&arena, &snapshot, asked != NULL ? asked : space.name);
 }
 
 static struct placement_decision admit(void)
 {
     struct placement_choice choice = choose(&policy, 1);
-    return placement_admit(&arena, &choice, &space, &request);
+    return placement_admit(&arena, &choice, &request);
 }
 
 static const char *denial(void)
@@ -114,10 +118,10 @@ Test(placement, the_final_pod_must_still_have_what_is_enforced)
 {
     policy.selector.enforced = labels("purpose=production");
     struct placement_choice choice = choose(&policy, 1);
-    cr_expect_str_eq(placement_validate(&arena, &choice, &space, &request).denial,
+    cr_expect_str_eq(placement_validate(&arena, &choice, &request).denial,
                      "PodPlacementPolicy p: nodeSelector must have purpose=production");
     request.pod.selector = labels("purpose=test");
-    cr_expect_not_null(placement_validate(&arena, &choice, &space, &request).denial);
+    cr_expect_not_null(placement_validate(&arena, &choice, &request).denial);
 }
 
 Test(placement, required_affinity_is_limited_like_the_selector)
@@ -262,14 +266,14 @@ Test(placement, warn_mode_only_says_what_it_would_do)
     };
     policies[1].selector.enforced = labels("a=b");
     struct placement_choice choice = choose(policies, 2);
-    struct placement_decision decision = placement_admit(&arena, &choice, &space, &request);
+    struct placement_decision decision = placement_admit(&arena, &choice, &request);
     cr_expect_eq(decision.pod.selector.count, 0);
     cr_assert_eq(decision.warnings.count, 1);
     cr_expect_str_eq(decision.warnings.items[0],
                      "PodPlacementPolicy new would add nodeSelector a=b");
 
     request.pod.tolerations = (struct tolerations)TOLERATIONS(EXISTS("gpu", ""));
-    decision = placement_admit(&arena, &choice, &space, &request);
+    decision = placement_admit(&arena, &choice, &request);
     cr_expect_null(decision.denial);
     cr_assert_eq(decision.warnings.count, 2);
     cr_expect_not_null(strstr(decision.warnings.items[1], "new would deny this: toleration gpu"));
@@ -332,4 +336,19 @@ Test(placement, an_absurdly_long_list_is_refused_at_once)
             (struct toleration)EXISTS("a", "");
     }
     EXPECT_DENIAL("more than 1000");
+}
+
+Test(placement, an_unknown_namespace_matters_only_to_a_policy_that_could_win)
+{
+    struct placement policies[] = {
+        {.name = "labelled", .priority = 1, .match = {TEXTS("t.*"), {labels("a=b")}}},
+        {.name = "named", .priority = 2, .match.patterns = TEXTS("tools")},
+    };
+    cr_expect_not(choose(policies, 2).is_guess);
+    asked = "tenant";
+    cr_expect(choose(policies, 2).is_guess);
+    asked = "tools";
+    cr_expect_not(choose(policies, 2).is_guess);
+    asked = "other";
+    cr_expect_not(choose(policies, 2).is_guess);
 }

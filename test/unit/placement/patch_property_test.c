@@ -146,14 +146,14 @@ static size_t check_one(struct object *owner, uint64_t seed)
     struct arena *arena = &owner->arena;
     const struct placement *policy = decode(owner, &PLACEMENT_SCHEMA, any_policy());
     const struct namespace_facts *space = decode(owner, &NAMESPACE_SCHEMA, any_namespace());
-    struct placement_choice choice = {.winner.policy = policy};
+    struct placement_choice choice = {.space = *space, .winner.policy = policy};
     const struct pod_holder *holder =
         chance(70) ? pod_holder_find("", "Pod") : pod_holder_find("batch", "CronJob");
     json_auto_t *json = any_holder(holder);
 
     struct placement_request first = request_of(arena, holder, json);
-    struct placement_decision decision = placement_mutate(arena, &choice, space, &first);
-    json_auto_t *patch = pod_placement_patch(holder, json, &decision);
+    struct placement_decision decision = placement_mutate(arena, &choice, &first);
+    json_auto_t *patch = json_loads(pod_placement_patch(holder, json, &decision, arena), 0, NULL);
     for (size_t i = 0; i < json_array_size(patch); i++) {
         apply(json, json_array_get(patch, i));
     }
@@ -162,7 +162,7 @@ static size_t check_one(struct object *owner, uint64_t seed)
     cr_assert(pod_placement_is_unchanged(
                   &(struct placement_request){.pod = second.pod, .before = &decision.pod}),
               "seed %lu: the patch does not give what was decided", seed);
-    struct placement_decision again = placement_admit(arena, &choice, space, &second);
+    struct placement_decision again = placement_admit(arena, &choice, &second);
     cr_assert_eq(again.changes.count, 0, "seed %lu: not idempotent", seed);
     cr_assert(again.denial == NULL || strstr(again.denial, "conflicts") != NULL, "seed %lu: %s",
               seed, again.denial);

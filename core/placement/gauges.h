@@ -1,0 +1,10 @@
+/* The figures of a placement policy that are worth graphing. */
+#pragma once
+
+#include "core/base/contract.h"
+
+struct placement_gauges {
+    size_t matched;
+    size_t applied;
+    bool valid;
+};

@@ -1,0 +1,36 @@
+# What nodeselector-enforcer does, in three policies: every pod's selector becomes one `purpose`
+# label, whatever the pod asked for. Label the nodes first. Needs deploy/components/placement.
+apiVersion: warden.scality.com/v1alpha1
+kind: PodPlacementPolicy
+metadata:
+  name: purpose-system
+spec:
+  match:
+    namespaceNamePatterns: [kube-system, istio-system, ingress]
+  priority: 2
+  nodeSelector:
+    remove: ["*"]
+    enforce: {purpose: system-processes}
+  daemonSets: Skip # The network plugin and its like stay on every node.
+---
+apiVersion: warden.scality.com/v1alpha1
+kind: PodPlacementPolicy
+metadata:
+  name: purpose-production
+spec:
+  match:
+    namespaceNamePatterns: ['prod-.*']
+  priority: 1
+  nodeSelector:
+    remove: ["*"]
+    enforce: {purpose: production}
+---
+# Without `match` it takes every namespace that a higher priority does not.
+apiVersion: warden.scality.com/v1alpha1
+kind: PodPlacementPolicy
+metadata:
+  name: purpose-non-production
+spec:
+  nodeSelector:
+    remove: ["*"]
+    enforce: {purpose: non-production}
