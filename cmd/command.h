@@ -39,6 +39,8 @@ extern const struct command RUN_COMMAND;
 extern const struct command PLAN_COMMAND;
 extern const struct command EXPLAIN_COMMAND;
 
+extern const struct command REPLAY_COMMAND;
+
 extern const struct command CLEANUP_COMMAND;
 
 extern const struct command VERSION_COMMAND;

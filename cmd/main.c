@@ -13,6 +13,7 @@ static const struct command *const COMMANDS[] = {
     &RUN_COMMAND,
     &PLAN_COMMAND,
     &EXPLAIN_COMMAND,
+    &REPLAY_COMMAND,
     &VERSION_COMMAND,
     NULL,
     /* clang-format on */

@@ -1,0 +1,13 @@
+/* The file behind a recorder. */
+#pragma once
+
+#include "adapters/codec/span.h"
+#include "ports/events.h"
+
+/* A new file that only its owner can read. A recording that is already there moves to the first
+ * free name of PATH.1, PATH.2 and so on. A pipe or a device is opened as it is, and never waited
+ * for. Returns a descriptor, or -1 with errno set. */
+int record_file_create(const char *path, struct log_port log);
+
+/* Appends all of the bytes or, as far as it can see to that, none. Sets errno on failure. */
+MUST_USE bool record_file_append(int file, size_t file_bytes, struct span bytes);

@@ -1,0 +1,35 @@
+/* The cluster as a recording has shown it so far. */
+#pragma once
+
+#include "core/base/intern.h"
+#include "core/step/input.h"
+
+/* What one input changed. It lasts until the next. */
+struct scene_change {
+    const struct node *node_before; /* Either is NULL if there was none with this uid. */
+    const struct object *object_before;
+    struct text_list gone; /* Of the input's kind, sorted: deleted, or missing from a new list. */
+    bool listing;          /* The input is part of a list, not of a watch. */
+    size_t count;          /* How many of its kind there are now. */
+};
+
+/* Zeroed, it is empty and ready. */
+struct scene {
+    struct scene_kind {
+        struct map entries;
+        uint32_t list_number;
+        bool listing;
+    } kinds[KIND_COUNT];
+    struct intern_pool strings;
+
+    struct arena arena;
+    const struct node *replaced_node;
+    struct object *replaced_object;
+};
+
+void scene_fini(struct scene *scene);
+
+struct scene_change scene_apply(struct scene *scene, const struct input *input);
+
+/* Without its version. NULL if there is none. */
+const struct node *scene_node(const struct scene *scene, const char *name);

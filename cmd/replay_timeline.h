@@ -1,0 +1,40 @@
+/* Prints what happened, a line for each thing, from nothing but the recording's own times. */
+#pragma once
+
+#include <stdio.h>
+
+#include "adapters/record/reader.h"
+#include "core/base/map.h"
+
+/* Ready once `output` is set. */
+struct timeline {
+    FILE *output;
+    size_t changes; /* Printed so far. */
+
+    int64_t lead_until_ms;
+    struct map statuses; /* By subject: what was last printed. */
+    struct arena arena;
+};
+
+void timeline_fini(struct timeline *timeline);
+
+/* The text is escaped for a terminal. */
+void timeline_say(struct timeline *timeline, const char *format, ...) PRINTF_LIKE(2, 3);
+void timeline_line(struct timeline *timeline, int64_t wall_ms, enum kind kind, const char *name,
+                   const char *text);
+
+/* What the cluster did: conditions, objects and watches. */
+void timeline_show_cluster(struct timeline *timeline, const struct recorded *recorded);
+
+/* What became of the recorded process: its lead and its stop. */
+void timeline_show_process(struct timeline *timeline, const struct record *record);
+
+/* Changes to nodes, and warnings. For an observer whose context is a timeline. */
+void timeline_show_step(void *context, const struct input *input, struct instant now,
+                        struct effects effects);
+
+/* If the effect writes a status that reads differently from the last. */
+void timeline_show_status(struct timeline *timeline, int64_t wall_ms, const struct effect *effect);
+
+/* How the recording ends, if not with a clean stop. */
+void timeline_show_end(struct timeline *timeline, enum recording_end end);
