@@ -9,7 +9,7 @@ CONTAINER_TOOL ?= $(shell command -v docker || command -v podman || command -v b
 TOOLCHAIN := deploy/toolchain
 
 .PHONY: install deploy undeploy uninstall
-.PHONY: all configure demo test lint format package image clean
+.PHONY: all configure demo test fixtures lint format package image clean
 
 # The static, stripped release binary, at build/node-warden.
 all: configure
@@ -33,6 +33,14 @@ test: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(TEST_JOBS) --output-on-failure --no-tests=error \
 	    $(if $(ONLY),--tests-regex '$(ONLY)')
+
+# fixtures/recordings and fixtures/wire, made again against a real API server.
+fixtures: all
+	@$(TOOLCHAIN)/packages.sh openssl
+	@$(TOOLCHAIN)/control-plane.sh etcd kube-apiserver kubectl >/dev/null
+	python3 -B test/e2e/make_wire_fixtures.py
+	NODE_WARDEN=$(BUILD)/node-warden python3 -B test/e2e/make_recordings.py
+	NODE_WARDEN=$(BUILD)/node-warden python3 -B test/replay/test_replay.py --rewrite
 
 # The whole tree, or the files and folders in FILES. CMake runs again to learn of new files.
 lint: configure

@@ -1,5 +1,6 @@
 #include "cmd/run.h"
 
+#include "adapters/record/recorder.h"
 #include "adapters/system/clock.h"
 #include "adapters/system/signals.h"
 #include "cmd/connection.h"
@@ -16,6 +17,7 @@ struct process {
     struct election_options election;
     struct dry_run dry_run;
     struct loop *loop;
+    struct recorder *recorder;
 };
 
 static bool plan_election(struct process *process, struct error *error)
@@ -30,6 +32,23 @@ static bool plan_election(struct process *process, struct error *error)
     process->election = (struct election_options){
         .namespace = namespace, .identity = process->connection.identity, .seed = system_seed()};
     return syntax_check_subdomain(namespace, error) || error_wrap(error, "the Lease's namespace");
+}
+
+static bool start_recording(struct process *process, const struct engine_options *engine,
+                            struct error *error)
+{
+    const struct run_options *options = process->options;
+    if (options->record_max_bytes < RECORDER_BYTES_MIN) {
+        return error_set(error, "--record-max-bytes must be at least %d", RECORDER_BYTES_MIN);
+    }
+    struct recorder_options recording = {options->record, options->record_max_bytes,
+                                         NODE_WARDEN_VERSION, *engine};
+    process->recorder =
+        recorder_new(&recording, loop_engine(process->loop), process->connection.ports.log, error);
+    if (process->recorder != NULL) {
+        loop_observe(process->loop, (struct loop_observer){process->recorder, recorder_stepped});
+    }
+    return process->recorder != NULL;
 }
 
 static bool start(struct process *process, struct error *error)
@@ -63,6 +82,9 @@ static bool start(struct process *process, struct error *error)
     if (options->dry_run) {
         loop_observe(process->loop, dry_run_observer(&process->dry_run));
     }
+    if (options->record != NULL && !start_recording(process, &engine, error)) {
+        return false;
+    }
 
     LOG(log, LOG_INFO, "starting", {"version", NODE_WARDEN_VERSION},
         {"server", kube_client_server(process->connection.client)},
@@ -83,6 +105,7 @@ static void operate(struct process *process)
 static void release(struct process *process)
 {
     serve_stop(process->serve);
+    recorder_free(process->recorder);
     loop_free(process->loop);
     dry_run_fini(&process->dry_run);
     connection_fini(&process->connection);

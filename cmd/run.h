@@ -13,6 +13,8 @@ struct run_options {
     bool leader_elect;
     const char *election_namespace;
     size_t status_list_limit;
+    const char *record;
+    size_t record_max_bytes;
 
     struct serve_flags serve;
     struct log_flags log;

@@ -26,6 +26,17 @@ static const struct flag RUN_FLAGS[] = {
      .fallback = "500",
      .max = LIMIT_STATUS_LIST,
      .help = "The most node names in one list of a status, up to 5000. Counts stay exact."},
+    {.name = "record",
+     .offset = FIELD(record),
+     .placeholder = "FILE",
+     .help = "Write a recording for `replay`. An earlier one there is kept, as FILE.1 and so on."},
+    {.name = "record-max-bytes",
+     .type = FLAG_NUMBER,
+     .offset = FIELD(record_max_bytes),
+     .placeholder = "N",
+     .fallback = "268435456",
+     .max = SIZE_MAX / 2,
+     .help = "The size at which the recording ends. The operator goes on."},
     {0},
 };
 
