@@ -14,6 +14,7 @@ static const struct command *const COMMANDS[] = {
     &PLAN_COMMAND,
     &EXPLAIN_COMMAND,
     &REPLAY_COMMAND,
+    &CLEANUP_COMMAND,
     &VERSION_COMMAND,
     NULL,
     /* clang-format on */

@@ -1,5 +1,6 @@
 #include "adapters/kube/call.h"
 
+#include "adapters/codec/http_status.h"
 #include "adapters/kube/client_state.h"
 #include "adapters/kube/transfer.h"
 #include "adapters/system/clock.h"
@@ -9,7 +10,6 @@
 
 enum {
     IDLE_HANDLES_MAX = 2,
-    HTTP_UNAUTHORIZED = 401,
 };
 
 static CURL *take_idle_handle(struct kube_client *client)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "adapters/codec/event_http.h"
+#include "adapters/codec/http_status.h"
 #include "adapters/kube/client_state.h"
 #include "adapters/system/clock.h"
 #include "core/base/memory.h"
@@ -12,9 +13,6 @@
 
 enum {
     TRIES_MAX = 5,
-    HTTP_UNAUTHORIZED = 401,
-    HTTP_CONFLICT = 409,
-    HTTP_TOO_MANY_REQUESTS = 429,
 };
 
 static const struct metric DROPPED = {
@@ -73,7 +71,7 @@ static void settle(struct event_queue *queue, struct queued_event *queued,
     }
     struct api_status status = api_status_decode(&arena, &response);
     bool passing = code != CURLE_OK || response.code / 100 == 5 ||
-                   response.code == HTTP_UNAUTHORIZED || response.code == HTTP_TOO_MANY_REQUESTS;
+                   response.code == HTTP_UNAUTHORIZED || response.code == HTTP_TOO_MANY;
     if (passing) {
         queue->paused_until_ms =
             system_now().monotonic_ms +

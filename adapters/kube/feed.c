@@ -1,10 +1,10 @@
 #include "adapters/kube/feed.h"
 
+#include "adapters/codec/http_status.h"
 #include "adapters/system/clock.h"
 #include "core/base/memory.h"
 
 enum {
-    HTTP_OK = 200,
     ERROR_BODY_BYTES_MAX = 65536,
 };
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "adapters/codec/http_status.h"
 #include "adapters/kube/client_state.h"
 #include "adapters/kube/request_metrics.h"
 #include "adapters/system/clock.h"
@@ -17,7 +18,6 @@ enum {
     KEEPALIVE_INTERVAL_S = 5,
     UNACKNOWLEDGED_MAX_MS = 20000, /* Of data or of keepalive probes: then the peer is dead. */
     IDLE_CONNECTION_MAX_S = 60,    /* The server closes them after 90 s. */
-    HTTP_UNAUTHORIZED = 401,
 };
 
 static int on_socket(void *context, curl_socket_t socket, curlsocktype purpose)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "adapters/codec/http_status.h"
 #include "adapters/kube/client_state.h"
 #include "adapters/system/clock.h"
 
@@ -21,9 +22,6 @@
 
 enum {
     PAGE_OBJECTS = 500,
-    HTTP_FORBIDDEN = 403,
-    HTTP_NOT_FOUND = 404,
-    HTTP_GONE = 410,
 };
 
 static const struct metric RESTARTS = {
