@@ -8,6 +8,7 @@
 
 #define MEDIA_JSON "application/json"
 #define MEDIA_PROTOBUF "application/vnd.kubernetes.protobuf"
+#define MEDIA_JSON_PATCH "application/json-patch+json"
 #define MEDIA_MERGE_PATCH "application/merge-patch+json"
 
 /* Ignores parameters such as ";stream=watch". The header may be NULL. */

@@ -85,20 +85,18 @@ static struct api_request to_target(const struct target *target)
     return http;
 }
 
-/* Starts a body that the server applies to the target's version and to no other. */
-static json_t *guarded_body(const struct target *target, json_t **metadata)
+/* The version that the server applies a write to, and to no other. */
+static json_t *guard_of(const struct target *target)
 {
     assert(request_version_is_exact(target->version));
-    *metadata = json_object();
-    json_put_text(*metadata, "resourceVersion", target->version);
-    return json_pack("{so}", "metadata", *metadata);
+    return json_from_text(target->version);
 }
 
 static struct api_request encode_node_patch(const struct target *target,
                                             const struct node_patch *patch)
 {
-    json_t *metadata = NULL;
-    json_t *body = guarded_body(target, &metadata);
+    json_t *metadata = json_pack("{so}", "resourceVersion", guard_of(target));
+    json_t *body = json_pack("{so}", "metadata", metadata);
     if (patch->labels.count > 0) {
         json_put(metadata, "labels", pairs_to_json(patch->labels));
     }
@@ -116,26 +114,24 @@ static struct api_request encode_node_patch(const struct target *target,
 static struct api_request encode_finalizers(const struct target *target,
                                             struct text_list finalizers)
 {
-    json_t *metadata = NULL;
-    json_t *body = guarded_body(target, &metadata);
+    json_t *metadata = json_pack("{so}", "resourceVersion", guard_of(target));
+    json_t *body = json_pack("{so}", "metadata", metadata);
     json_put(metadata, "finalizers", json_from_text_list(finalizers));
     struct api_request http = to_target(target);
     api_request_set_write(&http, "PATCH", MEDIA_MERGE_PATCH, body);
     return http;
 }
 
-/* A PUT, since a merge patch would keep the fields that the new status lacks. */
+/* A JSON patch, since a merge patch would keep the fields that the new status lacks. Setting the
+ * version makes a stale write a 409, where a `test` of it would be a 422. */
 static struct api_request encode_status(const struct target *target, const struct status *status)
 {
-    json_t *metadata = NULL;
-    json_t *body = guarded_body(target, &metadata);
-    json_put_text(metadata, "name", target->name);
-    json_put_text(body, "apiVersion", kind_names(target->kind)->api_version);
-    json_put_text(body, "kind", kind_names(target->kind)->kind);
-    json_put(body, "status", status_to_json(status));
+    json_t *body = json_pack("[{ssssso}{ssssso}]", "op", "replace", "path",
+                             "/metadata/resourceVersion", "value", guard_of(target), "op", "add",
+                             "path", "/status", "value", status_to_json(status));
     struct api_request http = to_target(target);
     add_segment(&http.path, "status");
-    api_request_set_write(&http, "PUT", MEDIA_JSON, body);
+    api_request_set_write(&http, "PATCH", MEDIA_JSON_PATCH, body);
     return http;
 }
 

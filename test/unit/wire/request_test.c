@@ -64,10 +64,9 @@ Test(request, finalizers_and_status_are_guarded_too)
     request.type = REQUEST_WRITE_STATUS;
     request.status = (struct status){.counts = {&(struct status_count){"heldCount", 0}, 1}};
     expect(request_encode(&request),
-           "PUT " POLICIES "/p/status" WRITE " application/json "
-           "{'metadata':{'resourceVersion':'7','name':'p'},"
-           "'apiVersion':'warden.scality.com/v1alpha1','kind':'NodeRemediationPolicy',"
-           "'status':{'heldCount':0}}");
+           "PATCH " POLICIES "/p/status" WRITE " application/json-patch+json "
+           "[{'op':'replace','path':'/metadata/resourceVersion','value':'7'},"
+           "{'op':'add','path':'/status','value':{'heldCount':0}}]");
 }
 
 Test(request, a_lease_is_read_created_and_updated)
