@@ -65,26 +65,16 @@ static bool accept_manifest(void *context, const struct manifest *manifest, stru
     return workloads_accept(&input->workloads, manifest, error);
 }
 
-static bool read_clock(const char *flag, int64_t *now_ms, struct error *error)
+static bool parse_now(const char *flag, int64_t *now_ms, struct error *error)
 {
-    if (flag == NULL) {
-        *now_ms = system_now().wall_ms / SECOND_MS * SECOND_MS; /* Conditions have no less. */
-        return true;
-    }
     if (!timestamp_parse(flag, now_ms, error)) {
         return error_wrap(error, "--now");
     }
     return *now_ms != TIME_UNSET || error_set(error, "--now: the zero time is no time");
 }
 
-bool plan_input_init(struct plan_input *input, const struct plan_flags *flags, struct error *error)
+static bool load(struct plan_input *input, const struct plan_flags *flags, struct error *error)
 {
-    *input = (struct plan_input){0};
-    if (!read_clock(flags->now, &input->now_ms, error)) {
-        return false;
-    }
-    rehearsal_init(&input->rehearsal, input->now_ms);
-
     /* The files first, so that a mistake in them shows before a large cluster has loaded. */
     struct loading loading = {input, flags->live};
     for (size_t i = 0; i < flags->files.count; i++) {
@@ -104,14 +94,29 @@ bool plan_input_init(struct plan_input *input, const struct plan_flags *flags, s
     return input->client != NULL && plan_live_read(input->client, input->rehearsal.cluster, error);
 }
 
+bool plan_input_init(struct plan_input *input, const struct plan_flags *flags, struct error *error)
+{
+    *input = (struct plan_input){0};
+    rehearsal_init(&input->rehearsal, 0);
+    if ((flags->now != NULL && !parse_now(flags->now, &input->now_ms, error)) ||
+        !load(input, flags, error)) {
+        return false;
+    }
+    if (flags->now == NULL) {
+        /* Only now, or what changed during a long read would seem to lie in the future. Whole
+         * seconds, as the times of conditions are. */
+        input->now_ms = system_now().wall_ms / SECOND_MS * SECOND_MS;
+    }
+    input->rehearsal.clock.now.wall_ms = input->now_ms;
+    return true;
+}
+
 void plan_input_fini(struct plan_input *input)
 {
     if (input->client != NULL) {
         kube_client_free(input->client);
     }
-    if (input->rehearsal.cluster != NULL) {
-        rehearsal_fini(&input->rehearsal);
-    }
+    rehearsal_fini(&input->rehearsal);
     workloads_fini(&input->workloads);
     applicants_fini(&input->applicants);
 }

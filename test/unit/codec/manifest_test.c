@@ -9,6 +9,7 @@
 #include "adapters/codec/json_tree.h"
 #include "adapters/codec/yaml_document.h"
 #include "core/base/limits.h"
+#include "core/base/random.h"
 
 #define NODE(name) "apiVersion: v1\nkind: Node\nmetadata: {name: " name "}\n"
 #define JSON_NODE(name) \
@@ -294,4 +295,33 @@ Test(manifest, the_size_limit_is_on_an_object_and_not_on_a_list)
                 strstr(read_text(text.bytes), items == 1 ? "larger than 8 MiB" : "X/-@1 X/-@1 "));
         }
     }
+}
+
+Test(manifest, a_damaged_file_is_read_or_refused_with_a_line)
+{
+    const char *const samples[] = {
+        POLICY
+        "spec:\n  condition: &c {type: X, statuses: [Unknown]}\n  nodeSelector:\n"
+        "    matchLabels: {<<: {a: b}}\n  remediations: {taint: {key: k, effect: NoExecute}}\n"
+        "---\napiVersion: v1\nitems:\n- metadata: &m {name: a}\n- metadata: *m\nkind: NodeList",
+        "{\"items\": [" JSON_NODE(
+            "a") ", {\"metadata\": {\"name\": \"b\"}}], \"kind\": \"NodeList\","
+                 "\"apiVersion\": \"v1\"}\n" JSON_NODE("c"),
+    };
+    const char damage[] = "{}[]\",:&*<-!?|#\\\n \t0\xC3";
+    struct random random = {1};
+    size_t refusals = 0;
+    for (size_t round = 0; round < 2000; round++) {
+        char *text = text_copy(samples[round % COUNT_OF(samples)]);
+        for (uint64_t left = random_below(&random, 4); left > 0; left--) {
+            text[random_below(&random, strlen(text))] =
+                damage[random_below(&random, strlen(damage))];
+        }
+        const char *outcome = read_text(text);
+        bool refused = text_starts_with(outcome, "f:");
+        cr_assert(!refused || (outcome[2] >= '1' && outcome[2] <= '9'), "%s\n%s", text, outcome);
+        refusals += refused ? 1 : 0;
+        free(text);
+    }
+    cr_expect(refusals > 500 && refusals < 1600, "%zu", refusals);
 }

@@ -1,0 +1,118 @@
+"""`plan` and `explain` on files. REWRITE_EXPECTED=1 rewrites fixtures/preview/expected."""
+
+import json
+import os
+import unittest
+
+from harness import KEY, REPOSITORY, budget, main, node, pod, policy, run_warden
+
+FIXTURES = REPOSITORY / "fixtures/preview"
+INPUT = ("-f", FIXTURES, "--now", "2026-01-01T00:00:00Z")
+
+
+def run(*arguments, items):
+    return run_warden(*arguments, "-f", "-", stdin="\n".join(map(json.dumps, items)))
+
+
+def sick(count):
+    return [node(f"n{index:02}", sick=True) for index in range(count)]
+
+
+class Files(unittest.TestCase):
+    maxDiff = None
+
+    def output(self, *arguments, items):
+        done = run(*arguments, items=items)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        return done.stdout
+
+    def plan(self, *items):
+        return json.loads(self.output("plan", "-o", "json", items=items))
+
+    def assert_refused(self, done, words):
+        self.assertEqual((done.returncode, done.stdout), (2, ""))
+        self.assertIn(words, done.stderr)
+        self.assertEqual(done.stderr.count("\n"), 1)
+
+    def test_the_output_is_as_expected(self):
+        for name, command in {"plan": ["plan"], "explain": ["explain", "worker-2"]}.items():
+            for suffix, form in {"txt": "text", "json": "json"}.items():
+                with self.subTest(name=name, form=form):
+                    done = run_warden(*command, *INPUT, "-o", form)
+                    self.assertEqual((done.returncode, done.stderr), (0, ""))
+                    expected = FIXTURES / f"expected/{name}.{suffix}"
+                    if os.environ.get("REWRITE_EXPECTED"):
+                        expected.write_text(done.stdout)
+                    self.assertEqual(done.stdout, expected.read_text())
+
+    def test_the_manual_shows_the_real_output(self):
+        manual = (REPOSITORY / "docs/preview.md").read_text()
+        self.assertIn((FIXTURES / "expected/plan.txt").read_text(), manual)
+
+    def test_the_samples_are_valid(self):
+        done = run_warden("plan", "-f", REPOSITORY / "deploy/samples")
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        self.assertIn("NodeRemediationPolicy/", done.stdout)
+        self.assertNotIn("InvalidSpec", done.stdout)
+
+    def test_the_exit_code_tells_a_change_from_a_wait(self):
+        waiting = [policy("p", enter="2h"), *sick(1)]
+        self.assertEqual(run("plan", "--exit-code", items=waiting).returncode, 0)
+        self.assertEqual(run("plan", "--exit-code", items=[policy("p"), *sick(1)]).returncode, 1)
+
+    def test_lists_are_whole_and_text_is_short(self):
+        items = [policy("p", guard={"maxAffectedPercent": 10}), *sick(600)]
+        plan = self.plan(*items)
+        self.assertEqual(len(plan["waiting"]), 600)
+        self.assertEqual(len(plan["objects"][0]["status"]["matchedNodes"]), 600)
+        text = self.output("plan", items=items)
+        self.assertIn("!  GuardTripped: 600 of 600", text)
+        self.assertIn("and 590 more", text)
+
+    def test_evictions_are_unknown_and_not_none_without_pods(self):
+        items = [policy("p", effect="NoExecute"), *sick(1)]
+        self.assertEqual(list(self.plan(*items)), ["now", "changes", "waiting", "objects"])
+        self.assertIn("Not known: the files hold no Pods", self.output("plan", items=items))
+        plan = self.plan(*items, pod("elsewhere", nodeName="other"))
+        self.assertEqual(plan["evictions"], [])
+        self.assertNotIn("brokenDisruptionBudgets", plan)
+
+    def test_a_later_object_is_applied_over_an_earlier_one(self):
+        old, young = policy("z", paused=True), policy("a")
+        old["metadata"]["creationTimestamp"] = "2020-01-01T00:00:00Z"
+        young["metadata"]["creationTimestamp"] = "2021-01-01T00:00:00Z"
+        plan = self.plan(old, young, policy("z"), *sick(1))
+        self.assertEqual([each["by"] for each in plan["changes"]], ["NodeRemediationPolicy/z"])
+        self.assert_refused(run("plan", items=[old, policy("z", effect="NoExecute")]),
+                            "<stdin>:2: spec.remediations.taint: policy z already has the taint")
+
+    def test_a_policy_being_deleted_shows_its_removals(self):
+        going = policy("p")
+        going["metadata"] |= {"deletionTimestamp": "2020-01-01T00:00:00Z",
+                              "finalizers": ["warden.scality.com/taint-cleanup"]}
+        tainted = node("n", sick=True, taints=[{"key": KEY, "effect": "NoSchedule"}])
+        self.assertIn(f"-  n  remove taint {KEY}", self.output("plan", items=[going, tainted]))
+
+    def test_explain_knows_who_gets_the_last_slot(self):
+        items = [policy("p"), budget("b", 1), *sick(2)]
+        self.assertIn("p: due to be tainted", self.output("explain", "node/n00", items=items))
+        self.assertIn("held back (BudgetExhausted)", self.output("explain", "n01", items=items))
+
+    def test_text_from_files_cannot_drive_the_terminal(self):
+        name = "n\x1b[2J\x9b\n"
+        items = [policy("p", effect="NoExecute"), node(name, sick=True), pod(name, nodeName=name)]
+        for command in (["plan"], ["plan", "-o", "json"], ["explain", name]):
+            self.assertNotRegex(self.output(*command, items=items), "[\x1b\x9b]")
+
+    def test_mistakes_get_one_clear_line(self):
+        self.assert_refused(run_warden("plan"), "needs -f FILE, --live, or both")
+        self.assert_refused(run_warden("plan", "-f", FIXTURES, "--now", "noon"), "--now")
+        self.assert_refused(run_warden("explain", "nobody", *INPUT), 'no node "nobody"')
+        self.assert_refused(run("plan", items=[policy("p", pasued=True)]),
+                            "<stdin>:1: spec.pasued: unknown field")
+        self.assert_refused(run("plan", items=[budget(f"b{index}") for index in range(201)]),
+                            "more than 200 noderemediationbudgets")
+
+
+if __name__ == "__main__":
+    main()
