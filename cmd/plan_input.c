@@ -25,6 +25,7 @@ const struct engine_options PLAN_ENGINE_OPTIONS = {.node_writes_max = LIMIT_NODE
 struct loading {
     struct plan_input *input;
     bool live;
+    size_t objects; /* Of the current -f. */
 };
 
 static bool accept_object(const struct loading *loading, struct object *object, struct error *error)
@@ -49,7 +50,8 @@ static bool accept_object(const struct loading *loading, struct object *object, 
 
 static bool accept_manifest(void *context, const struct manifest *manifest, struct error *error)
 {
-    const struct loading *loading = context;
+    struct loading *loading = context;
+    loading->objects++;
     struct plan_input *input = loading->input;
     if (manifest->node != NULL) {
         memory_cluster_put_node(input->rehearsal.cluster, manifest->node);
@@ -76,11 +78,14 @@ static bool parse_now(const char *flag, int64_t *now_ms, struct error *error)
 static bool load(struct plan_input *input, const struct plan_flags *flags, struct error *error)
 {
     /* The files first, so that a mistake in them shows before a large cluster has loaded. */
-    struct loading loading = {input, flags->live};
     for (size_t i = 0; i < flags->files.count; i++) {
+        struct loading loading = {input, flags->live, 0};
         if (!manifest_read(flags->files.items[i], (struct manifest_sink){&loading, accept_manifest},
                            error)) {
             return false;
+        }
+        if (loading.objects == 0) { /* What a failed `kubectl get` leaves. */
+            warning_show("-f %s holds no objects", flags->files.items[i]);
         }
     }
     if (!flags->live) {

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "adapters/codec/json_tree.h"
@@ -11,6 +12,8 @@
 #include "adapters/codec/object_json.h"
 
 #define LIST_SUFFIX "List"
+#define KIND_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-"
+#define NO_BREAK_SPACE "\xC2\xA0"
 
 /* An item with no kind, of a list whose own kind comes only after its items. */
 struct orphan {
@@ -50,16 +53,28 @@ static bool identify(const struct manifest *manifest, enum kind *kind, struct er
         return error_set(error, "%s: is required",
                          manifest->kind[0] == '\0' ? "kind" : "apiVersion");
     }
-    if (kind_parse(manifest->kind, kind) &&
-        same_group(kind_names(*kind)->api_version, manifest->api_version)) {
-        const char *served = kind_names(*kind)->api_version;
-        return text_equal(manifest->api_version, served) ||
-               error_set(error, "apiVersion: must be %s for a %s", served, manifest->kind);
+    const char *ours = kind_names(KIND_POLICY)->api_version;
+    for (*kind = 0; *kind < KIND_COUNT; (*kind)++) {
+        const struct kind_names *names = kind_names(*kind);
+        /* Other projects have a Node or a NodeConfig too, but not the kinds of our own group. */
+        if (strcasecmp(manifest->kind, names->kind) != 0 ||
+            !(same_group(names->api_version, manifest->api_version) ||
+              text_equal(names->api_version, ours))) {
+            continue;
+        }
+        if (!text_equal(manifest->kind, names->kind)) {
+            return error_set(error, "kind: must be spelt %s", names->kind);
+        }
+        return text_equal(manifest->api_version, names->api_version) ||
+               error_set(error, "apiVersion: must be %s for a %s", names->api_version, names->kind);
     }
-    *kind = KIND_COUNT;
-    return !same_group(kind_names(KIND_POLICY)->api_version, manifest->api_version) ||
-           error_set(error, "kind: %s has no \"%.*s\"", kind_names(KIND_POLICY)->api_version,
-                     (int)text_fit(manifest->kind, 64), manifest->kind);
+    if (same_group(ours, manifest->api_version) ||
+        manifest->kind[strspn(manifest->kind, KIND_CHARACTERS)] != '\0') {
+        return error_set(error, "kind: %.*s has no \"%.*s\"",
+                         (int)text_fit(manifest->api_version, 64), manifest->api_version,
+                         (int)text_fit(manifest->kind, 64), manifest->kind);
+    }
+    return true;
 }
 
 static bool accept_object(struct reading *reading, struct manifest manifest, struct error *error)
@@ -86,7 +101,6 @@ static bool accept_tree(struct reading *reading, const json_t *json, const json_
                         size_t line, struct error *error);
 
 /* For the lists that come whole: one inside another, or a bare array. */
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than LIMIT_NESTING.
 static bool accept_items(struct reading *reading, const json_t *items, const json_t *list,
                          size_t line, struct error *error)
 {
@@ -98,12 +112,15 @@ static bool accept_items(struct reading *reading, const json_t *items, const jso
     return true;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than LIMIT_NESTING.
 static bool accept_tree(struct reading *reading, const json_t *json, const json_t *list,
                         size_t line, struct error *error)
 {
     if (json_is_array(json) || json_is_null(json)) {
         return accept_items(reading, json, NULL, line, error);
+    }
+    if (json_is_string(json) && strstr(json_string_value(json), NO_BREAK_SPACE) != NULL) {
+        return error_set(error,
+                         "not a Kubernetes object: it has no-break spaces, as pasted text may");
     }
     if (!json_is_object(json)) {
         return error_set(error, "not a Kubernetes object, which is a map with apiVersion and kind");

@@ -104,6 +104,10 @@ class Files(unittest.TestCase):
         for command in (["plan"], ["plan", "-o", "json"], ["explain", name]):
             self.assertNotRegex(self.output(*command, items=items), "[\x1b\x9b]")
 
+    def test_an_empty_file_is_pointed_out(self):
+        done = run("plan", items=[])
+        self.assertEqual((done.returncode, done.stderr), (0, "warning: -f - holds no objects\n"))
+
     def test_mistakes_get_one_clear_line(self):
         self.assert_refused(run_warden("plan"), "needs -f FILE, --live, or both")
         self.assert_refused(run_warden("plan", "-f", FIXTURES, "--now", "noon"), "--now")

@@ -38,7 +38,8 @@ class Live(ClusterTest):
         return self.plane.write_file("input.json", "\n".join(map(json.dumps, items)))
 
     def run_plan(self, *items, kubeconfig=None):
-        return run_warden("plan", "--live", "-o", "json", "-f", self.file(*items),
+        files = ["-f", self.file(*items)] if items else []
+        return run_warden("plan", "--live", "-o", "json", *files,
                           "--kubeconfig", kubeconfig or self.plane.kubeconfig)
 
     def plan(self, *items, kubeconfig=None):

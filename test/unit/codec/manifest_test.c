@@ -187,6 +187,12 @@ Test(manifest, a_faulty_object_is_refused_with_its_line_and_field)
         (const struct example[]){
             {"hello", "f:1: not a Kubernetes object, which is a map with apiVersion and kind"},
             {"apiVersion: v1\nmetadata: {}", "f:1: kind: is required"},
+            {"kind:\u00A0Node",
+             "f:1: not a Kubernetes object: it has no-break spaces, as pasted text may"},
+            {"apiVersion: v1\nkind: node", "f:2: kind: must be spelt Node"},
+            {"apiVersion: v1\nkind: Node.", "f:2: kind: v1 has no \"Node.\""},
+            {"apiVersion: warden.scality.io/v1alpha1\nkind: NodeRemediationBudget",
+             "f:1: apiVersion: must be warden.scality.com/v1alpha1 for a NodeRemediationBudget"},
             {"kind: Node\napiVersion: v2", "f:2: apiVersion: must be v1 for a Node"},
             {"apiVersion: warden.scality.com/v1alpha1\nkind: Policy",
              "f:2: kind: warden.scality.com/v1alpha1 has no \"Policy\""},
