@@ -13,13 +13,7 @@ include(deploy/toolchain/libraries.cmake)
 file(GLOB_RECURSE WARDEN_CORE_SOURCES CONFIGURE_DEPENDS core/*.c)
 file(GLOB_RECURSE WARDEN_ADAPTERS_SOURCES CONFIGURE_DEPENDS adapters/*.c)
 file(GLOB_RECURSE WARDEN_CMD_SOURCES CONFIGURE_DEPENDS cmd/*.c)
-set(WARDEN_MAIN ${WARDEN_CMD_SOURCES})
-list(FILTER WARDEN_MAIN INCLUDE REGEX "/cmd/main\\.c$")
-list(FILTER WARDEN_CMD_SOURCES EXCLUDE REGEX "/cmd/main\\.c$")
-
-# For a layer whose folder has no sources yet.
-file(CONFIGURE OUTPUT empty.c CONTENT "typedef int empty;\n")
-set(WARDEN_EMPTY ${PROJECT_BINARY_DIR}/empty.c)
+list(REMOVE_ITEM WARDEN_CMD_SOURCES ${PROJECT_SOURCE_DIR}/cmd/main.c)
 
 # Adds warden_core, warden_adapters and warden_cmd, each with `suffix` after its name. Whatever
 # links one of them is compiled and linked with the options of the target `flavour` too.
@@ -27,11 +21,11 @@ function(warden_add_layers suffix flavour)
     add_library(warden_core${suffix} STATIC ${WARDEN_CORE_SOURCES})
     target_link_libraries(warden_core${suffix} PUBLIC ${flavour} pcre2)
 
-    add_library(warden_adapters${suffix} STATIC ${WARDEN_ADAPTERS_SOURCES} ${WARDEN_EMPTY})
+    add_library(warden_adapters${suffix} STATIC ${WARDEN_ADAPTERS_SOURCES})
     target_link_libraries(warden_adapters${suffix}
         PUBLIC warden_core${suffix} jansson yaml curl civetweb mbedtls)
 
-    add_library(warden_cmd${suffix} STATIC ${WARDEN_CMD_SOURCES} ${WARDEN_EMPTY})
+    add_library(warden_cmd${suffix} STATIC ${WARDEN_CMD_SOURCES})
     target_link_libraries(warden_cmd${suffix} PUBLIC warden_adapters${suffix})
     target_compile_definitions(warden_cmd${suffix} PRIVATE NODE_WARDEN_VERSION="${PROJECT_VERSION}")
 endfunction()
@@ -40,16 +34,11 @@ warden_add_layers("" flavour_release)
 
 # The linker warns about getaddrinfo in a static program. That concerns NSS plug-ins only: glibc
 # has had /etc/hosts and DNS built in since 2.34.
-if(WARDEN_MAIN)
-    add_executable(node-warden ${WARDEN_MAIN})
-    target_link_libraries(node-warden PRIVATE warden_cmd)
-    target_compile_definitions(node-warden PRIVATE NODE_WARDEN_VERSION="${PROJECT_VERSION}")
-    target_link_options(node-warden PRIVATE -static-pie
-        $<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:-s>)
-    include(deploy/toolchain/package.cmake)
-else()
-    add_custom_target(node-warden DEPENDS warden_cmd)
-endif()
+add_executable(node-warden cmd/main.c)
+target_link_libraries(node-warden PRIVATE warden_cmd)
+target_link_options(node-warden PRIVATE -static-pie $<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:-s>)
+
+include(deploy/toolchain/package.cmake)
 
 if(BUILD_TESTING)
     enable_testing()

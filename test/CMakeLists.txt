@@ -16,38 +16,35 @@ set(NODE_WARDEN_BINARY ${PROJECT_BINARY_DIR}/node-warden)
 set(FIXTURES_DIR ${PROJECT_SOURCE_DIR}/fixtures)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-list(FILTER support_sources EXCLUDE REGEX "/sanitizers\\.c$")
 foreach(flavour asan tsan)
     warden_add_layers(_${flavour} flavour_${flavour})
-    add_library(warden_support_${flavour} STATIC ${support_sources} ${WARDEN_EMPTY})
+    add_library(warden_support_${flavour} OBJECT ${support_sources})
     target_link_libraries(warden_support_${flavour}
         PUBLIC warden_cmd_${flavour} ${CRITERION_LIBRARY} m)
     target_compile_definitions(warden_support_${flavour} PUBLIC FIXTURES_DIR="${FIXTURES_DIR}")
-
-    # As an object, because nothing would pull it out of an archive.
-    add_library(sanitizers_${flavour} OBJECT support/sanitizers.c)
-    target_link_libraries(sanitizers_${flavour} PRIVATE flavour_${flavour})
-    target_sources(warden_support_${flavour} INTERFACE $<TARGET_OBJECTS:sanitizers_${flavour}>)
+    # Criterion loads another Mbed TLS, through libgit2, which must not be bound to ours.
+    target_link_options(warden_support_${flavour} INTERFACE LINKER:--exclude-libs,ALL)
 endforeach()
 
 # clang-tidy would check a file once for each way that it is compiled.
 set_target_properties(
-    warden_core_asan warden_adapters_asan warden_cmd_asan sanitizers_asan
+    warden_core_asan warden_adapters_asan warden_cmd_asan
     warden_core_tsan warden_adapters_tsan warden_cmd_tsan warden_support_tsan
     PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
+function(warden_add_test_program name flavour)
+    add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE warden_support_${flavour})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+endfunction()
+
 # The suite named "threads" runs under ThreadSanitizer, which cannot be combined with ASan.
 function(warden_add_suite name)
-    set(flavour asan)
     if(name STREQUAL "threads")
-        set(flavour tsan)
+        warden_add_test_program(test_${name} tsan ${ARGN})
+    else()
+        warden_add_test_program(test_${name} asan ${ARGN})
     endif()
-    add_executable(test_${name} ${ARGN})
-    target_link_libraries(test_${name} PRIVATE warden_support_${flavour})
-    # Criterion loads another Mbed TLS, through libgit2, which must not be bound to ours.
-    target_link_options(test_${name} PRIVATE LINKER:--exclude-libs,ALL)
-    set_target_properties(test_${name} PROPERTIES
-        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
     add_test(NAME ${name} COMMAND test_${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600
         FAIL_REGULAR_EXPRESSION "Sanitizer:;runtime error:")

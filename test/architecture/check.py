@@ -46,13 +46,19 @@ def check_layout(root: Path) -> Iterator[str]:
         yield f"{file.relative_to(root)}: ports are headers only"
 
 
+def library_fault(source: str, library: str) -> str | None:
+    home = rules.LIBRARIES[library][1]
+    allowed = matches(source, (home, rules.VERSION_REPORTER))
+    return None if allowed else f"only {home} may use {library}"
+
+
 def include_fault(source: str, header: str, quoted: bool) -> str | None:
-    for library, (headers, home) in rules.LIBRARIES.items():
+    for library, (headers, _) in rules.LIBRARIES.items():
         if matches(header, headers):
-            return None if fnmatch(source, home) else f"only {home} may use {library}"
-    if ".." in header or quoted or header.split("/")[0] in (*rules.LAYERS, "test"):
-        if ".." in header or "/" not in header:
-            return "name it by its full path"
+            return library_fault(source, library)
+    if ".." in header or (quoted and "/" not in header):
+        return "name it by its full path"
+    if quoted or header.split("/")[0] in (*rules.LAYERS, "test"):
         row = next(row for row in rules.INCLUDES if fnmatch(source, row))
         allowed = rules.INCLUDES[row]
         return None if matches(header, allowed) else f"{row} may include {' '.join(allowed)}"
@@ -112,9 +118,8 @@ def check_library_calls(
     }
     for source, file in sorted(objects.items()):
         for symbol in sorted(symbols("--undefined-only", file) & owners.keys()):
-            home = rules.LIBRARIES[owners[symbol]][1]
-            if not fnmatch(source, home):
-                yield f"{source}: calls {symbol}; only {home} may use {owners[symbol]}"
+            if fault := library_fault(source, owners[symbol]):
+                yield f"{source}: calls {symbol}; {fault}"
 
 
 def source_of(object_file: Path) -> str:

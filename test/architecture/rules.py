@@ -37,6 +37,9 @@ LIBRARIES = {
     "mbedtls": (("mbedtls/*", "psa/*"), "adapters/tls/*"),
 }
 
+# The one exception asks each library for its version.
+VERSION_REPORTER = "adapters/system/libraries.c"
+
 # All that the core and the ports may include of the system. stdio.h is there for snprintf.
 PURE_HEADERS = {
     "assert.h", "float.h", "inttypes.h", "limits.h", "math.h", "stdalign.h", "stdarg.h",
