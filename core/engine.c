@@ -61,6 +61,7 @@ static void on_lead(struct engine *engine, int64_t until_ms)
     if (!gained) {
         return;
     }
+    engine->handing_over = engine->options.handover_ms > 0;
     engine->handover_until_ms = now_ms + engine->options.handover_ms;
     /* A standby's watch may lag behind the last writes of the leader before it. */
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
@@ -153,7 +154,7 @@ bool engine_is_synced(const struct engine *engine)
 bool engine_is_settled(const struct engine *engine)
 {
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!kind_names(kind)->read_only && resource_set_awaits_watch(&engine->objects[kind])) {
+        if (!kind_names(kind)->read_only && resource_set_is_in_doubt(&engine->objects[kind])) {
             return false;
         }
     }

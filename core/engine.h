@@ -12,7 +12,8 @@ struct engine_options {
     size_t status_list_limit;
     size_t node_writes_max; /* In flight at once. */
     /* After taking the lead, how long a write of the previous process might still land. Until
-     * then no finalizer is dropped and no budget is spent. An election has waited that out. */
+     * then, and until the nodes have been listed again, no finalizer is dropped and no budget is
+     * spent. An election has waited that out. */
     int64_t handover_ms;
     /* Treats every object as deleted: undoes what each did and removes its finalizer. */
     bool undo_all;

@@ -34,6 +34,7 @@ struct engine {
     struct coverage coverage;
 
     bool stopping;
+    bool handing_over;
     int64_t handover_until_ms;
 
     /* When a tick is next due: at once, or by either clock. */

@@ -14,7 +14,16 @@ static bool may_write(const struct engine *engine)
 
 static bool handover_is_over(const struct engine *engine)
 {
-    return engine->step.now.monotonic_ms >= engine->handover_until_ms;
+    return !engine->handing_over;
+}
+
+/* The last writes of the process before have landed by now, but the watch may not show them yet. */
+static void end_handover(struct engine *engine)
+{
+    if (engine->handing_over && engine->step.now.monotonic_ms >= engine->handover_until_ms) {
+        engine->handing_over = false;
+        engine->step.doubted[KIND_NODE] = true;
+    }
 }
 
 static void wake_gates(struct engine *engine)
@@ -74,6 +83,7 @@ static enum namespace_sight namespace_sight(const struct engine *engine)
 void tick_run(struct engine *engine)
 {
     struct step *step = &engine->step;
+    end_handover(engine);
     remediation_tick(&engine->remediation, step);
     if (may_write(engine)) {
         wake_gates(engine); /* This may find a watch to be behind, and so forbid writing. */

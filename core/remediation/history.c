@@ -11,6 +11,15 @@ void history_fini(struct history *history)
     *history = (struct history){0};
 }
 
+static bool entries_are_flapping(const struct history *history, const struct policy *policy)
+{
+    size_t needed = (size_t)policy->debounce.flap_count;
+    size_t count = history->entry_count;
+    return needed > 0 && count >= needed &&
+           history->entries_ms[count - 1] - history->entries_ms[count - needed] <=
+               policy->debounce.flap_window_ms;
+}
+
 static void note_entry(struct history *history, const struct policy *policy)
 {
     size_t needed = (size_t)policy->debounce.flap_count;
@@ -23,9 +32,12 @@ static void note_entry(struct history *history, const struct policy *policy)
         history->entry_count = needed - 1;
     }
     history->entries_ms[history->entry_count++] = history->since_ms;
-    history->flapping |=
-        history->entry_count == needed &&
-        history->since_ms - history->entries_ms[0] <= policy->debounce.flap_window_ms;
+    history->flapping |= entries_are_flapping(history, policy);
+}
+
+void history_rejudge(struct history *history, const struct policy *policy)
+{
+    history->flapping = entries_are_flapping(history, policy);
 }
 
 void history_observe(struct history *history, const struct policy *policy,

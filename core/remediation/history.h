@@ -22,5 +22,8 @@ void history_fini(struct history *history);
 void history_observe(struct history *history, const struct policy *policy,
                      const struct reading *reading, int64_t now_ms, bool after_gap);
 
+/* After the rule for flapping has been edited. */
+void history_rejudge(struct history *history, const struct policy *policy);
+
 /* For a node that is neither matched nor tainted: when its flapping stops being of interest. */
 int64_t history_expiry_ms(const struct history *history, const struct policy *policy);

@@ -152,6 +152,18 @@ static void forget_history(struct remediation *remediation, struct episode *epis
     history_fini(&episode->history);
 }
 
+static void rejudge_history(struct remediation *remediation, struct episode *episode)
+{
+    (void)remediation;
+    history_rejudge(&episode->history, tracker_policy(episode->tracker));
+}
+
+static bool define_flapping_alike(const struct policy *a, const struct policy *b)
+{
+    return a->debounce.flap_count == b->debounce.flap_count &&
+           a->debounce.flap_window_ms == b->debounce.flap_window_ms;
+}
+
 static bool watch_same_signal(const struct policy *a, const struct policy *b)
 {
     return text_equal(a->condition.type, b->condition.type) &&
@@ -176,6 +188,8 @@ void remediation_on_policy(struct remediation *remediation, struct step *step,
     struct tracker *tracker = resource->state;
     if (before != NULL && !watch_same_signal(before->spec.policy, object->spec.policy)) {
         each_episode(remediation, tracker, forget_history);
+    } else if (before != NULL && !define_flapping_alike(before->spec.policy, object->spec.policy)) {
+        each_episode(remediation, tracker, rejudge_history);
     }
     tracker_restart(tracker);
     for (size_t i = 0; i < remediation->nodes->records.count; i++) {

@@ -65,10 +65,10 @@ int64_t resource_set_deadline_ms(const struct resource_set *set)
     return deadline_ms;
 }
 
-bool resource_set_awaits_watch(const struct resource_set *set)
+bool resource_set_is_in_doubt(const struct resource_set *set)
 {
     for (size_t i = 0; i < set->resources.count; i++) {
-        if (resource_set_at(set, i)->gate.state == GATE_AWAITING_WATCH) {
+        if (write_gate_is_in_doubt(&resource_set_at(set, i)->gate)) {
             return true;
         }
     }

@@ -28,5 +28,5 @@ void resource_set_wake(struct resource_set *set, struct step *step);
 
 int64_t resource_set_deadline_ms(const struct resource_set *set);
 
-/* Whether the watch has yet to show a write that the server accepted. */
-bool resource_set_awaits_watch(const struct resource_set *set);
+/* Whether some write might be missing from the cache, or might yet land. */
+bool resource_set_is_in_doubt(const struct resource_set *set);

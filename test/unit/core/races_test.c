@@ -169,7 +169,18 @@ Test(race, no_budget_is_spent_while_a_predecessors_write_might_land)
     story_node(&story, "a", true, NULL);
     cr_assert_eq(story_tick(&story, 5 * SECOND_MS - 1), 0);
     cr_assert_eq(engine_deadline_ms(story.engine, story.now), 5 * SECOND_MS);
-    cr_assert_eq(story_tick(&story, 1), 1);
+
+    /* It did land, at the last moment, and the watch has not shown it yet. */
+    size_t syncs = story.syncs;
+    cr_assert_eq(story_tick(&story, 1), 0);
+    cr_assert_eq(story.syncs, syncs + 1);
+    story_feed(&story, (struct input){.type = INPUT_SYNC_BEGIN, .kind = KIND_NODE});
+    story_node(&story, "a", true, NULL);
+    story_node(&story, "b", true, "p");
+    story_feed(&story, (struct input){.type = INPUT_SYNC_END, .kind = KIND_NODE});
+    cr_assert_eq(story_tick(&story, 0), 0);
+    story_feed(&story, (struct input){.type = INPUT_DELETE, .kind = KIND_NODE, .name = "b"});
+    cr_assert_eq(story_tick(&story, 0), 1);
 }
 
 Test(race, writes_in_flight_are_bounded)
