@@ -1,0 +1,15 @@
+# Many seeds as released, and some hundreds of others under the sanitizers.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(APPEND sources ../support/node_edit.c)
+
+foreach(suffix "" _asan)
+    add_executable(test_sim${suffix} ${sources})
+    target_link_libraries(test_sim${suffix} PRIVATE warden_cmd${suffix})
+    set_target_properties(test_sim${suffix} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+endforeach()
+
+add_test(NAME sim COMMAND test_sim --seed 1 --count 3000)
+add_test(NAME sim.sanitized COMMAND test_sim_asan --seed 100001 --count 300)
+set_tests_properties(sim sim.sanitized PROPERTIES TIMEOUT 300
+    ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=abort_on_error=1")

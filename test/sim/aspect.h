@@ -1,0 +1,52 @@
+/* One part of the simulation: something that happens, something that must hold, or both.
+ * To add one, define a constant in a file of its own and list it here and in aspect.c. */
+#pragma once
+
+#include "test/sim/network.h"
+#include "test/sim/process.h"
+
+enum {
+    ASPECT_MILESTONES_MAX = 10
+};
+
+/* Every function is optional. */
+struct aspect {
+    /* Before the first operator starts. */
+    void (*populate)(struct world *world);
+    /* Does one random thing during the storm. Aspects take turns in proportion to their weight. */
+    void (*disturb)(struct world *world);
+    unsigned weight;
+
+    /* As an operator decides on a request. Judge it by `flight->sender->knowledge`. */
+    void (*judge_request)(struct world *world, const struct flight *flight);
+    /* Once the server has accepted one. `before` is a patched node as it was, and otherwise NULL.
+     */
+    void (*judge_write)(struct world *world, const struct flight *flight,
+                        const struct node *before);
+    /* Long after the storm, when every wait has run out. */
+    void (*judge_settled)(struct world *world);
+
+    /* What must happen at least once in a few hundred runs, or its checks would prove nothing. */
+    const char *milestones[ASPECT_MILESTONES_MAX];
+};
+
+extern const struct aspect NODE_WORKLOAD;
+extern const struct aspect POLICY_WORKLOAD;
+extern const struct aspect BUDGET_WORKLOAD;
+extern const struct aspect FAULTS;
+
+extern const struct aspect WRITE_INVARIANTS;
+extern const struct aspect POLICY_INVARIANTS;
+extern const struct aspect BUDGET_INVARIANTS;
+extern const struct aspect STATUS_INVARIANTS;
+
+/* Ends with NULL. */
+extern const struct aspect *const ASPECTS[];
+
+/* ASPECTS_CALL(judge_request, world, flight) */
+#define ASPECTS_CALL(function, ...)                                                 \
+    for (const struct aspect *const *aspect = ASPECTS; *aspect != NULL; aspect++) { \
+        if ((*aspect)->function != NULL) {                                          \
+            (*aspect)->function(__VA_ARGS__);                                       \
+        }                                                                           \
+    }

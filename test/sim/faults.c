@@ -1,0 +1,95 @@
+/* What befalls an operator's process. What befalls single requests is in network.c. */
+#include <inttypes.h>
+
+#include "test/sim/aspect.h"
+
+static void choose_weather(struct world *world)
+{
+    static const unsigned PERCENTS[] = {0, 5, 20, 50};
+    world->weather.slow_requests = WORLD_PICK(world, PERCENTS);
+    world->weather.failed_requests = WORLD_PICK(world, PERCENTS);
+    world->weather.slow_watches = WORLD_PICK(world, PERCENTS);
+}
+
+static void crash(struct world *world, size_t slot)
+{
+    world->processes[slot]->dies_ms = world_now_ms(world);
+    world_reach(world, "crashes");
+}
+
+/* The worst moment for it, which chance alone would seldom hit. */
+static void crash_while_writing(struct world *world, size_t slot)
+{
+    world->processes[slot]->dies_while_writing = true;
+}
+
+static void stop(struct world *world, size_t slot)
+{
+    struct process *process = world->processes[slot];
+    TRACE(world, "%s is asked to stop", process->name);
+    loop_stop(process->loop);
+    process->must_turn = true;
+    world_reach(world, "clean stops");
+}
+
+static void freeze(struct world *world, size_t slot)
+{
+    struct process *process = world->processes[slot];
+    int64_t length_ms = world_between(world, SECOND_MS, 40 * SECOND_MS);
+    TRACE(world, "%s freezes for %" PRId64 " ms", process->name, length_ms);
+    process->frozen_until_ms = world_now_ms(world) + length_ms;
+    world_reach(world, "freezes");
+}
+
+static void cut_off(struct world *world, size_t slot)
+{
+    struct process *process = world->processes[slot];
+    int64_t length_ms = world_between(world, SECOND_MS, 25 * SECOND_MS);
+    TRACE(world, "%s is cut off for %" PRId64 " ms", process->name, length_ms);
+    process->cut_off_until_ms = world_now_ms(world) + length_ms;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        watch_break(&process->watches[kind], length_ms);
+    }
+    world_reach(world, "partitions");
+}
+
+static void upset_watch(struct world *world, size_t slot)
+{
+    struct watch *watch = &world->processes[slot]->watches[world_below(world, KIND_COUNT)];
+    if (world_chance(world, 75)) {
+        watch_break(watch, world_between(world, 0, 8 * SECOND_MS));
+    } else if (watch->started) {
+        watch_restart(watch);
+    }
+    world_reach(world, "broken watches");
+}
+
+static void step_clock(struct world *world, size_t slot)
+{
+    struct process *process = world->processes[slot];
+    process->offset.wall_ms = world_between(world, -90 * SECOND_MS, 90 * SECOND_MS);
+    process->must_turn = true;
+    TRACE(world, "%s has its wall clock off by %" PRId64 " ms", process->name,
+          process->offset.wall_ms);
+    world_reach(world, "clock steps");
+}
+
+static void disturb(struct world *world)
+{
+    static void (*const MISHAPS[])(struct world *, size_t) = {
+        crash,   crash_while_writing, crash_while_writing, stop,       freeze,
+        cut_off, upset_watch,         upset_watch,         step_clock,
+    };
+    size_t slot = world_below(world, world->elects ? WORLD_PROCESSES_MAX : 1);
+    if (world->processes[slot] != NULL) {
+        WORLD_PICK(world, MISHAPS)(world, slot);
+    }
+}
+
+const struct aspect FAULTS = {
+    .populate = choose_weather,
+    .disturb = disturb,
+    .weight = 5,
+    .milestones = {"crashes", "clean stops", "freezes", "partitions", "broken watches",
+                   "clock steps"},
+};

@@ -1,0 +1,155 @@
+/* Nodes that fall sick, recover, come and go, and have their taints edited by others. */
+#include "test/sim/aspect.h"
+#include "test/sim/workload.h"
+#include "test/support/node_edit.h"
+
+static const char *const NAMES[] = {"n0", "n1", "n2", "n3", "n4", "n5", "n6", "n7", "n8", "n9"};
+
+static void relabel(struct world *world, struct node *node)
+{
+    static const char *const POOLS[] = {"a", "a", "a", "b", NULL};
+    static const char *const ZONES[] = {"x", "x", "y", "z", NULL};
+    node_set_pair(&world->scratch, &node->labels, "pool", WORLD_PICK(world, POOLS));
+    node_set_pair(&world->scratch, &node->labels, "zone", WORLD_PICK(world, ZONES));
+}
+
+/* Mostly the truth, but detectors also leave it out, and have clocks of their own. */
+static int64_t transition_ms(struct world *world)
+{
+    static const int64_t ERRORS_MS[] = {-HOUR_MS, -20 * SECOND_MS, 30 * SECOND_MS, DAY_MS};
+    int64_t now_ms = world->clock.now.wall_ms - world->clock.now.wall_ms % SECOND_MS;
+    if (world_chance(world, 5)) {
+        return TIME_UNSET;
+    }
+    return now_ms + (world_chance(world, 20) ? WORLD_PICK(world, ERRORS_MS) : 0);
+}
+
+static void report(struct world *world, struct node *node, const char *type, enum truth status)
+{
+    node_set_condition(&world->scratch, node,
+                       (struct node_condition){type, transition_ms(world), status});
+}
+
+static void change_condition(struct world *world, struct node *node)
+{
+    static const enum truth STATUSES[] = {TRUTH_TRUE,  TRUTH_TRUE,  TRUTH_TRUE,   TRUTH_FALSE,
+                                          TRUTH_FALSE, TRUTH_FALSE, TRUTH_UNKNOWN};
+    const char *type = workload_condition_type(world);
+    if (world_chance(world, 5)) {
+        node_drop_condition(&world->scratch, node, type);
+    } else {
+        report(world, node, type, WORLD_PICK(world, STATUSES));
+    }
+}
+
+static void edit_rival_taint(struct world *world, struct node *node)
+{
+    static const char *const KEYS[] = {RIVAL_KEY_PREFIX "a", RIVAL_KEY_PREFIX "b", KUBERNETES_KEY};
+    struct taint taint = {.key = WORLD_PICK(world, KEYS), .value = ""};
+    taint.effect = workload_effect(world);
+    taint.added_ms = transition_ms(world);
+    if (world_chance(world, 65)) {
+        node_set_taint(&world->scratch, node, taint);
+    } else {
+        node_drop_taints(&world->scratch, node, taint.key);
+    }
+}
+
+static void edit_policy_taint(struct world *world, struct node *node)
+{
+    const char *key = workload_policy_key(world);
+    if (world_chance(world, 35)) {
+        node_set_taint(&world->scratch, node,
+                       (struct taint){key, BY_HAND, workload_effect(world), TIME_UNSET});
+    } else {
+        node_drop_taints(&world->scratch, node, key);
+    }
+}
+
+static void edit_veto(struct world *world, struct node *node)
+{
+    static const char *const KEYS[] = {"warden.scality.com/do-not-repair",
+                                       "karpenter.sh/do-not-repair", "karpenter.sh/do-not-disrupt"};
+    static const char *const VALUES[] = {"true", "false", NULL};
+    const char *key = WORLD_PICK(world, KEYS);
+    node_set_pair(&world->scratch, &node->annotations, key, WORLD_PICK(world, VALUES));
+}
+
+static void create(struct world *world, const char *name)
+{
+    struct node node = node_named(name);
+    relabel(world, &node);
+    report(world, &node, "Sick", world_chance(world, 30) ? TRUTH_TRUE : TRUTH_FALSE);
+    change_condition(world, &node);
+    memory_cluster_put_node(world->cluster, &node);
+}
+
+static void populate(struct world *world)
+{
+    for (size_t i = 2 + world_below(world, COUNT_OF(NAMES) - 1); i-- > 0;) {
+        create(world, NAMES[i]);
+    }
+}
+
+/* Many nodes at once, which is what guards and budgets are for. */
+static void sweep(struct world *world)
+{
+    const char *type = workload_condition_type(world);
+    enum truth status = world_chance(world, 55) ? TRUTH_TRUE : TRUTH_FALSE;
+    for (size_t i = 0; i < memory_cluster_count(world->cluster, KIND_NODE); i++) {
+        struct node node = *memory_cluster_node_at(world->cluster, i);
+        if (world_chance(world, 60)) {
+            report(world, &node, type, status);
+            memory_cluster_put_node(world->cluster, &node);
+        }
+    }
+}
+
+/* Often one that the operator is writing to, since that is where the races are. */
+static const char *choose_name(struct world *world)
+{
+    if (world->flights.count > 0 && world_chance(world, 40)) {
+        const struct flight *flight =
+            world->flights.items[world_below(world, world->flights.count)];
+        if (flight->request.type == REQUEST_PATCH_NODE) {
+            return flight->request.target.name;
+        }
+    }
+    return WORLD_PICK(world, NAMES);
+}
+
+static void disturb(struct world *world)
+{
+    static void (*const EDITS[])(struct world *, struct node *) = {
+        change_condition, change_condition, change_condition,  change_condition, change_condition,
+        edit_rival_taint, edit_rival_taint, edit_policy_taint, edit_veto,        relabel,
+    };
+    const char *name = choose_name(world);
+    const struct node *found = memory_cluster_node(world->cluster, name);
+    if (found == NULL) {
+        if (world_chance(world, 30)) {
+            create(world, name);
+        }
+    } else if (world_chance(world, 5)) {
+        memory_cluster_remove(world->cluster, KIND_NODE, name);
+        if (world_chance(world, 60)) {
+            create(world, name);
+            world_reach(world, "nodes deleted and made again");
+        }
+    } else if (world_chance(world, 10)) {
+        sweep(world);
+    } else if (world_chance(world, 15)) {
+        memory_cluster_touch_node(world->cluster, name);
+    } else {
+        struct node node = *found;
+        WORLD_PICK(world, EDITS)(world, &node);
+        memory_cluster_put_node(world->cluster, &node);
+    }
+}
+
+const struct aspect NODE_WORKLOAD = {
+    .populate = populate,
+    .disturb = disturb,
+    .weight = 60,
+    .milestones = {"nodes deleted and made again"},
+};

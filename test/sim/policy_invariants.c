@@ -1,0 +1,171 @@
+/* A policy's taint comes and goes only as the rules allow, and in the end as they demand. */
+#include "test/sim/aspect.h"
+#include "test/sim/oracle.h"
+#include "test/sim/workload.h"
+
+static const char *objection_to_adding(const struct process *process, const struct node *node,
+                                       const struct taint *taint)
+{
+    const struct knowledge *knowledge = &process->knowledge;
+    const struct object *owner = oracle_owner(knowledge->cluster, taint->key);
+    if (owner == NULL || !taint_equal(taint, &owner->spec.policy->taint)) {
+        return "it is not the taint of the policy that owns the key";
+    }
+    if (!text_list_contains(owner->finalizers, POLICY_FINALIZER)) {
+        return "the policy has no finalizer yet";
+    }
+    const char *objection = oracle_objection(knowledge->cluster, owner, node);
+    if (objection != NULL) {
+        return objection;
+    }
+    const struct policy *policy = owner->spec.policy;
+    struct sightings sightings = knowledge_sightings(knowledge, node->name);
+    if (oracle_has_waited(policy, sightings, policy->debounce.enter_ms, process_now(process))) {
+        return NULL;
+    }
+    world_reach(process->world, "taints added early for flapping");
+    return oracle_may_be_flapping(policy, sightings) ? NULL : "the wait is not over";
+}
+
+static const char *objection_to_removing(const struct process *process, const struct node *node,
+                                         const char *key)
+{
+    const struct knowledge *knowledge = &process->knowledge;
+    const struct object *owner = oracle_owner(knowledge->cluster, key);
+    if (owner == NULL) {
+        return "no policy owns the key";
+    }
+    if (owner->deleting) {
+        world_reach(process->world, "taints removed for a deleted policy");
+        return NULL;
+    }
+    const struct policy *policy = owner->spec.policy;
+    if (!oracle_policy_is_valid(knowledge->cluster, owner)) {
+        return "the policy is invalid";
+    }
+    if (!oracle_selects(&policy->selector, node)) {
+        return NULL;
+    }
+    if (oracle_signal(policy, node) != ORACLE_CLEARED) {
+        return "the node has not recovered";
+    }
+    world_reach(process->world, "taints removed on recovery");
+    struct sightings sightings = knowledge_sightings(knowledge, node->name);
+    bool waited =
+        oracle_has_waited(policy, sightings, policy->debounce.exit_ms, process_now(process));
+    return waited ? NULL : "the wait is not over";
+}
+
+static bool includes(struct taints taints, const struct taint *taint)
+{
+    for (size_t i = 0; i < taints.count; i++) {
+        if (taint_equal(&taints.items[i], taint)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A patch can land only on the version that it names, so this is also what the server sees. */
+static void judge_request(struct world *world, const struct flight *flight)
+{
+    const struct request *request = &flight->request;
+    if (request->type != REQUEST_PATCH_NODE || !request->patch.sets_taints ||
+        world->failure != NULL) {
+        return;
+    }
+    const struct node *node =
+        memory_cluster_node(flight->sender->knowledge.cluster, request->target.name);
+    struct taints next = request->patch.taints;
+    for (size_t i = 0; i < next.count; i++) {
+        const struct taint *taint = &next.items[i];
+        if (text_starts_with(taint->key, POLICY_KEY_PREFIX) && !includes(node->taints, taint)) {
+            const char *objection = taints_find(node->taints, taint->key) != NULL
+                                        ? "the node has that key already"
+                                        : objection_to_adding(flight->sender, node, taint);
+            if (objection != NULL) {
+                world_fail(world, "%s is added to %s, but %s", taint->key, node->name, objection);
+            }
+            world_reach(world, "taints added");
+        }
+    }
+    for (size_t i = 0; i < node->taints.count; i++) {
+        const struct taint *taint = &node->taints.items[i];
+        if (text_starts_with(taint->key, POLICY_KEY_PREFIX) && !includes(next, taint)) {
+            const char *objection = objection_to_removing(flight->sender, node, taint->key);
+            if (objection != NULL) {
+                world_fail(world, "%s is removed from %s, but %s", taint->key, node->name,
+                           objection);
+            }
+        }
+    }
+}
+
+static void judge_orphans(struct world *world, const struct node *node)
+{
+    for (size_t i = 0; i < node->taints.count; i++) {
+        const struct taint *taint = &node->taints.items[i];
+        if (!text_starts_with(taint->key, POLICY_KEY_PREFIX) || text_equal(taint->value, BY_HAND)) {
+            continue;
+        }
+        const struct object *owner = oracle_owner(world->cluster, taint->key);
+        if (owner == NULL || !text_equal(owner->spec.policy->taint.value, taint->value) ||
+            !text_list_contains(owner->finalizers, POLICY_FINALIZER)) {
+            world_fail(world, "%s on %s has outlived its policy's finalizer", taint->key,
+                       node->name);
+        }
+    }
+}
+
+static void judge_write(struct world *world, const struct flight *flight, const struct node *before)
+{
+    if (before != NULL || flight->request.type == REQUEST_SET_FINALIZERS) {
+        for (size_t i = 0; i < memory_cluster_count(world->cluster, KIND_NODE); i++) {
+            judge_orphans(world, memory_cluster_node_at(world->cluster, i));
+        }
+    }
+}
+
+static void judge_settled_node(struct world *world, const struct object *object,
+                               const struct node *node)
+{
+    const struct policy *policy = object->spec.policy;
+    bool timed = oracle_has_transition_time(policy, node);
+    if (taints_find(node->taints, policy->taint.key) != NULL) {
+        if (!oracle_selects(&policy->selector, node) ||
+            (oracle_signal(policy, node) == ORACLE_CLEARED && timed)) {
+            world_fail(world, "%s never loses the taint of %s", node->name, object->name);
+        }
+    } else if (timed && oracle_objection(world->cluster, object, node) == NULL &&
+               oracle_budgets_have_room(world->cluster, node, world->clock.now.wall_ms)) {
+        world_fail(world, "%s never gets the taint of %s", node->name, object->name);
+    }
+}
+
+static void judge_settled(struct world *world)
+{
+    const struct memory_cluster *cluster = world->cluster;
+    for (size_t i = 0; i < memory_cluster_count(cluster, KIND_POLICY); i++) {
+        const struct object *policy = memory_cluster_object_at(cluster, KIND_POLICY, i);
+        if (policy->deleting) {
+            world_fail(world, "%s is never let go", policy->name);
+        }
+        if (oracle_owner(cluster, policy->spec.policy->taint.key) != policy &&
+            text_list_contains(policy->finalizers, POLICY_FINALIZER)) {
+            world_fail(world, "%s has a finalizer for a key that is not its own", policy->name);
+        }
+        for (size_t j = 0; j < memory_cluster_count(cluster, KIND_NODE); j++) {
+            if (oracle_policy_is_valid(cluster, policy)) {
+                judge_settled_node(world, policy, memory_cluster_node_at(cluster, j));
+            }
+        }
+    }
+}
+
+const struct aspect POLICY_INVARIANTS = {
+    .judge_request = judge_request,
+    .judge_write = judge_write,
+    .judge_settled = judge_settled,
+    .milestones = {"taints added", "taints added early for flapping", "taints removed on recovery",
+                   "taints removed for a deleted policy"},
+};

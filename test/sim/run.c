@@ -1,0 +1,169 @@
+#include "test/sim/run.h"
+
+#include "test/sim/aspect.h"
+#include "test/sim/trace.h"
+
+#define START_WALL_MS INT64_C(1767225600000) /* 2026-01-01T00:00:00Z */
+#define STORM_MS (5 * MINUTE_MS)
+/* Outlasts every wait, back-off and clock step. It ends between two edges of any budget's window,
+ * which fall on whole and half minutes, and so does the hush that follows it. */
+#define CALM_END_MS (STORM_MS + 10 * MINUTE_MS + 20 * SECOND_MS)
+#define HUSH_MS (9 * SECOND_MS)
+
+enum {
+    STEPS_AT_ONE_INSTANT_MAX = 1000
+};
+
+static size_t slot_count(const struct world *world)
+{
+    return world->elects ? WORLD_PROCESSES_MAX : 1;
+}
+
+static int64_t slot_due_ms(const struct world *world, size_t slot)
+{
+    const struct process *process = world->processes[slot];
+    return process != NULL ? process_due_ms(process) : world->restart_ms[slot];
+}
+
+static void turn_slot(struct world *world, size_t slot)
+{
+    if (world->processes[slot] == NULL) {
+        world->processes[slot] = process_new(world);
+    }
+    struct process *process = world->processes[slot];
+    bool dies = process->dies_ms <= world_now_ms(world);
+    if (!dies) {
+        process_turn(process);
+    }
+    if (dies || loop_has_stopped(process->loop)) {
+        TRACE(world, "%s %s", process->name, dies ? "is killed" : "has stopped");
+        process_free(process);
+        world->processes[slot] = NULL;
+        world->restart_ms[slot] =
+            world_now_ms(world) +
+            world_between(world, 0, world_chance(world, 70) ? 200 : 20 * SECOND_MS);
+    }
+}
+
+static void run_until(struct world *world, int64_t end_ms)
+{
+    unsigned steps_at_this_instant = 0;
+    while (world->failure == NULL) {
+        int64_t due_ms = network_due_ms(world);
+        for (size_t slot = 0; slot < slot_count(world); slot++) {
+            due_ms = time_earlier(due_ms, slot_due_ms(world, slot));
+        }
+        steps_at_this_instant = due_ms > world_now_ms(world) ? 0 : steps_at_this_instant + 1;
+        memory_clock_advance_to(&world->clock, time_earlier(due_ms, end_ms));
+        if (due_ms > end_ms) {
+            return;
+        }
+        if (steps_at_this_instant > STEPS_AT_ONE_INSTANT_MAX) {
+            world_fail(world, "an operator spins: it is always due and time does not pass");
+        }
+        arena_reset(&world->scratch);
+        network_advance(world);
+        for (size_t slot = 0; slot < slot_count(world); slot++) {
+            if (slot_due_ms(world, slot) <= world_now_ms(world)) {
+                turn_slot(world, slot);
+            }
+        }
+    }
+}
+
+static void disturb(struct world *world)
+{
+    size_t total = 0;
+    for (size_t i = 0; ASPECTS[i] != NULL; i++) {
+        total += ASPECTS[i]->weight;
+    }
+    size_t ticket = world_below(world, total);
+    const struct aspect *const *aspect = ASPECTS;
+    for (; ticket >= (*aspect)->weight; aspect++) {
+        ticket -= (*aspect)->weight;
+    }
+    (*aspect)->disturb(world);
+}
+
+/* Races need things to happen close together and waits need them far apart, so gaps are both. */
+static void storm(struct world *world)
+{
+    static const int64_t GAPS_MS[] = {0, 20, 20, SECOND_MS, 3 * SECOND_MS, 12 * SECOND_MS};
+    while (world->failure == NULL && world_now_ms(world) < STORM_MS) {
+        disturb(world);
+        run_until(world, world_now_ms(world) + world_between(world, 0, WORLD_PICK(world, GAPS_MS)));
+    }
+}
+
+static void calm(struct world *world)
+{
+    TRACE(world, "the storm is over");
+    world->weather = (struct weather){0};
+    for (size_t slot = 0; slot < slot_count(world); slot++) {
+        if (world->processes[slot] != NULL) {
+            world->processes[slot]->offset.wall_ms = 0;
+            world->processes[slot]->dies_while_writing = false;
+            world->processes[slot]->must_turn = true;
+        }
+    }
+    run_until(world, CALM_END_MS);
+}
+
+static void forbid_change(void *world, const struct input *input)
+{
+    world_fail(world, "a settled cluster still has its %s written to",
+               kind_names(input->kind)->plural);
+}
+
+static void hush(struct world *world)
+{
+    struct input_sink watcher = {world, forbid_change};
+    memory_cluster_watch(world->cluster, &watcher);
+    run_until(world, CALM_END_MS + HUSH_MS);
+    memory_cluster_unwatch(world->cluster, &watcher);
+}
+
+static void play(struct world *world)
+{
+    world->elects = world_chance(world, 50);
+    ASPECTS_CALL(populate, world)
+    storm(world);
+    if (world->failure == NULL) {
+        calm(world);
+        hush(world);
+        ASPECTS_CALL(judge_settled, world)
+    }
+}
+
+bool run_seed(uint64_t seed, bool tracing, struct map *milestones, struct error *error)
+{
+    struct world world = {
+        .random = {seed},
+        .clock = {.now = {.wall_ms = START_WALL_MS}},
+        .cluster = memory_cluster_new(),
+        .tracing = tracing,
+        .milestones = milestones,
+    };
+    struct input_sink tracer = {&world, trace_change};
+    if (tracing) {
+        memory_cluster_watch(world.cluster, &tracer);
+    }
+    play(&world);
+    bool held =
+        world.failure == NULL ||
+        error_set(error, "at %.3f s, %s", (double)world_now_ms(&world) / 1000, world.failure);
+
+    if (tracing) {
+        memory_cluster_unwatch(world.cluster, &tracer);
+    }
+    for (size_t slot = 0; slot < WORLD_PROCESSES_MAX; slot++) {
+        if (world.processes[slot] != NULL) {
+            process_free(world.processes[slot]);
+        }
+    }
+    network_fini(&world);
+    memory_cluster_free(world.cluster);
+    arena_fini(&world.scratch);
+    arena_fini(&world.arena);
+    return held;
+}

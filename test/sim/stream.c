@@ -1,0 +1,50 @@
+#include "test/sim/stream.h"
+
+#include "core/base/memory.h"
+
+struct delivery {
+    struct parcel *parcel;
+    int64_t due_ms;
+};
+
+void stream_fini(struct stream *stream)
+{
+    stream_truncate(stream, 0);
+    vector_fini(&stream->deliveries);
+}
+
+void stream_push(struct stream *stream, struct parcel *parcel, int64_t due_ms)
+{
+    struct delivery *delivery = memory_new(sizeof *delivery);
+    *delivery = (struct delivery){parcel, due_ms};
+    vector_append(&stream->deliveries, delivery);
+}
+
+int64_t stream_due_ms(const struct stream *stream)
+{
+    if (stream->deliveries.count == 0) {
+        return TIME_NEVER;
+    }
+    return ((const struct delivery *)stream->deliveries.items[0])->due_ms;
+}
+
+static struct parcel *take_at(struct stream *stream, size_t index)
+{
+    struct delivery *delivery = stream->deliveries.items[index];
+    struct parcel *parcel = delivery->parcel;
+    vector_remove_at(&stream->deliveries, index);
+    free(delivery);
+    return parcel;
+}
+
+struct parcel *stream_take(struct stream *stream, int64_t now_ms)
+{
+    return stream_due_ms(stream) <= now_ms ? take_at(stream, 0) : NULL;
+}
+
+void stream_truncate(struct stream *stream, size_t count)
+{
+    while (stream->deliveries.count > count) {
+        parcel_free(take_at(stream, stream->deliveries.count - 1));
+    }
+}

@@ -1,0 +1,105 @@
+#include "test/sim/watch.h"
+
+static int64_t lag_ms(struct world *world)
+{
+    if (!world_chance(world, world->weather.slow_watches)) {
+        return world_between(world, 0, 20);
+    }
+    return world_between(world, 0, world_chance(world, 10) ? 30 * SECOND_MS : 3 * SECOND_MS);
+}
+
+static void push(struct watch *watch, const struct input *input, int64_t delay_ms)
+{
+    stream_push(&watch->stream, parcel_new(input), world_now_ms(watch->world) + delay_ms);
+}
+
+static void on_change(void *context, const struct input *input)
+{
+    struct watch *watch = context;
+    if (watch->following && input->kind == watch->kind && input->type != INPUT_SYNC_BEGIN) {
+        /* A watch that is silently stuck from the start makes a fresh list look current. */
+        bool sticks =
+            watch->untried && world_chance(watch->world, watch->world->weather.slow_watches);
+        watch->untried = false;
+        push(watch, input,
+             sticks ? world_between(watch->world, 0, 20 * SECOND_MS) : lag_ms(watch->world));
+    }
+}
+
+static void begin_after(struct watch *watch, int64_t delay_ms)
+{
+    watch->following = false;
+    watch->list_ms = TIME_NEVER;
+    push(watch, &(struct input){.type = INPUT_SYNC_BEGIN, .kind = watch->kind}, delay_ms);
+}
+
+void watch_init(struct watch *watch, struct world *world, enum kind kind)
+{
+    *watch = (struct watch){
+        .world = world, .kind = kind, .watcher = {watch, on_change}, .list_ms = TIME_NEVER};
+    memory_cluster_watch(world->cluster, &watch->watcher);
+}
+
+void watch_fini(struct watch *watch)
+{
+    memory_cluster_unwatch(watch->world->cluster, &watch->watcher);
+    stream_fini(&watch->stream);
+}
+
+void watch_restart(struct watch *watch)
+{
+    watch->started = true;
+    stream_truncate(&watch->stream, 0);
+    begin_after(watch, lag_ms(watch->world));
+}
+
+void watch_break(struct watch *watch, int64_t outage_ms)
+{
+    if (watch->started) {
+        /* A list that is yet to begin is lost whole, since only its beginning makes it happen. */
+        size_t on_its_way = watch->following ? watch->stream.deliveries.count : 0;
+        stream_truncate(&watch->stream, world_below(watch->world, on_its_way + 1));
+        struct input lost = {.type = INPUT_WATCH_LOST, .kind = watch->kind, .message = "reset"};
+        push(watch, &lost, world_between(watch->world, 0, outage_ms));
+        begin_after(watch, outage_ms);
+    }
+}
+
+static void answer_list(struct watch *watch)
+{
+    struct world *world = watch->world;
+    watch->list_ms = TIME_NEVER;
+    if (kind_names(watch->kind)->optional &&
+        memory_cluster_count(world->cluster, watch->kind) == 0 &&
+        world_chance(world, world->weather.slow_watches)) {
+        push(watch, &(struct input){.type = INPUT_KIND_ABSENT, .kind = watch->kind}, 0);
+        begin_after(watch, 10 * SECOND_MS);
+        return;
+    }
+    watch->following = true;
+    memory_cluster_list(world->cluster, watch->kind, watch->watcher);
+    watch->untried = true;
+}
+
+int64_t watch_due_ms(const struct watch *watch)
+{
+    return time_earlier(watch->list_ms, stream_due_ms(&watch->stream));
+}
+
+bool watch_deliver(struct watch *watch, struct input_sink sink)
+{
+    int64_t now_ms = world_now_ms(watch->world);
+    if (watch->list_ms <= now_ms) {
+        answer_list(watch);
+    }
+    struct parcel *parcel = stream_take(&watch->stream, now_ms);
+    if (parcel == NULL) {
+        return false;
+    }
+    if (parcel->input.type == INPUT_SYNC_BEGIN) {
+        watch->list_ms = now_ms + lag_ms(watch->world);
+    }
+    sink.accept(sink.context, &parcel->input);
+    parcel_free(parcel);
+    return true;
+}

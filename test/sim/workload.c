@@ -1,0 +1,71 @@
+#include "test/sim/workload.h"
+
+const char *workload_condition_type(struct world *world)
+{
+    return world_chance(world, 70) ? "Sick" : "Slow";
+}
+
+const char *workload_policy_key(struct world *world)
+{
+    static const char *const KEYS[] = {POLICY_KEY_PREFIX "a", POLICY_KEY_PREFIX "b",
+                                       POLICY_KEY_PREFIX "c", POLICY_KEY_PREFIX "d"};
+    return WORLD_PICK(world, KEYS);
+}
+
+const char *workload_effect(struct world *world)
+{
+    static const char *const EFFECTS[] = {TAINT_NO_SCHEDULE, TAINT_PREFER_NO_SCHEDULE,
+                                          TAINT_NO_EXECUTE};
+    return WORLD_PICK(world, EFFECTS);
+}
+
+struct selector workload_selector(struct world *world)
+{
+    static const char *const OPERATORS[] = {"In", "NotIn", "Exists", "DoesNotExist"};
+    struct selector selector = {0};
+    if (world_chance(world, 30)) {
+        pairs_put(&world->arena, &selector.labels, "pool", world_chance(world, 70) ? "a" : "b");
+    }
+    if (world_chance(world, 25)) {
+        struct requirement *requirement = ARENA_APPEND(&world->arena, &selector.expressions);
+        size_t choice = world_below(world, COUNT_OF(OPERATORS));
+        requirement->key = "zone";
+        requirement->operator= world_chance(world, 20) ? BAD_OPERATOR : OPERATORS[choice];
+        if (choice < 2) {
+            *ARENA_APPEND(&world->arena, &requirement->values) = "x";
+            *ARENA_APPEND(&world->arena, &requirement->values) = "y";
+        }
+    }
+    return selector;
+}
+
+/* What is there from the start is equally old. What comes later is younger than all before it. */
+void workload_apply(struct world *world, struct object *object)
+{
+    object->created_ms = world_now_ms(world) > 0 ? world_serial(world) * SECOND_MS : 0;
+    memory_cluster_apply_object(world->cluster, object);
+    object_release(object);
+}
+
+/* The finalizer is never left to block a deletion, so whatever stays is the operator's fault. */
+void workload_meddle(struct world *world, struct object *object)
+{
+    bool deletes = world_chance(world, 70);
+    struct object *next = object_revise(object);
+    next->finalizers = (struct text_list){0};
+    for (size_t i = 0; i < object->finalizers.count; i++) {
+        if (!text_equal(object->finalizers.items[i], RIVAL_FINALIZER)) {
+            *ARENA_APPEND(&next->arena, &next->finalizers) = object->finalizers.items[i];
+        }
+    }
+    if (!deletes && !object->deleting) {
+        *ARENA_APPEND(&next->arena, &next->finalizers) = RIVAL_FINALIZER;
+    }
+    if (next->finalizers.count != object->finalizers.count) {
+        memory_cluster_put_object(world->cluster, next);
+    }
+    if (deletes) {
+        memory_cluster_delete(world->cluster, next->kind, next->name);
+    }
+    object_release(next);
+}

@@ -1,0 +1,106 @@
+/* What holds for every write, whatever it is for. */
+#include "test/sim/aspect.h"
+#include "test/sim/workload.h"
+#include "test/support/node_edit.h"
+
+static struct taints foreign_taints(struct arena *arena, const struct node *node)
+{
+    struct taints foreign = {0};
+    for (size_t i = 0; i < node->taints.count; i++) {
+        const struct taint *taint = &node->taints.items[i];
+        if (text_starts_with(taint->key, RIVAL_KEY_PREFIX) ||
+            text_equal(taint->key, KUBERNETES_KEY)) {
+            *ARENA_APPEND(arena, &foreign) = *taint;
+        }
+    }
+    return foreign;
+}
+
+static void judge_foreign_taints(struct world *world, const struct node *before)
+{
+    struct arena *arena = &world->scratch;
+    struct taints had = foreign_taints(arena, before);
+    struct taints has = foreign_taints(arena, memory_cluster_node(world->cluster, before->name));
+    if (!taints_equal(had, has)) {
+        world_fail(world, "the foreign taints of %s went from %s to %s", before->name,
+                   node_describe_taints(arena, had), node_describe_taints(arena, has));
+    } else if (had.count > 0) {
+        world_reach(world, "patches beside foreign taints");
+    }
+}
+
+static void judge_leadership(struct world *world, const struct flight *flight)
+{
+    const struct lease *lease =
+        memory_cluster_lease(world->cluster, PROCESS_NAMESPACE, ELECTION_LEASE_NAME);
+    if (lease == NULL || !text_equal(lease->holder, flight->sender_name)) {
+        world_fail(world, "a write by %s landed while it did not hold the lease",
+                   flight->sender_name);
+    } else if (lease->transitions > 0) {
+        world_reach(world, "writes after a change of leader");
+    }
+}
+
+static void judge_write(struct world *world, const struct flight *flight, const struct node *before)
+{
+    if (flight->request.type == REQUEST_GET_LEASE || flight->request.type == REQUEST_PUT_LEASE) {
+        return;
+    }
+    if (world->elects) {
+        judge_leadership(world, flight);
+    }
+    if (before != NULL) {
+        judge_foreign_taints(world, before);
+    }
+    if (flight->failed) {
+        world_reach(world, "writes that landed although they were reported as failed");
+    }
+    if (flight->sender == NULL) {
+        world_reach(world, "writes that landed after their sender died");
+    }
+}
+
+static void judge_finalizers(struct world *world, const struct flight *flight)
+{
+    const struct request *request = &flight->request;
+    const struct object *object =
+        memory_cluster_object(world->cluster, request->target.kind, request->target.name);
+    if (object != NULL && text_equal(object->version, request->target.version) &&
+        text_list_contains(object->finalizers, RIVAL_FINALIZER) &&
+        !text_list_contains(request->finalizers, RIVAL_FINALIZER)) {
+        world_fail(world, "a foreign finalizer is dropped from %s", object->name);
+    }
+}
+
+static void judge_patch(struct world *world, const struct flight *flight)
+{
+    const struct knowledge *knowledge = &flight->sender->knowledge;
+    const struct target *target = &flight->request.target;
+    if (!knowledge->synced[KIND_NODE] || !knowledge->synced[KIND_POLICY] ||
+        !knowledge->synced[KIND_BUDGET]) {
+        world_fail(world, "%s is patched while a watch is down", target->name);
+        return;
+    }
+    struct sightings sightings = knowledge_sightings(knowledge, target->name);
+    if (memory_cluster_node(knowledge->cluster, target->name) == NULL ||
+        !text_equal(sightings.items[sightings.count - 1].node->version, target->version)) {
+        world_fail(world, "a patch of %s does not name the version last seen", target->name);
+    }
+}
+
+static void judge_request(struct world *world, const struct flight *flight)
+{
+    if (flight->request.type == REQUEST_PATCH_NODE) {
+        judge_patch(world, flight);
+    } else if (flight->request.type == REQUEST_SET_FINALIZERS) {
+        judge_finalizers(world, flight);
+    }
+}
+
+const struct aspect WRITE_INVARIANTS = {
+    .judge_request = judge_request,
+    .judge_write = judge_write,
+    .milestones = {"patches beside foreign taints", "writes after a change of leader",
+                   "writes that landed although they were reported as failed",
+                   "writes that landed after their sender died"},
+};
