@@ -1,0 +1,134 @@
+/* Plays scenario files, and compares or rewrites their expected output. See docs/testing.md. */
+#include <stdio.h>
+#include <string.h>
+
+#include "test/scenario/verbs.h"
+
+static bool read_file(const char *path, struct buffer *text, struct error *error)
+{
+    FILE *file = fopen(path, "re");
+    if (file == NULL) {
+        return error_set(error, "%s: cannot be read", path);
+    }
+    char block[4096];
+    for (size_t length = 0; (length = fread(block, 1, sizeof block, file)) > 0;) {
+        buffer_append(text, block, length);
+    }
+    (void)fclose(file);
+    return true;
+}
+
+static bool write_file(const char *path, const char *text, struct error *error)
+{
+    FILE *file = fopen(path, "we");
+    bool written = file != NULL && fputs(text, file) >= 0;
+    return (file != NULL && fclose(file) == 0 && written) ||
+           error_set(error, "%s: cannot be written", path);
+}
+
+static size_t line_at(const char *text, size_t offset)
+{
+    size_t line = 1;
+    for (size_t i = 0; i < offset; i++) {
+        line += text[i] == '\n';
+    }
+    return line;
+}
+
+/* A line, with the indented ones that continue it. */
+static size_t statement_length(const char *text)
+{
+    size_t length = strcspn(text, "\n");
+    while (text[length] == '\n' && text[length + 1] == ' ') {
+        length += 1 + strcspn(text + length + 1, "\n");
+    }
+    return length;
+}
+
+static bool play_statement(struct stage *stage, const char *statement, struct error *error)
+{
+    long times = 1;
+    if (text_starts_with(statement, "repeat ")) {
+        char *rest = NULL;
+        times = strtol(statement + strlen("repeat "), &rest, 10);
+        if (*rest != ':' || times < 1) {
+            return error_set(error, "usage: repeat COUNT: COMMANDS");
+        }
+        statement = rest + 1;
+    }
+    for (long i = 0; i < times; i++) {
+        if (!verbs_run(stage, statement, error)) {
+            return false;
+        }
+        stage_run(stage, 0);
+    }
+    return true;
+}
+
+/* The transcript becomes the script again, with fresh output in place of the expected one. */
+static bool play(struct stage *stage, const char *path, const char *script, struct error *error)
+{
+    for (const char *next = script; *next != '\0';) {
+        size_t length = statement_length(next);
+        const char *statement = arena_text_sized(&stage->arena, next, length);
+        if (statement[0] != '>') {
+            buffer_format(&stage->transcript, "%s\n", statement);
+            if (statement[0] != '#' && !play_statement(stage, statement, error)) {
+                return error_wrap(error, "%s:%zu", path, line_at(script, (size_t)(next - script)));
+            }
+        }
+        next += length + (next[length] == '\n');
+    }
+    return true;
+}
+
+static bool compare(const char *path, const char *expected, const char *actual, struct error *error)
+{
+    size_t line_start = 0;
+    for (size_t i = 0; expected[i] == actual[i]; i++) {
+        if (expected[i] == '\0') {
+            return true;
+        }
+        line_start = expected[i] == '\n' ? i + 1 : line_start;
+    }
+    const char *wanted = expected + line_start;
+    const char *got = actual + line_start;
+    return error_set(error, "%s:%zu: the output differs\n  expected: %.*s\n  actual:   %.*s", path,
+                     line_at(expected, line_start), (int)strcspn(wanted, "\n"), wanted,
+                     (int)strcspn(got, "\n"), got);
+}
+
+static bool run_file(const char *path, bool rewrites, struct error *error)
+{
+    struct buffer script = {0};
+    struct stage stage;
+    stage_init(&stage);
+    bool passed =
+        read_file(path, &script, error) && play(&stage, path, buffer_text(&script), error);
+    const char *transcript = buffer_text(&stage.transcript);
+    if (passed && !compare(path, buffer_text(&script), transcript, error)) {
+        passed = rewrites && write_file(path, transcript, error);
+    }
+    stage_fini(&stage);
+    buffer_fini(&script);
+    return passed;
+}
+
+int main(int argc, char **argv)
+{
+    bool rewrites = argc > 1 && text_equal(argv[1], "--rewrite");
+    int first = rewrites ? 2 : 1;
+    if (first >= argc) {
+        (void)fputs("usage: test_scenario [--rewrite] FILE...\n", stderr);
+        return 2;
+    }
+    int status = 0;
+    for (int i = first; i < argc; i++) {
+        struct error error;
+        if (!run_file(argv[i], rewrites, &error)) {
+            (void)fprintf(stderr, "%s\n", error.message);
+            status = 1;
+        }
+    }
+    return status;
+}

@@ -1,0 +1,149 @@
+/* What users do with objects of our kinds. */
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+#include "adapters/codec/json_tree.h"
+#include "adapters/codec/manifest_stream.h"
+#include "adapters/codec/object_json.h"
+#include "test/scenario/verbs.h"
+
+/* Any ending of a kind's name will do, such as "policy". The first kind that has it is meant. */
+static bool parse_kind(const char *word, enum kind *kind, struct error *error)
+{
+    for (*kind = 0; *kind < KIND_COUNT; (*kind)++) {
+        const char *name = kind_names(*kind)->kind;
+        if (strlen(word) <= strlen(name) &&
+            strcasecmp(name + strlen(name) - strlen(word), word) == 0) {
+            return true;
+        }
+    }
+    return error_set(error, "there is no kind \"%s\"", word);
+}
+
+static bool parse_object_kind(const char *word, enum kind *kind, struct error *error)
+{
+    return parse_kind(word, kind, error) &&
+           (*kind != KIND_NODE || error_set(error, "nodes have commands of their own"));
+}
+
+static bool find_object(struct stage *stage, struct text_list words, struct object **object,
+                        struct error *error)
+{
+    enum kind kind = KIND_NODE;
+    if (!parse_object_kind(words.items[0], &kind, error)) {
+        return false;
+    }
+    *object = memory_cluster_object(stage->rehearsal.cluster, kind, words.items[1]);
+    return *object != NULL || error_set(error, "there is no %s %s", words.items[0], words.items[1]);
+}
+
+static bool merge_document(void *manifest, const struct document *document, struct error *error)
+{
+    return json_object_update_recursive(manifest, document->tree) == 0 ||
+           error_set(error, "expected a mapping");
+}
+
+/* Lays the words, which are the inside of a YAML flow mapping, over the manifest's spec. */
+static bool apply_spec(struct stage *stage, enum kind kind, json_t *manifest,
+                       struct text_list words, struct error *error)
+{
+    struct buffer yaml = {0};
+    buffer_format(&yaml, "spec: {%s}", words_join(&stage->arena, words, " "));
+    FILE *file = fmemopen(yaml.bytes, yaml.length, "r");
+    struct document_sink sink = {.context = manifest, .accept = merge_document};
+    struct object *object = NULL;
+    bool valid = manifest_stream_read(file, "spec", sink, error) &&
+                 object_from_json(kind, manifest, SCHEMA_STRICT, &object, error);
+    (void)fclose(file);
+    buffer_fini(&yaml);
+    if (valid) {
+        object->created_ms = stage_now_ms(stage);
+        memory_cluster_apply_object(stage->rehearsal.cluster, object);
+        object_release(object);
+    }
+    return valid;
+}
+
+static bool run_apply(struct stage *stage, struct text_list words, struct error *error)
+{
+    enum kind kind = KIND_NODE;
+    json_auto_t *manifest = json_pack("{s{ss}}", "metadata", "name", words.items[1]);
+    return parse_object_kind(words.items[0], &kind, error) &&
+           apply_spec(stage, kind, manifest, words_after(words, 2), error);
+}
+
+static bool run_patch(struct stage *stage, struct text_list words, struct error *error)
+{
+    struct object *object = NULL;
+    if (!find_object(stage, words, &object, error)) {
+        return false;
+    }
+    json_auto_t *manifest = object_to_json(object);
+    return apply_spec(stage, object->kind, manifest, words_after(words, 2), error);
+}
+
+static bool run_delete(struct stage *stage, struct text_list words, struct error *error)
+{
+    enum kind kind = KIND_NODE;
+    if (!parse_kind(words.items[0], &kind, error)) {
+        return false;
+    }
+    struct text_list names = names_expand(&stage->arena, words.items[1]);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!memory_cluster_delete(stage->rehearsal.cluster, kind, names.items[i])) {
+            return error_set(error, "there is no %s %s", words.items[0], names.items[i]);
+        }
+    }
+    return true;
+}
+
+/* "matched 2 (n1..2)" for matchedCount and matchedNodes. Counts of zero are left out. */
+static const char *describe_counts(struct arena *arena, const struct status *status)
+{
+    struct text_list parts = {0};
+    for (size_t i = 0; i < status->counts.count; i++) {
+        const struct status_count *count = &status->counts.items[i];
+        const char *stem =
+            arena_text_sized(arena, count->field, strlen(count->field) - strlen("Count"));
+        struct text_list names = status_list(status, arena_format(arena, "%sNodes", stem));
+        const char *listed =
+            names.count > 0 ? arena_format(arena, " (%s)", names_fold(arena, names)) : "";
+        if (count->value != 0 || names.count > 0) {
+            *ARENA_APPEND(arena, &parts) =
+                arena_format(arena, "%s %" PRId64 "%s", stem, count->value, listed);
+        }
+    }
+    if (status->lists_truncated) {
+        *ARENA_APPEND(arena, &parts) = "lists truncated";
+    }
+    return parts.count > 0 ? words_join(arena, parts, ", ") : "all counts are 0";
+}
+
+static bool run_status(struct stage *stage, struct text_list words, struct error *error)
+{
+    stage_settle(stage);
+    struct object *object = NULL;
+    if (!find_object(stage, words, &object, error)) {
+        return false;
+    }
+    stage_say(stage, "%s", describe_counts(&stage->arena, &object->status));
+    for (size_t i = 0; i < object->status.conditions.count; i++) {
+        const struct status_condition *condition = &object->status.conditions.items[i];
+        if (i == 0 || condition->status != TRUTH_TRUE) {
+            stage_say(stage, "%s=%s %s%s%s%s", condition->type, truth_name(condition->status),
+                      condition->reason,
+                      condition->generation != object->generation ? " (stale)" : "",
+                      stage->verbose ? ": " : "", stage->verbose ? condition->message : "");
+        }
+    }
+    return true;
+}
+
+const struct verb OBJECT_VERBS[] = {
+    {"apply", "KIND NAME [SPEC]", 2, run_apply},
+    {"patch", "KIND NAME SPEC", 3, run_patch},
+    {"delete", "KIND NAMES", 2, run_delete},
+    {"status", "KIND NAME", 2, run_status},
+    {0},
+};

@@ -1,0 +1,97 @@
+/* Time, the operator's process, and questions to it. */
+#include "core/model/duration.h"
+#include "core/model/timestamp.h"
+#include "core/view.h"
+#include "test/scenario/verbs.h"
+
+static bool run_wait(struct stage *stage, struct text_list words, struct error *error)
+{
+    int64_t duration_ms = 0;
+    if (!duration_parse(words.items[0], &duration_ms, error)) {
+        return false;
+    }
+    stage_run(stage, duration_ms);
+    return true;
+}
+
+static bool run_clock(struct stage *stage, struct text_list words, struct error *error)
+{
+    return timestamp_parse(words.items[0], &stage->rehearsal.clock.now.wall_ms, error);
+}
+
+static bool run_kill(struct stage *stage, struct text_list words, struct error *error)
+{
+    (void)words, (void)error;
+    rehearsal_kill(&stage->rehearsal);
+    return true;
+}
+
+static bool run_restart(struct stage *stage, struct text_list words, struct error *error)
+{
+    struct engine_options options = stage->options;
+    for (size_t i = 0; i < words.count; i++) {
+        struct text_list option = words_split(&stage->arena, words.items[i], "=");
+        if (option.count == 2 && text_equal(option.items[0], "handover")) {
+            if (!duration_parse(option.items[1], &options.handover_ms, error)) {
+                return false;
+            }
+        } else if (option.count == 2 && text_equal(option.items[0], "list-limit")) {
+            options.status_list_limit = strtoul(option.items[1], NULL, 10);
+        } else if (text_equal(words.items[i], "undo-all")) {
+            options.undo_all = true;
+        } else {
+            return error_set(error, "there is no option \"%s\"", words.items[i]);
+        }
+    }
+    rehearsal_start(&stage->rehearsal, &options);
+    return true;
+}
+
+static bool run_verbose(struct stage *stage, struct text_list words, struct error *error)
+{
+    stage->verbose = text_equal(words.items[0], "on");
+    return stage->verbose || text_equal(words.items[0], "off") ||
+           error_set(error, "expected on or off");
+}
+
+static bool settled_engine(struct stage *stage, const struct engine **engine, struct error *error)
+{
+    if (stage->rehearsal.loop == NULL) {
+        return error_set(error, "the operator is not running");
+    }
+    stage_run(stage, 0);
+    *engine = loop_engine(stage->rehearsal.loop);
+    return true;
+}
+
+static bool run_waits(struct stage *stage, struct text_list words, struct error *error)
+{
+    const struct engine *engine = NULL;
+    if (!settled_engine(stage, &engine, error)) {
+        return false;
+    }
+    struct arena *arena = &stage->arena;
+    struct text_list names = names_expand(arena, words.count > 0 ? words.items[0] : "");
+    struct waits waits = view_waits(engine, arena);
+    for (size_t i = 0; i < waits.count; i++) {
+        const struct wait *wait = &waits.items[i];
+        if (names.count == 0 || text_list_contains(names, wait->node)) {
+            const char *until =
+                arena_format(arena, " until %s", timestamp_format(wait->until_ms, 0).text);
+            stage_say(stage, "%s waits for %s: %s%s%s%s", wait->node, wait->by.name, wait->reason,
+                      wait->until_ms != TIME_NEVER ? until : "", stage->verbose ? ": " : "",
+                      stage->verbose ? wait->detail : "");
+        }
+    }
+    return true;
+}
+
+const struct verb OPERATOR_VERBS[] = {
+    {"wait", "DURATION", 1, run_wait},
+    {"clock", "TIME", 1, run_clock},
+    {"kill", "", 0, run_kill},
+    {"restart", "[handover=DURATION] [list-limit=COUNT] [undo-all]", 0, run_restart},
+    {"verbose", "on|off", 1, run_verbose},
+    {"waits", "[NODES]", 0, run_waits},
+    {0},
+};

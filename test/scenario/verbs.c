@@ -1,0 +1,112 @@
+#include "test/scenario/verbs.h"
+
+#include <ctype.h>
+#include <string.h>
+
+struct text_list words_split(struct arena *arena, const char *text, const char *separators)
+{
+    struct text_list words = {0};
+    for (text += strspn(text, separators); *text != '\0'; text += strspn(text, separators)) {
+        size_t length = strcspn(text, separators);
+        *ARENA_APPEND(arena, &words) = arena_text_sized(arena, text, length);
+        text += length;
+    }
+    return words;
+}
+
+const char *words_join(struct arena *arena, struct text_list words, const char *separator)
+{
+    const char *text = "";
+    for (size_t i = 0; i < words.count; i++) {
+        text = arena_format(arena, "%s%s%s", text, i > 0 ? separator : "", words.items[i]);
+    }
+    return text;
+}
+
+struct text_list words_after(struct text_list words, size_t count)
+{
+    return (struct text_list){words.items + count, words.count - count};
+}
+
+/* Where the digits that end the first `length` characters begin. */
+static size_t stem_length(const char *name, size_t length)
+{
+    while (length > 0 && isdigit((unsigned char)name[length - 1])) {
+        length--;
+    }
+    return length;
+}
+
+static const char *renumber(struct arena *arena, const char *name, size_t length, long step)
+{
+    size_t stem = stem_length(name, length);
+    return arena_format(arena, "%.*s%0*ld", (int)stem, name, (int)(length - stem),
+                        strtol(name + stem, NULL, 10) + step);
+}
+
+struct text_list names_expand(struct arena *arena, const char *names)
+{
+    struct text_list parts = words_split(arena, names, ",");
+    struct text_list expanded = {0};
+    for (size_t i = 0; i < parts.count; i++) {
+        const char *part = parts.items[i];
+        const char *dots = strstr(part, "..");
+        if (dots == NULL) {
+            *ARENA_APPEND(arena, &expanded) = part;
+            continue;
+        }
+        size_t length = (size_t)(dots - part);
+        long steps =
+            strtol(dots + 2, NULL, 10) - strtol(part + stem_length(part, length), NULL, 10);
+        for (long step = 0; step <= steps; step++) {
+            *ARENA_APPEND(arena, &expanded) = renumber(arena, part, length, step);
+        }
+    }
+    return expanded;
+}
+
+const char *names_fold(struct arena *arena, struct text_list names)
+{
+    struct text_list parts = {0};
+    for (size_t first = 0, last = 0; first < names.count; first = ++last) {
+        const char *name = names.items[first];
+        while (last + 1 < names.count &&
+               text_equal(names.items[last + 1],
+                          renumber(arena, name, strlen(name), (long)(last + 1 - first)))) {
+            last++;
+        }
+        const char *end = names.items[last] + stem_length(name, strlen(name));
+        *ARENA_APPEND(arena, &parts) =
+            last > first ? arena_format(arena, "%s..%s", name, end) : name;
+    }
+    return names.count > 0 ? words_join(arena, parts, ",") : "none";
+}
+
+static bool run_command(struct stage *stage, struct text_list words, struct error *error)
+{
+    static const struct verb *const TABLES[] = {NODE_VERBS, OBJECT_VERBS, OPERATOR_VERBS};
+    for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
+        for (const struct verb *verb = TABLES[i]; verb->name != NULL; verb++) {
+            if (!text_equal(verb->name, words.items[0])) {
+                continue;
+            }
+            if (words.count <= verb->words_min) {
+                return error_set(error, "usage: %s %s", verb->name, verb->usage);
+            }
+            return verb->run(stage, words_after(words, 1), error);
+        }
+    }
+    return error_set(error, "there is no command \"%s\"", words.items[0]);
+}
+
+bool verbs_run(struct stage *stage, const char *line, struct error *error)
+{
+    struct text_list commands = words_split(&stage->arena, line, ";");
+    for (size_t i = 0; i < commands.count; i++) {
+        struct text_list words = words_split(&stage->arena, commands.items[i], " \n");
+        if (words.count > 0 && !run_command(stage, words, error)) {
+            return false;
+        }
+    }
+    return true;
+}

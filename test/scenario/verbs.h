@@ -1,0 +1,28 @@
+/* The commands of the scenario language, which docs/testing.md describes. */
+#pragma once
+
+#include "test/scenario/stage.h"
+
+struct verb {
+    const char *name;
+    const char *usage;
+    size_t words_min; /* After its name. */
+    bool (*run)(struct stage *stage, struct text_list words, struct error *error);
+};
+
+/* Each ends with a verb that has no name. */
+extern const struct verb NODE_VERBS[];
+extern const struct verb OBJECT_VERBS[];
+extern const struct verb OPERATOR_VERBS[];
+
+/* Carries out commands that are separated by ";". The operator does not run between them. */
+MUST_USE bool verbs_run(struct stage *stage, const char *line, struct error *error);
+
+/* Leaves out empty parts. */
+struct text_list words_split(struct arena *arena, const char *text, const char *separators);
+const char *words_join(struct arena *arena, struct text_list words, const char *separator);
+struct text_list words_after(struct text_list words, size_t count);
+/* Expands "a,n08..10" to a, n08, n09 and n10. */
+struct text_list names_expand(struct arena *arena, const char *names);
+/* The reverse, for sorted names; "none" if there are none. */
+const char *names_fold(struct arena *arena, struct text_list names);
