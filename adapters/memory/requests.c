@@ -183,9 +183,6 @@ static struct reply put_lease(struct memory_cluster *cluster, const struct lease
     if (old != NULL && !text_equal(old->version, lease->version)) {
         return conflict();
     }
-    if (lease->duration_s <= 0) {
-        return rejected(arena, "spec.leaseDurationSeconds: must be greater than 0");
-    }
     memory_cluster_put_lease(cluster, lease);
     return get_lease(cluster, lease, arena);
 }
