@@ -39,13 +39,13 @@ struct serve *serve_new(const struct serve_flags *flags, bool dry_run, struct lo
                         struct error *error)
 {
     struct serve *serve = memory_new(sizeof *serve);
-    if (!serve_flags_settle(flags, dry_run, &serve->settings, error)) {
+    if (!serve_flags_settle(flags, dry_run, log, &serve->settings, error)) {
         free(serve);
         return NULL;
     }
     serve->context = (struct serve_context){.settings = &serve->settings, .log = log};
     serve->publish_due_ms = TIME_NEVER;
-    if (!http_address_is_off(flags->metrics_address)) {
+    if (!http_address_is_off(serve->settings.flags.metrics_address)) {
         serve->registry = metrics_registry_new();
         serve->context.metrics = metrics_registry_port(serve->registry);
         serve->metrics.registry = serve->registry;

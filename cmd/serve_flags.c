@@ -99,7 +99,23 @@ static void unset_if_empty(const char **text)
     *text = text_equal(*text, "") ? NULL : *text;
 }
 
-bool serve_flags_settle(const struct serve_flags *flags, bool dry_run,
+/* A Deployment's arguments must still work with --dry-run added, so these are not errors. */
+static void keep_to_reads(struct serve_flags *flags, struct log_port log)
+{
+    if (flags->secret != NULL) {
+        LOG(log, LOG_WARNING, "dry run: webhooks are off, as their certificate Secret is a write",
+            {0});
+        flags->secret = NULL;
+        flags->webhook_address = "0";
+    }
+    if (flags->metrics_secure && !http_address_is_off(flags->metrics_address)) {
+        LOG(log, LOG_WARNING, "dry run: secure metrics are off, as a TokenReview is not a read",
+            {0});
+        flags->metrics_address = "0";
+    }
+}
+
+bool serve_flags_settle(const struct serve_flags *flags, bool dry_run, struct log_port log,
                         struct serve_settings *settings, struct error *error)
 {
     *settings = (struct serve_settings){.flags = *flags};
@@ -107,9 +123,8 @@ bool serve_flags_settle(const struct serve_flags *flags, bool dry_run,
     unset_if_empty(&settings->flags.webhook_files.folder);
     unset_if_empty(&settings->flags.secret);
     unset_if_empty(&settings->flags.namespace);
-    if (dry_run && settings->flags.secret != NULL) {
-        return error_set(error,
-                         "--dry-run writes nothing, so it cannot keep --webhook-cert-secret");
+    if (dry_run) {
+        keep_to_reads(&settings->flags, log);
     }
 
     struct rotation_lifetimes *lifetimes = &settings->lifetimes;

@@ -3,6 +3,7 @@
 
 #include "cmd/flags.h"
 #include "core/admission/rotation.h"
+#include "ports/events.h"
 
 struct certificate_flags {
     const char *folder; /* NULL: not from files. */
@@ -38,5 +39,5 @@ struct serve_settings {
 };
 
 /* Refuses bad values and flags that contradict each other. The settings borrow the flags' text. */
-MUST_USE bool serve_flags_settle(const struct serve_flags *flags, bool dry_run,
+MUST_USE bool serve_flags_settle(const struct serve_flags *flags, bool dry_run, struct log_port log,
                                  struct serve_settings *settings, struct error *error);

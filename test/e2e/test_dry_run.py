@@ -1,0 +1,118 @@
+"""`run --dry-run`, with read-only rights and under the eye of the API server's audit log."""
+
+from harness import (CONDITION, KEY, NODES, POLICIES, ClusterTest, Options, budget, eventually, main,
+                     matching, policy, reserve_port, stays)
+
+RBAC = "rbac.authorization.k8s.io"
+READER = "system:serviceaccount:default:reader"
+READS = {"get", "list", "watch"}
+ADD, REMOVE = "would add taint", "would remove taint"
+
+
+def changes(operator):
+    return [(line["msg"], line["node"]) for line in operator.logs()
+            if line["msg"].startswith(("would ", "taint "))]
+
+
+def logged(operator, message):
+    return [line for line in operator.logs() if line["msg"] == message]
+
+
+class DryRun(ClusterTest):
+    options = Options(audit=True)
+
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.cluster.create({"apiVersion": "v1", "kind": "ServiceAccount",
+                            "metadata": {"name": "reader", "namespace": "default"}})
+        cls.cluster.create({"apiVersion": f"{RBAC}/v1", "kind": "ClusterRole",
+                            "metadata": {"name": "reader"},
+                            "rules": [{"apiGroups": ["*"], "resources": ["*"],
+                                       "verbs": sorted(READS)}]})
+        cls.cluster.create({"apiVersion": f"{RBAC}/v1", "kind": "ClusterRoleBinding",
+                            "metadata": {"name": "reader"},
+                            "roleRef": {"apiGroup": RBAC, "kind": "ClusterRole", "name": "reader"},
+                            "subjects": [{"kind": "User", "name": READER}]})
+
+    def start_dry_run(self, *flags, via=None):
+        kubeconfig = self.plane.write_kubeconfig({"token": self.plane.token("reader", "default")},
+                                                 {"server": via} if via else None)
+        return self.start_operator("--dry-run", *flags, kubeconfig=kubeconfig)
+
+    def assert_it_only_read(self, operator):
+        self.assertEqual(operator.stop(), 0)
+        verbs = {entry["verb"] for entry in self.plane.audit_log(READER)}
+        self.assertIn("list", verbs)
+        self.assertLessEqual(verbs, READS)
+        self.assertEqual(self.cluster.tainted(), [])
+
+    def test_each_change_is_printed_once_and_so_is_its_undoing(self):
+        self.cluster.add_node("n1", sick=True)
+        self.cluster.add_node("n2")
+        self.cluster.create(policy("p"))
+        operator = self.start_dry_run("--leader-elect", "--leader-election-namespace=default",
+                                      "--webhook-cert-secret=certificate",
+                                      f"--webhook-bind-address=127.0.0.1:{reserve_port()}",
+                                      f"--metrics-bind-address=127.0.0.1:{reserve_port()}")
+        eventually(lambda: changes(operator), [(ADD, "n1")])
+        line = logged(operator, ADD)[0]
+        self.assertEqual((line["taint"], line["by"]),
+                         (f"{KEY}:NoSchedule", "NodeRemediationPolicy/p"))
+        self.assertIn(CONDITION, line["why"])
+
+        rival = {"key": "example.com/rival", "effect": "NoSchedule"}
+        self.cluster.patch(f"{NODES}/n1", {"spec": {"taints": [rival]}})
+        self.cluster.patch(f"{POLICIES}/p", {"spec": {"priority": 1}})
+        self.cluster.sicken("n1", "n2")
+        eventually(lambda: changes(operator), [(ADD, "n1"), (ADD, "n2")])
+        self.cluster.heal("n1")
+        eventually(lambda: changes(operator)[2:], [(REMOVE, "n1")])
+        self.assertEqual((self.cluster.finalizers("p"), self.cluster.status("p")), ([], {}))
+
+        self.cluster.delete(f"{POLICIES}/p")
+        self.cluster.create(policy("p"))
+        eventually(lambda: changes(operator)[3:], [(REMOVE, "n2"), (ADD, "n2")])
+        self.assert_it_only_read(operator)
+
+    def test_changes_wait_for_their_debounce_and_would_be_taints_use_the_budget(self):
+        self.cluster.add_node("n1", sick=True, ago=7200)
+        self.cluster.add_node("n2", sick=True, ago=3600)
+        self.cluster.add_node("n3", sick=True, ago=0)
+        self.cluster.create(budget("b", "1"))
+        self.cluster.create(policy("p", enter="30m"))
+        operator = self.start_dry_run()
+        eventually(lambda: changes(operator), [(ADD, "n1")])
+        stays(lambda: changes(operator), [(ADD, "n1")])
+
+        self.cluster.delete(f"{NODES}/n1")
+        eventually(lambda: changes(operator)[1:], [(ADD, "n2")])
+        self.cluster.heal("n2")
+        eventually(lambda: changes(operator)[2:], [(REMOVE, "n2")])
+        stays(lambda: changes(operator)[3:], [])
+        self.cluster.sicken("n3", ago=30 * 60 - 2)
+        eventually(lambda: changes(operator)[3:], [(ADD, "n3")])
+        self.assert_it_only_read(operator)
+
+    def test_nothing_is_decided_while_the_watch_is_down_nor_repeated_after_it(self):
+        self.cluster.add_node("n1", sick=True)
+        self.cluster.add_nodes(2, prefix="m")
+        self.cluster.create(policy("p", enter="1m"))
+        proxy = self.start_proxy()
+        operator = self.start_dry_run(via=proxy.url)
+        eventually(lambda: changes(operator), [(ADD, "n1")])
+
+        self.cluster.sicken("m0", ago=54)
+        self.cluster.sicken("m1", ago=3600)
+        eventually(lambda: changes(operator)[1:], [(ADD, "m1")])
+        proxy.refuse(matching(path=NODES), 503)
+        proxy.cut()
+        self.cluster.heal("m0", "m1")
+        stays(lambda: changes(operator)[2:], [], seconds=6.5)
+        proxy.heal()
+        eventually(lambda: changes(operator)[2:], [(REMOVE, "m1")], timeout=60)
+        self.assert_it_only_read(operator)
+
+
+if __name__ == "__main__":
+    main()
