@@ -38,6 +38,13 @@ def say(text: str) -> None:
     print(f"\n{styled(textwrap.fill(text, 96), 1)}", flush=True)
 
 
+def wrap_last_column(table: str) -> str:
+    rows = table.splitlines()
+    margin = " " * (rows[0].rfind(" ") + 1)
+    return "\n".join(textwrap.fill(row, 96, subsequent_indent=margin, break_on_hyphens=False,
+                                   break_long_words=False) for row in rows)
+
+
 class Demo:
     def __init__(self, plane: ControlPlane) -> None:
         self.plane = plane
@@ -103,7 +110,7 @@ class Demo:
     def kubectl(self, command: str, *formatting: str, stdin: str = "") -> None:
         output = self.plane.kubectl(*shlex.split(command), *formatting, stdin=stdin).stdout
         print(styled(f"\n    $ kubectl {command}{' -o ...' if formatting else ''}", 36))
-        print(textwrap.indent(output, "    "), end="", flush=True)
+        print(textwrap.indent(wrap_last_column(output), "    "), flush=True)
 
 
 def run() -> None:
