@@ -22,7 +22,7 @@ struct witness {
         struct finalizer_request *items;
         size_t count;
     } requests;
-    bool watch_was_lost;
+    bool watch_was_lost;  /* Of a kind that there is no doing without. */
     struct error trouble; /* The latest; "" if there was none. */
 };
 
@@ -66,7 +66,7 @@ static void on_step(void *context, const struct input *input, struct instant now
     if (input->type == INPUT_REPLY) {
         note_reply(witness, input->reply);
     } else if (input->type == INPUT_WATCH_LOST) {
-        witness->watch_was_lost = true;
+        witness->watch_was_lost |= !kind_names(input->kind)->optional;
         error_set(&witness->trouble, "reading %s: %s", kind_names(input->kind)->plural,
                   input->message);
     }

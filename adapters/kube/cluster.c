@@ -18,14 +18,16 @@ struct kube_cluster {
     struct outbox outbox;
     struct event_queue events;
     int64_t awake_ms; /* When the clock was last read. */
+    /* A process that has stood still may have lost the lead, and then must not write even Events.
+     * They wait until the core shows, with a write of its own, that it leads. */
+    bool events_held;
 };
 
-/* A process that has stood still may have lost the lead, and then must not even write Events. */
 static int64_t read_clock_ms(struct kube_cluster *cluster)
 {
     int64_t now_ms = system_now().monotonic_ms;
     if (now_ms - cluster->awake_ms > FROZEN_MS) {
-        event_queue_discard(&cluster->events, "the process was frozen");
+        cluster->events_held = true;
     }
     cluster->awake_ms = now_ms;
     return now_ms;
@@ -47,7 +49,7 @@ static int64_t dispatch(struct kube_cluster *cluster)
     int64_t now_ms = read_clock_ms(cluster);
     outbox_expire(&cluster->outbox, now_ms);
     outbox_dispatch(&cluster->outbox, now_ms);
-    int64_t quiet_ms = outbox_quiet_ms(&cluster->outbox);
+    int64_t quiet_ms = cluster->events_held ? TIME_NEVER : outbox_quiet_ms(&cluster->outbox);
     if (now_ms >= quiet_ms) {
         event_queue_dispatch(&cluster->events, now_ms);
     }
@@ -93,6 +95,10 @@ static void port_sync(void *self, enum kind kind)
 static void port_send(void *self, const struct request *request)
 {
     struct kube_cluster *cluster = self;
+    if (outbox_lane_of(request->type) != LANE_LEASE &&
+        read_clock_ms(cluster) < request->expires_ms) {
+        cluster->events_held = false;
+    }
     outbox_put(&cluster->outbox, request);
 }
 
@@ -151,7 +157,8 @@ void kube_cluster_flush(struct kube_cluster *cluster)
 {
     stop_watchers(cluster);
     int64_t until_ms = read_clock_ms(cluster) + FLUSH_MAX_MS;
-    while (!event_queue_is_empty(&cluster->events) && cluster->awake_ms < until_ms) {
+    while (!event_queue_is_empty(&cluster->events) && !cluster->events_held &&
+           cluster->awake_ms < until_ms) {
         port_wait(cluster, until_ms, (struct input_sink){0});
     }
 }

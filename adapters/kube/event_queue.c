@@ -121,7 +121,11 @@ void event_queue_fini(struct event_queue *queue)
             free(courier->event);
         }
     }
-    event_queue_discard(queue, "the process is stopping");
+    for (size_t i = 0; i < queue->waiting.count; i++) {
+        count_drop(queue, "the process is stopping");
+        free(queue->waiting.items[i]);
+    }
+    vector_fini(&queue->waiting);
     free(queue->instance);
 }
 
@@ -161,15 +165,6 @@ void event_queue_dispatch(struct event_queue *queue, int64_t now_ms)
         courier->transfer.finished = on_finished;
         multiplexer_add(queue->multiplexer, &courier->transfer);
     }
-}
-
-void event_queue_discard(struct event_queue *queue, const char *cause)
-{
-    for (size_t i = 0; i < queue->waiting.count; i++) {
-        count_drop(queue, cause);
-        free(queue->waiting.items[i]);
-    }
-    vector_fini(&queue->waiting);
 }
 
 bool event_queue_is_empty(const struct event_queue *queue)

@@ -37,7 +37,4 @@ void event_queue_put(struct event_queue *queue, const struct event *event);
 int64_t event_queue_ready_ms(const struct event_queue *queue);
 void event_queue_dispatch(struct event_queue *queue, int64_t now_ms);
 
-/* Drops what is waiting. */
-void event_queue_discard(struct event_queue *queue, const char *cause);
-
 bool event_queue_is_empty(const struct event_queue *queue);

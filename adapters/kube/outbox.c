@@ -26,7 +26,7 @@ struct parcel {
     struct transfer transfer;
 };
 
-static enum lane lane_of(enum request_type type)
+enum outbox_lane outbox_lane_of(enum request_type type)
 {
     if (type == REQUEST_GET_LEASE || type == REQUEST_PUT_LEASE) {
         return LANE_LEASE;
@@ -34,7 +34,7 @@ static enum lane lane_of(enum request_type type)
     return type == REQUEST_WRITE_STATUS ? LANE_STATUS : LANE_CHANGES;
 }
 
-static size_t flying_max(const struct outbox *outbox, enum lane lane)
+static size_t flying_max(const struct outbox *outbox, enum outbox_lane lane)
 {
     if (lane == LANE_CHANGES) {
         return CHANGES_FLYING_MAX;
@@ -56,7 +56,7 @@ static void parcel_free(struct parcel *parcel)
 static void conclude(struct parcel *parcel, const struct reply *reply)
 {
     struct outbox *outbox = parcel->outbox;
-    enum lane lane = lane_of(parcel->type);
+    enum outbox_lane lane = outbox_lane_of(parcel->type);
     bool started = parcel->transfer.handle != NULL;
     vector_remove(started ? &outbox->flying[lane] : &outbox->queued[lane], parcel);
     multiplexer_deliver(outbox->multiplexer, (struct input){.type = INPUT_REPLY, .reply = reply});
@@ -92,7 +92,7 @@ static void on_finished(struct transfer *transfer, CURLcode code)
     conclude(parcel, &reply);
 }
 
-static void start(struct outbox *outbox, enum lane lane, int64_t now_ms)
+static void start(struct outbox *outbox, enum outbox_lane lane, int64_t now_ms)
 {
     struct parcel *parcel = outbox->queued[lane].items[0];
     vector_remove_at(&outbox->queued[lane], 0);
@@ -129,7 +129,7 @@ static void abandon(struct vector *parcels)
 
 void outbox_fini(struct outbox *outbox)
 {
-    for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
+    for (enum outbox_lane lane = 0; lane < LANE_COUNT; lane++) {
         abandon(&outbox->queued[lane]);
         abandon(&outbox->flying[lane]);
     }
@@ -144,12 +144,12 @@ void outbox_put(struct outbox *outbox, const struct request *request)
                               .type = request->type,
                               .expires_ms = request->expires_ms,
                               .request = request_encode(request)};
-    vector_append(&outbox->queued[lane_of(request->type)], parcel);
+    vector_append(&outbox->queued[outbox_lane_of(request->type)], parcel);
 }
 
 void outbox_dispatch(struct outbox *outbox, int64_t now_ms)
 {
-    for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
+    for (enum outbox_lane lane = 0; lane < LANE_COUNT; lane++) {
         while (outbox->queued[lane].count > 0 &&
                outbox->flying[lane].count < flying_max(outbox, lane)) {
             start(outbox, lane, now_ms);
@@ -171,7 +171,7 @@ static void expire(struct vector *parcels, int64_t now_ms)
 
 void outbox_expire(struct outbox *outbox, int64_t now_ms)
 {
-    for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
+    for (enum outbox_lane lane = 0; lane < LANE_COUNT; lane++) {
         expire(&outbox->queued[lane], now_ms);
         expire(&outbox->flying[lane], now_ms);
     }

@@ -8,7 +8,7 @@
 #include "core/base/vector.h"
 
 /* In order of urgency. */
-enum lane {
+enum outbox_lane {
     LANE_LEASE,
     LANE_CHANGES,
     LANE_STATUS,
@@ -22,6 +22,8 @@ struct outbox {
     struct vector flying[LANE_COUNT];
     int64_t last_change_ms; /* When one was last started. */
 };
+
+enum outbox_lane outbox_lane_of(enum request_type type);
 
 void outbox_init(struct outbox *outbox, struct multiplexer *multiplexer);
 

@@ -107,11 +107,13 @@ class Election(ClusterTest):
         successor, successor_proxy, successor_identity = self.start_replica()
         # So that the work is still there to be done when the old leader wakes.
         successor_proxy.refuse(matching("PATCH", "/nodes/"), 403)
-        # It freezes with a write in hand, and an Event that it has yet to deliver.
+        # It freezes with a write to repeat, an Event to repeat, and an answer on its way.
+        self.cluster.add_node("n2")
+        proxy.delay(matching("PATCH", "/nodes/n2"), 2)
         proxy.refuse(matching("POST", "/events"), 503)
         proxy.refuse(matching("PATCH", "/nodes/n1"), 429)
-        self.cluster.sicken("n0", "n1")
-        eventually(lambda: proxy.requests("POST", "/events") and proxy.requests("PATCH", "/n1"))
+        self.cluster.sicken("n0", "n1", "n2")
+        eventually(lambda: proxy.requests("POST", "/events") and proxy.requests("PATCH", "/n2"))
         leader.signal(signal.SIGSTOP)
         eventually(self.holder, successor_identity, timeout=60)
 
@@ -120,11 +122,11 @@ class Election(ClusterTest):
         leader.signal(signal.SIGCONT)
         eventually(lambda: len([r for r in proxy.requests("GET", "/leases/") if r.at > woken]) >= 3)
         self.assertEqual(writes(proxy, woken), [])
-        self.assertEqual(self.cluster.tainted(KEY), ["n0"])
+        self.assertEqual(self.cluster.tainted(KEY), ["n0", "n2"])
 
         self.assertEqual(successor.stop(), 0)
         eventually(self.holder, identity)
-        eventually(self.cluster.tainted, ["n0", "n1"])
+        eventually(self.cluster.tainted, ["n0", "n1", "n2"])
 
     def test_a_leader_that_cannot_renew_stops_writing_until_it_can(self):
         leader, proxy, _ = self.start_leader()
