@@ -3,6 +3,33 @@
 #include "core/model/duration.h"
 #include "core/remediation/wording.h"
 
+enum {
+    WINDOWS_AHEAD_MAX = 32
+};
+
+struct line_place {
+    const char *phrase;
+    int64_t until_ms; /* When the schedule makes room for it, or TIME_NEVER. */
+};
+
+/* Follows one budget's schedule into the future, for ever later places in its line. */
+struct outlook {
+    struct allowance allowance;
+    unsigned windows;
+};
+
+static int64_t outlook_room_ms(struct outlook *outlook, const struct account *account, size_t ahead)
+{
+    while (allowance_limit(&outlook->allowance, account->selected) <= account->used + ahead) {
+        if (outlook->allowance.until_ms == TIME_NEVER || outlook->windows == WINDOWS_AHEAD_MAX) {
+            return TIME_NEVER;
+        }
+        outlook->allowance = budget_rules_allowance(&account->rules, outlook->allowance.until_ms);
+        outlook->windows++;
+    }
+    return outlook->allowance.from_ms;
+}
+
 void line_places_init(struct line_places *places, const struct remediation *remediation)
 {
     *places = (struct line_places){0};
@@ -11,13 +38,16 @@ void line_places_init(struct line_places *places, const struct remediation *reme
         const struct account *account = remediation->ledger.accounts.items[i];
         struct text_list line = queue_line(&remediation->queue, account, arena);
         const char *usage = wording_of_usage(account, arena);
+        struct outlook outlook = {.allowance = account->allowance};
         for (size_t k = 0; k < line.count; k++) {
-            if (map_get(&places->phrases, line.items[k]) == NULL) {
-                const char **phrase = ARENA_NEW(arena, const char *, 1);
-                *phrase =
+            if (map_get(&places->by_node, line.items[k]) == NULL) {
+                struct line_place *place = ARENA_NEW(arena, struct line_place, 1);
+                place->phrase =
                     arena_format(arena, "%s in line, %s (budget %s)",
                                  wording_of_position(k + 1, arena), usage, account->object->name);
-                map_add(&places->phrases, line.items[k], phrase);
+                place->until_ms =
+                    account->problem == NULL ? outlook_room_ms(&outlook, account, k) : TIME_NEVER;
+                map_add(&places->by_node, line.items[k], place);
             }
         }
     }
@@ -25,7 +55,7 @@ void line_places_init(struct line_places *places, const struct remediation *reme
 
 void line_places_fini(struct line_places *places)
 {
-    map_fini(&places->phrases);
+    map_fini(&places->by_node);
     arena_fini(&places->arena);
 }
 
@@ -87,8 +117,10 @@ bool episode_wait(const struct episode *episode, const struct line_places *place
     if (episode->lane == NULL || lane_has_room(episode->lane, true)) {
         return false;
     }
-    const char *const *phrase = map_get(&places->phrases, name);
-    return waits_because(wait, "BudgetExhausted", arena_text(arena, *phrase));
+    /* Under several budgets, the room that one makes may go to others or be refused by the next. */
+    const struct line_place *place = map_get(&places->by_node, name);
+    wait->until_ms = episode->lane->pool->accounts.count == 1 ? place->until_ms : TIME_NEVER;
+    return waits_because(wait, "BudgetExhausted", arena_text(arena, place->phrase));
 }
 
 struct waits remediation_waits(const struct remediation *remediation, int64_t now_ms,

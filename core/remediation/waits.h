@@ -6,7 +6,7 @@
 
 /* Each waiting node's place in line, worked out once for any number of questions. */
 struct line_places {
-    struct map phrases; /* By node name. */
+    struct map by_node;
     struct arena arena;
 };
 
