@@ -1,7 +1,7 @@
 """`run --dry-run`, with read-only rights and under the eye of the API server's audit log."""
 
-from harness import (CONDITION, KEY, NODES, POLICIES, ClusterTest, Options, budget, eventually, main,
-                     matching, policy, reserve_port, stays)
+from harness import CONDITION, KEY, NODES, POLICIES, ClusterTest, Options
+from harness import budget, eventually, main, matching, policy, reserve_port, stays
 
 RBAC = "rbac.authorization.k8s.io"
 READER = "system:serviceaccount:default:reader"
