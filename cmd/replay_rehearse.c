@@ -24,7 +24,7 @@ static void trial_fini(struct trial *trial)
 static bool accept_manifest(void *stand_ins, const struct manifest *manifest, struct error *error)
 {
     (void)error;
-    if (manifest->object != NULL) {
+    if (manifest->object != NULL && !kind_names(manifest->object->kind)->read_only) {
         stand_ins_add(stand_ins, manifest->object);
     }
     return true;

@@ -104,8 +104,9 @@ static void show_gone(struct timeline *timeline, int64_t wall_ms, enum kind kind
 
 void timeline_show_cluster(struct timeline *timeline, const struct recorded *recorded)
 {
-    if (recorded->record.type != RECORD_INPUT) {
-        return;
+    if (recorded->record.type != RECORD_INPUT ||
+        kind_names(recorded->record.input.kind)->read_only) {
+        return; /* Namespaces come and go by the thousand, and bear on no node. */
     }
     struct arena *arena = &timeline->arena;
     arena_reset(arena);
@@ -122,7 +123,8 @@ void timeline_show_cluster(struct timeline *timeline, const struct recorded *rec
     } else if (input->type == INPUT_UPSERT_OBJECT && news_of(input->object, change) != NULL) {
         timeline_line(timeline, wall_ms, input->kind, input->object->name,
                       news_of(input->object, change));
-    } else if (input->type == INPUT_SYNC_END) {
+    } else if (input->type == INPUT_SYNC_END &&
+               (change->count > 0 || !kind_names(input->kind)->optional)) {
         timeline_line(timeline, wall_ms, input->kind, NULL,
                       arena_format(arena, "listed: %zu", change->count));
     } else if (input->type == INPUT_WATCH_LOST) {
@@ -142,7 +144,7 @@ void timeline_show_process(struct timeline *timeline, const struct record *recor
         bool led = record->now.monotonic_ms < timeline->lead_until_ms;
         timeline->lead_until_ms = record->input.lead_until_ms;
         if (led != (record->now.monotonic_ms < timeline->lead_until_ms)) {
-            print(timeline, record->now.wall_ms, "operator", led ? "standing by" : "leading");
+            print(timeline, record->now.wall_ms, "operator", led ? "no longer leading" : "leading");
         }
     }
 }
