@@ -107,6 +107,9 @@ void instrument_refresh(struct instrument *instrument, struct instant now)
     struct metrics_port metrics = instrument->metrics;
     METRIC_RECORD(metrics, &LEADER, loop_is_leader(instrument->loop), NULL);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (kind == KIND_NAMESPACE && !view_kind_is_watched(engine, kind)) {
+            continue; /* A watch that is not needed is not down. */
+        }
         const char *name = kind_names(kind)->kind;
         METRIC_RECORD(metrics, &WATCH_UP, view_kind_is_synced(engine, kind), name);
         METRIC_RECORD(metrics, &OBJECTS, (double)view_count(engine, kind), name);

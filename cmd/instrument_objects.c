@@ -1,5 +1,6 @@
 #include "cmd/instrument_objects.h"
 
+#include "adapters/http/placement_hooks.h"
 #include "core/view.h"
 
 static const struct metric POLICY_NODES = {
@@ -69,6 +70,20 @@ static const struct metric BUDGET_EXHAUSTED = {
     .labels = {"budget"},
 };
 
+static const struct metric PLACEMENT_NAMESPACES = {
+    .name = "node_warden_placement_namespaces",
+    .help = "Namespaces that the placement policy matches, and those in which it is applied.",
+    .type = METRIC_GAUGE,
+    .labels = {"policy", "state"},
+};
+
+static const struct metric PLACEMENT_VALID = {
+    .name = "node_warden_placement_policy_valid",
+    .help = "0 while the placement policy is InvalidSpec, and otherwise 1.",
+    .type = METRIC_GAUGE,
+    .labels = {"policy"},
+};
+
 static void record_policy(struct metrics_port metrics, const struct engine *engine, size_t index,
                           struct instant now)
 {
@@ -101,6 +116,18 @@ static void record_budget(struct metrics_port metrics, const struct engine *engi
     METRIC_RECORD(metrics, &BUDGET_EXHAUSTED, gauges.waiting > 0, name);
 }
 
+static void record_placement(struct metrics_port metrics, const struct engine *engine, size_t index,
+                             struct instant now)
+{
+    (void)now;
+    const char *name = view_object(engine, KIND_PLACEMENT, index)->name;
+    struct placement_gauges gauges = view_placement_gauges(engine, index);
+    METRIC_RECORD(metrics, &PLACEMENT_NAMESPACES, (double)gauges.matched, name, "matched");
+    METRIC_RECORD(metrics, &PLACEMENT_NAMESPACES, (double)gauges.applied, name, "applied");
+    METRIC_RECORD(metrics, &PLACEMENT_VALID, gauges.valid, name);
+    METRIC_RECORD(metrics, &PLACEMENT_DECISIONS, 0, name, "denied");
+}
+
 enum {
     METRICS_PER_KIND_MAX = 8
 };
@@ -114,6 +141,8 @@ static const struct {
                      {&POLICY_NODES, &POLICY_VALID, &GUARD_TRIPPED, &SIGNAL_PRESENT,
                       &OLDEST_REMEDIATION, &TAINT_OPERATIONS}},
     [KIND_BUDGET] = {record_budget, {&BUDGET_NODES, &BUDGET_EXHAUSTED}},
+    [KIND_PLACEMENT] = {record_placement,
+                        {&PLACEMENT_NAMESPACES, &PLACEMENT_VALID, &PLACEMENT_DECISIONS}},
 };
 
 void object_meter_fini(struct object_meter *meter)

@@ -222,7 +222,8 @@ void write_meter_refresh(struct write_meter *meter, const struct engine *engine)
 
     size_t workers_max = meter->node_writes_max;
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        workers_max += kind != KIND_NODE ? view_count(engine, kind) : 0;
+        workers_max +=
+            kind != KIND_NODE && !kind_names(kind)->read_only ? view_count(engine, kind) : 0;
     }
     record(meter, &WORKERS_MAX, (double)workers_max);
 }

@@ -61,8 +61,16 @@ bool webhook_server_start(struct webhook_server *webhook, const struct serve_con
         .keep_alive = true,
         .log = context->log,
     };
-    object_hooks_route(snapshot_shelf_port(webhook->shelf), context->metrics, context->log,
-                       &webhook->arena, &options.routes);
+    struct admission_port admission = snapshot_shelf_port(webhook->shelf);
+    placement_hooks_init(&webhook->placement, admission, context->metrics, context->log);
+    *ARENA_APPEND(&webhook->arena, &options.routes) =
+        admission_hook_route(&webhook->placement.mutate);
+    *ARENA_APPEND(&webhook->arena, &options.routes) =
+        admission_hook_route(&webhook->placement.validate);
+    if (context->client != NULL) {
+        object_hooks_route(admission, context->metrics, context->log, &webhook->arena,
+                           &options.routes);
+    }
     /* Listening comes first, so that a wrong address changes nothing in the cluster. */
     webhook->server = http_server_new(&options, error);
     return webhook->server != NULL && keep_identity(webhook, context, error);
@@ -73,6 +81,9 @@ void webhook_server_fini(struct webhook_server *webhook)
     certificate_secret_free(webhook->secret);
     certificate_files_free(webhook->files);
     http_server_free(webhook->server);
+    if (webhook->shelf != NULL) {
+        placement_hooks_fini(&webhook->placement);
+    }
     snapshot_shelf_free(webhook->shelf);
     tls_identity_free(webhook->identity);
     arena_fini(&webhook->arena);

@@ -1,6 +1,7 @@
 /* The webhook server of `run`, with its certificate. */
 #pragma once
 
+#include "adapters/http/placement_hooks.h"
 #include "adapters/http/server.h"
 #include "adapters/http/snapshot_shelf.h"
 #include "adapters/kube/client.h"
@@ -11,7 +12,7 @@
 /* What the servers of `run` are started from. All of it outlives them. */
 struct serve_context {
     const struct serve_settings *settings;
-    struct kube_client *client;
+    struct kube_client *client; /* NULL under the `webhook` command. */
     struct metrics_port metrics;
     struct log_port log;
 };
@@ -22,6 +23,7 @@ struct webhook_server {
     struct certificate_files *files; /* One of these two keeps the identity. */
     struct certificate_secret *secret;
     struct snapshot_shelf *shelf;
+    struct placement_hooks placement;
     struct http_server *server;
     struct arena arena;
 };

@@ -13,6 +13,11 @@ bool view_kind_is_synced(const struct engine *engine, enum kind kind)
     return engine->caches[kind].sync == SYNC_CURRENT || engine->caches[kind].sync == SYNC_ABSENT;
 }
 
+bool view_kind_is_watched(const struct engine *engine, enum kind kind)
+{
+    return engine->caches[kind].asked;
+}
+
 size_t view_count(const struct engine *engine, enum kind kind)
 {
     return kind == KIND_NODE ? engine->nodes.records.count : engine->objects[kind].resources.count;

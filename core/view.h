@@ -11,6 +11,9 @@
 /* Whether this kind's cache is complete and its watch is up. An absent kind counts as synced. */
 bool view_kind_is_synced(const struct engine *engine, enum kind kind);
 
+/* Whether it has been asked for. Namespaces are not, until there is a placement policy. */
+bool view_kind_is_watched(const struct engine *engine, enum kind kind);
+
 /* Nodes and objects are indexed in order of name. */
 size_t view_count(const struct engine *engine, enum kind kind);
 const struct node *view_node(const struct engine *engine, size_t index);

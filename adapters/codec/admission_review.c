@@ -33,6 +33,28 @@ size_t admission_review_cost_bytes(const char *bytes, size_t length)
     return cost_bytes;
 }
 
+bool admission_review_prune(const char *bytes, size_t length, const struct json_keep *keep,
+                            struct buffer *out, struct error *error)
+{
+    static const struct json_keep USER[] = {{"username", NULL}, {"groups", NULL}, {0}};
+    const struct json_keep request[] = {
+        {"uid", NULL},
+        {"kind", NULL},
+        {"subResource", NULL},
+        {"namespace", NULL},
+        {"name", NULL},
+        {"operation", NULL},
+        {"userInfo", USER},
+        {"object", keep},
+        {"oldObject", keep},
+        {"dryRun", NULL},
+        {0},
+    };
+    const struct json_keep review[] = {
+        {"apiVersion", NULL}, {"kind", NULL}, {"request", request}, {0}};
+    return json_prune(bytes, length, review, out, error);
+}
+
 static bool read_operation(const char *text, enum admission_operation *operation,
                            struct error *error)
 {

@@ -1,6 +1,7 @@
 /* AdmissionReview, in admission.k8s.io/v1 and v1beta1. */
 #pragma once
 
+#include "adapters/codec/json_prune.h"
 #include "core/admission/verdict.h"
 #include "core/base/buffer.h"
 #include "core/base/error.h"
@@ -21,7 +22,14 @@ struct admission_review {
 struct admission_answer {
     struct verdict verdict;
     const char *patch; /* The text of a JSON patch, or NULL. Only from a mutating hook. */
+    /* Why there is no verdict, or NULL. The call then fails, which leaves it to the failurePolicy.
+     */
+    const char *failure;
 };
+
+/* Appends the review, less what decoding ignores and what `keep` does not name in its objects. */
+MUST_USE bool admission_review_prune(const char *bytes, size_t length, const struct json_keep *keep,
+                                     struct buffer *out, struct error *error);
 
 /* At most how much memory decoding these bytes takes. Dense JSON swells a hundredfold. */
 size_t admission_review_cost_bytes(const char *bytes, size_t length);

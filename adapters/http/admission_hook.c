@@ -44,24 +44,45 @@ static enum result result_of(const struct verdict *verdict)
     return verdict->warnings.count > 0 ? RESULT_WARNED : RESULT_ALLOWED;
 }
 
+static enum result refuse(const struct admission_hook *hook, const struct error *error,
+                          struct http_response *response)
+{
+    /* Anyone who reaches the port can cause this, so it must not fill the log. */
+    LOG(hook->log, LOG_DEBUG, "malformed admission review", {"webhook", hook->path},
+        {"error", error->message});
+    http_respond(response, HTTP_BAD_REQUEST, error->message);
+    return RESULT_MALFORMED;
+}
+
 static enum result respond(const struct admission_hook *hook, const struct http_request *request,
                            struct http_response *response)
 {
-    size_t cost_bytes = admission_review_cost_bytes(request->body, request->body_bytes);
-    if (!http_reserve(request, cost_bytes, response)) {
+    const char *body = request->body;
+    size_t body_bytes = request->body_bytes;
+    CLEANUP(buffer_fini) struct buffer pruned = {0};
+    struct error error;
+    if (hook->reads != NULL) {
+        if (!admission_review_prune(body, body_bytes, hook->reads, &pruned, &error)) {
+            return refuse(hook, &error, response);
+        }
+        body = pruned.bytes;
+        body_bytes = pruned.length;
+    }
+    if (!http_reserve(request, admission_review_cost_bytes(body, body_bytes), response)) {
         return response->status == HTTP_TOO_LARGE ? RESULT_MALFORMED : RESULT_UNAVAILABLE;
     }
     CLEANUP(admission_review_fini) struct admission_review review = {0};
     CLEANUP(arena_fini) struct arena arena = {0};
     struct admission_answer answer = {0};
-    struct error error;
-    if (!admission_review_decode(request->body, request->body_bytes, &review, &error) ||
+    if (!admission_review_decode(body, body_bytes, &review, &error) ||
         !hook->answer(hook->context, &review, &arena, &answer, &error)) {
-        /* Anyone who reaches the port can cause this, so it must not fill the log. */
-        LOG(hook->log, LOG_DEBUG, "malformed admission review", {"webhook", hook->path},
-            {"error", error.message});
-        http_respond(response, HTTP_BAD_REQUEST, error.message);
-        return RESULT_MALFORMED;
+        return refuse(hook, &error, response);
+    }
+    if (answer.failure != NULL) {
+        LOG(hook->log, LOG_WARNING, "admission failed", {"webhook", hook->path},
+            {"error", answer.failure});
+        http_respond(response, HTTP_UNAVAILABLE, answer.failure);
+        return RESULT_UNAVAILABLE;
     }
     if (answer.verdict.denial != NULL) {
         const struct admission_request *asked = &review.request;

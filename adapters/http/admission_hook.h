@@ -16,6 +16,7 @@ struct admission_hook {
                    struct admission_answer *answer, struct error *error);
     struct metrics_port metrics;
     struct log_port log;
+    const struct json_keep *reads; /* If set, the hook gets only these members of the objects. */
 };
 
 /* The route borrows the hook. */

@@ -65,7 +65,7 @@ void object_hooks_route(struct admission_port admission, struct metrics_port met
         if (review_covers(kind)) {
             struct object_hook *hook = ARENA_NEW(arena, struct object_hook, 1);
             *hook = (struct object_hook){
-                .hook = {review_path(kind, arena), hook, answer_review, metrics, log},
+                .hook = {review_path(kind, arena), hook, answer_review, metrics, log, NULL},
                 .kind = kind,
                 .admission = admission,
             };

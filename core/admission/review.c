@@ -19,10 +19,21 @@ static void review_budget(struct proposal proposal, const struct snapshot *snaps
     }
 }
 
+static void review_placement(struct proposal proposal, const struct snapshot *snapshot,
+                             struct arena *arena, struct verdict *verdict)
+{
+    (void)snapshot;
+    const char *problem = proposal.object->spec.placement->problem;
+    if (problem != NULL) {
+        verdict_deny(arena, verdict, "%s", problem);
+    }
+}
+
 /* A kind that is listed here gets its route. */
 static reviewer *const REVIEWERS[KIND_COUNT] = {
     [KIND_POLICY] = review_policy,
     [KIND_BUDGET] = review_budget,
+    [KIND_PLACEMENT] = review_placement,
 };
 
 bool review_covers(enum kind kind)

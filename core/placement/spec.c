@@ -91,6 +91,17 @@ bool placement_reads_namespaces(const struct placement *placement)
             selector->expressions.count > 0);
 }
 
+bool placement_check_standalone(const struct placement *placement, struct error *error)
+{
+    if (placement->problem != NULL) {
+        return error_set(error, "InvalidSpec: %s", placement->problem);
+    }
+    return !placement_reads_namespaces(placement) ||
+           error_set(error, "%s needs a cluster, to read namespaces from",
+                     placement->reads_annotations ? "spec.namespaceAnnotations"
+                                                  : "spec.match.namespaceSelector");
+}
+
 enum name_match placement_matches_name(const struct placement *placement, const char *name)
 {
     if (placement->matches_nothing) {

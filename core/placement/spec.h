@@ -10,6 +10,9 @@ void placement_prepare(struct arena *arena, struct placement *placement);
 /* Whether it looks at more of a namespace than its name. */
 bool placement_reads_namespaces(const struct placement *placement);
 
+/* Fails unless it is valid and can do without a cluster. */
+MUST_USE bool placement_check_standalone(const struct placement *placement, struct error *error);
+
 enum name_match placement_matches_name(const struct placement *placement, const char *name);
 enum name_match placement_matches(const struct placement *placement,
                                   const struct namespace_facts *space);

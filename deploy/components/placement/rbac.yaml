@@ -1,0 +1,25 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: node-warden-placement
+  labels:
+    app.kubernetes.io/name: node-warden
+rules:
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+  # To fill in caBundle.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [node-warden-placement]
+    verbs: [get, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: node-warden-placement
+  labels:
+    app.kubernetes.io/name: node-warden
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: node-warden-placement}
+subjects:
+  - {kind: ServiceAccount, name: node-warden, namespace: node-warden-system}

@@ -1,0 +1,68 @@
+"""For tests of pod placement: the component, and builders of its objects."""
+
+import json
+import os
+from typing import Any, Mapping
+
+from .api import Json
+from .control_plane import ControlPlane
+from .objects import GROUP_VERSION, pod
+from .programs import DEPLOY
+from .serving import Replica, ServingTest
+from .waiting import eventually
+
+PLACEMENTS = f"/apis/{GROUP_VERSION}/podplacementpolicies"
+ANNOTATION = "scheduler.alpha.kubernetes.io/"
+
+
+def placement(name: str, *patterns: str, **spec: Any) -> Json:
+    match = {"match": {"namespaceNamePatterns": list(patterns)}} if patterns else {}
+    return {"apiVersion": GROUP_VERSION, "kind": "PodPlacementPolicy", "metadata": {"name": name},
+            "spec": {**match, **spec}}
+
+
+def namespace(name: str, labels: Mapping[str, str] | None = None,
+              annotations: Mapping[str, str] | None = None) -> Json:
+    return {"apiVersion": "v1", "kind": "Namespace",
+            "metadata": {"name": name, "labels": dict(labels or {}),
+                         "annotations": dict(annotations or {})}}
+
+
+def workload(kind: str, name: str, space: str, **spec: Any) -> Json:
+    """A DaemonSet, Deployment or the like. Keywords are fields of its pods' spec."""
+    return {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name, "namespace": space},
+            "spec": {"selector": {"matchLabels": {"app": name}},
+                     "template": {"metadata": {"labels": {"app": name}},
+                                  "spec": pod(name, **spec)["spec"]}}}
+
+
+def install_component(plane: ControlPlane) -> None:
+    """Through an overlay, as a user would."""
+    overlay = plane.new_path("overlay")
+    overlay.mkdir()
+    base = os.path.relpath(DEPLOY, overlay)
+    (overlay / "kustomization.yaml").write_text(
+        json.dumps({"resources": [base], "components": [f"{base}/components/placement"]}))
+    plane.kubectl("apply", "--server-side", "--validate=false", "-k", overlay)
+
+
+class PlacementTest(ServingTest):
+    def start_placing(self, *flags: str, **settings: Any) -> Replica:
+        """Returns once the API server calls both pod hooks."""
+        replica = self.start_replica(*flags, **settings)
+
+        def called() -> bool:
+            self.try_create(pod("probe"))
+            series = 'node_warden_admissions_total{webhook="/validate-pods",result="allowed"}'
+            return replica.metrics()[series] > 0
+        eventually(called, what="the pod hooks are called")
+        return replica
+
+    def enact(self, *policies: Json) -> None:
+        """Returns once the operator has seen them."""
+        for policy in policies:
+            self.cluster.create(policy)
+        self.await_status(*(policy["metadata"]["name"] for policy in policies))
+
+    def await_status(self, *names: str) -> None:
+        eventually(lambda: all(self.cluster.status(name, PLACEMENTS) for name in names))
