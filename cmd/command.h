@@ -43,4 +43,6 @@ extern const struct command REPLAY_COMMAND;
 
 extern const struct command CLEANUP_COMMAND;
 
+extern const struct command WEBHOOK_COMMAND;
+
 extern const struct command VERSION_COMMAND;

@@ -15,6 +15,7 @@ static const struct command *const COMMANDS[] = {
     &EXPLAIN_COMMAND,
     &REPLAY_COMMAND,
     &CLEANUP_COMMAND,
+    &WEBHOOK_COMMAND,
     &VERSION_COMMAND,
     NULL,
     /* clang-format on */
