@@ -9,5 +9,8 @@ foreach(file IN LISTS e2e_files)
     set_tests_properties("${name}" PROPERTIES
         LABELS e2e
         TIMEOUT 600
-        ENVIRONMENT "NODE_WARDEN=${PROJECT_BINARY_DIR}/node-warden")
+        ENVIRONMENT "NODE_WARDEN=${NODE_WARDEN_BINARY}")
 endforeach()
+
+# It is long but idle, so it starts first and the others run beside it.
+set_tests_properties(e2e.silence PROPERTIES COST 1000)

@@ -45,7 +45,8 @@ class Decision(ClusterTest):
                   {"key": "a", "effect": "NoSchedule"}, {"key": "a", "effect": "PreferNoSchedule"}]
         taint = {"key": KEY, "value": "v", "effect": "NoExecute"}
         self.cluster.add_node("n1", sick=True, taints=others)
-        self.cluster.create(policy("p", remediations={"taint": {**taint, "timeAdded": timestamp()}}))
+        written = {**taint, "timeAdded": timestamp()}
+        self.cluster.create(policy("p", remediations={"taint": written}))
         self.start_operator()
         eventually(lambda: self.cluster.taints("n1"), [*others, taint])
         self.cluster.heal("n1")

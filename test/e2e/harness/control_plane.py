@@ -134,8 +134,9 @@ class ControlPlane:
                          cluster: Mapping[str, object] | None = None,
                          namespace: str = "default") -> Path:
         """`user` is the kubeconfig's user entry. `cluster` overrides fields; None drops one."""
-        entry = {"server": f"https://127.0.0.1:{self.port}",
-                 "certificate-authority": str(self.authority.certificate), **(cluster or {})}
+        entry: dict[str, object] = {
+            "server": f"https://127.0.0.1:{self.port}",
+            "certificate-authority": str(self.authority.certificate), **(cluster or {})}
         context = {"cluster": "test", "user": "test", "namespace": namespace}
         return self.write_file("kubeconfig", json.dumps({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",

@@ -1,0 +1,30 @@
+"""A connection that stays open and says nothing. This waits out a real watch: a minute or two."""
+
+from harness import NODES, ClusterTest, eventually, main, policy
+
+
+class Silence(ClusterTest):
+    def test_a_dead_watch_and_a_dead_write_are_given_up(self):
+        self.cluster.add_node("before", sick=True)
+        self.cluster.add_node("after")
+        self.cluster.create(policy("p"))
+        proxy = self.start_proxy()
+
+        def is_first(request, verb):
+            return request in proxy.requests(verb, NODES)[:1]
+
+        proxy.black_hole(lambda request: is_first(request, "PATCH"))
+        self.start_operator(via=proxy.url)
+        eventually(self.cluster.tainted, ["before"], timeout=60)
+        eventually(lambda: self.cluster.status("p").get("remediatedCount"), 1)
+
+        proxy.black_hole(lambda request: is_first(request, "WATCH"))
+        self.cluster.sicken("after")
+        watch = proxy.requests("WATCH", NODES)[0]
+        eventually(self.cluster.tainted, ["after", "before"],
+                   timeout=int(watch.query["timeoutSeconds"]) + 60)
+        self.assertGreater(len(proxy.requests("WATCH", NODES)), 1)
+
+
+if __name__ == "__main__":
+    main()
