@@ -12,7 +12,9 @@
 struct cleanup_options {
     bool yes;
     const char *timeout;
+    bool abandon;
     struct kube_source source;
+    const char *management_kubeconfig;
 };
 
 static const struct flag CLEANUP_FLAGS[] = {
@@ -20,6 +22,10 @@ static const struct flag CLEANUP_FLAGS[] = {
      .type = FLAG_BOOL,
      .offset = offsetof(struct cleanup_options, yes),
      .help = "Make the changes. Without it they are only listed."},
+    {.name = "abandon",
+     .type = FLAG_BOOL,
+     .offset = offsetof(struct cleanup_options, abandon),
+     .help = "Give up on repairs that cannot be undone now, and say what they leave behind."},
     {.name = "timeout",
      .offset = offsetof(struct cleanup_options, timeout),
      .placeholder = "DURATION",
@@ -60,7 +66,7 @@ static enum exit_status run(const void *parsed, const char *operand, struct erro
     (void)operand;
     const struct cleanup_options *options = parsed;
     struct system_log log = {.descriptor = STDERR_FILENO, .level = LOG_WARNING};
-    struct cleanup cleanup = {.acts = options->yes};
+    struct cleanup cleanup = {.acts = options->yes, .abandons = options->abandon};
     if (!duration_parse(options->timeout, &cleanup.timeout_ms, error)) {
         error_wrap(error, "--timeout");
         return EXIT_ERROR;
@@ -68,6 +74,8 @@ static enum exit_status run(const void *parsed, const char *operand, struct erro
     /* Webhooks go before the objects, whose finalizers they might stop us from removing. */
     bool finished = connection_init(&cleanup.connection, options->source, system_log_port(&log),
                                     (struct metrics_port){0}, error) &&
+                    connection_add_management(&cleanup.connection, options->management_kubeconfig,
+                                              (struct metrics_port){0}, error) &&
                     cleanup_check_leases(&cleanup, error) && cleanup_webhooks(&cleanup, error) &&
                     cleanup_objects(&cleanup, error);
     connection_fini(&cleanup.connection);
@@ -95,6 +103,7 @@ const struct command CLEANUP_COMMAND = {
         {
             {CLEANUP_FLAGS, 0},
             {CLUSTER_FLAGS, offsetof(struct cleanup_options, source)},
+            {MANAGEMENT_FLAGS, offsetof(struct cleanup_options, management_kubeconfig)},
         },
     .options_bytes = sizeof(struct cleanup_options),
     .run = run,

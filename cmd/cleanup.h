@@ -6,6 +6,7 @@
 struct cleanup {
     struct connection connection;
     bool acts; /* Otherwise it only says what it would do. */
+    bool abandons;
     int64_t timeout_ms;
     size_t steps; /* Reported so far. */
 };

@@ -150,6 +150,7 @@ bool cleanup_objects(struct cleanup *cleanup, struct error *error)
         .node_writes_max = KUBE_NODE_WRITES_MAX,
         .handover_ms = REQUEST_TIMEOUT_MS, /* The operator may have been killed a moment ago. */
         .undo_all = true,
+        .abandon = cleanup->abandons,
     };
     struct loop_ports ports = cleanup->connection.ports;
     if (!cleanup->acts) {

@@ -29,12 +29,30 @@ bool connection_init(struct connection *connection, struct kube_source source, s
     return true;
 }
 
+bool connection_add_management(struct connection *connection, const char *kubeconfig,
+                               struct metrics_port metrics, struct error *error)
+{
+    if (kubeconfig == NULL || kubeconfig[0] == '\0') {
+        return true;
+    }
+    connection->management = kube_client_new((struct kube_source){kubeconfig, NULL},
+                                             connection->ports.log, metrics, error);
+    if (connection->management == NULL) {
+        return error_wrap(error, "--management-kubeconfig");
+    }
+    kube_cluster_set_management(connection->cluster, connection->management);
+    return true;
+}
+
 void connection_fini(struct connection *connection)
 {
     if (connection->client != NULL) {
         system_catch_stop(NULL, NULL);
         kube_cluster_free(connection->cluster);
         kube_client_free(connection->client);
+    }
+    if (connection->management != NULL) {
+        kube_client_free(connection->management);
     }
     *connection = (struct connection){0};
 }

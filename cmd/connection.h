@@ -6,6 +6,7 @@
 
 struct connection {
     struct kube_client *client;
+    struct kube_client *management; /* NULL unless Cluster API is in another cluster. */
     struct kube_cluster *cluster;
     struct loop_ports ports;
     char identity[128]; /* Of this process: the host's name, "_" and a random number. */
@@ -16,6 +17,10 @@ MUST_USE bool connection_init(struct connection *connection, struct kube_source 
                               struct log_port log, struct metrics_port metrics,
                               struct error *error);
 void connection_fini(struct connection *connection);
+
+/* Reaches Cluster API's objects by this kubeconfig from now on, unless it is NULL or "". */
+MUST_USE bool connection_add_management(struct connection *connection, const char *kubeconfig,
+                                        struct metrics_port metrics, struct error *error);
 
 /* Stops the loop cleanly, which takes a bounded time, and lets the last Events out. */
 void connection_wind_down(struct connection *connection, struct loop *loop);

@@ -12,3 +12,10 @@ const struct flag CLUSTER_FLAGS[] = {
      .help = "The kubeconfig's context to use, in place of its current one."},
     {0},
 };
+
+const struct flag MANAGEMENT_FLAGS[] = {
+    {.name = "management-kubeconfig",
+     .placeholder = "FILE",
+     .help = "How to reach Cluster API's Machines, if they are in another cluster."},
+    {0},
+};

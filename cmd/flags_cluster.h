@@ -6,3 +6,6 @@
 
 /* Fills a struct kube_source. */
 extern const struct flag CLUSTER_FLAGS[];
+
+/* Fills a const char *. */
+extern const struct flag MANAGEMENT_FLAGS[];

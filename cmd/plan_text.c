@@ -130,6 +130,20 @@ static void print_waits(struct page *page, const struct plan *plan,
     }
 }
 
+static void print_repairs(struct page *page, const struct status *status)
+{
+    for (size_t i = 0; i < status->repairs.count && i < WAITS_SHOWN; i++) {
+        const struct status_repair *repair = &status->repairs.items[i];
+        PAGE_ROW(page, TONE_CAUTION, ">", repair->node,
+                 arena_format(&page->arena, "repair: %s", repair->step), repair->message);
+    }
+    if (status->repairs.count > WAITS_SHOWN) {
+        PAGE_ROW(page, TONE_CAUTION, ">",
+                 arena_format(&page->arena, "and %zu more repairs; -o json lists them all",
+                              status->repairs.count - WAITS_SHOWN));
+    }
+}
+
 /* Returns whether it needs attention. */
 static bool print_object(struct page *page, const struct plan *plan,
                          const struct plan_object *object)
@@ -144,6 +158,7 @@ static bool print_object(struct page *page, const struct plan *plan,
         }
     }
     print_waits(page, plan, object);
+    print_repairs(page, &object->status);
     struct text_list unknown = status_list(&object->status, "unknownNodes");
     if (!alarmed || unknown.count < (size_t)status_count(&object->status, "selectedCount")) {
         print_unknown_nodes(page, unknown); /* Otherwise the alarm has said it. */

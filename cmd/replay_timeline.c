@@ -175,6 +175,13 @@ void timeline_show_step(void *context, const struct input *input, struct instant
             timeline_line(
                 timeline, now.wall_ms, KIND_NODE, change->node.name,
                 arena_format(arena, "%s: %s", deed_describe_change(arena, change), change->why));
+        } else if (effect->type == EFFECT_REQUEST && effect->request.type == REQUEST_CALL &&
+                   verb_writes(effect->request.call.verb)) {
+            print(timeline, now.wall_ms, "operator", effect->request.target.name);
+        } else if (effect->type == EFFECT_EVENT && effect->event.regarding.kind == KIND_NODE &&
+                   !effect->event.warning && text_equal(effect->event.action, "Repair")) {
+            timeline_line(timeline, now.wall_ms, KIND_NODE, effect->event.regarding.name,
+                          effect->event.reason);
         } else if (effect->type == EFFECT_NOTICE && effect->notice.level >= LOG_WARNING) {
             show_notice(timeline, now.wall_ms, &effect->notice);
         }

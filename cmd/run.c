@@ -59,8 +59,11 @@ static bool start(struct process *process, struct error *error)
         return false;
     }
     process->serve = serve_new(&options->serve, options->dry_run, log, error);
-    if (process->serve == NULL || !connection_init(&process->connection, options->source, log,
-                                                   serve_metrics_port(process->serve), error)) {
+    if (process->serve == NULL ||
+        !connection_init(&process->connection, options->source, log,
+                         serve_metrics_port(process->serve), error) ||
+        !connection_add_management(&process->connection, options->management_kubeconfig,
+                                   serve_metrics_port(process->serve), error)) {
         return false;
     }
     bool elects = options->leader_elect && !options->dry_run;

@@ -8,6 +8,7 @@
 
 struct run_options {
     struct kube_source source;
+    const char *management_kubeconfig;
 
     bool dry_run;
     bool leader_elect;

@@ -61,6 +61,7 @@ const struct command RUN_COMMAND = {
     .groups =
         {
             {CLUSTER_FLAGS, FIELD(source)},
+            {MANAGEMENT_FLAGS, FIELD(management_kubeconfig)},
             {RUN_FLAGS, 0},
             {SERVE_FLAGS, FIELD(serve)},
             {LOG_FLAGS, FIELD(log)},

@@ -14,6 +14,7 @@ struct engine *engine_new(const struct engine_options *options)
     engine->remediation.nodes = &engine->nodes;
     engine->remediation.budgets = &engine->objects[KIND_BUDGET];
     engine->remediation.undo_all = options->undo_all;
+    engine->remediation.abandon = options->undo_all && options->abandon;
     engine->coverage.policies = &engine->objects[KIND_PLACEMENT];
     engine->coverage.namespaces = &engine->objects[KIND_NAMESPACE];
     engine->coverage.silent = options->undo_all;
@@ -74,6 +75,10 @@ static void on_reply(struct engine *engine, const struct reply *reply)
 {
     struct step *step = &engine->step;
     step->unanswered -= step->unanswered > 0 ? 1 : 0;
+    if (reply->type == REQUEST_CALL) {
+        repairs_on_reply(&engine->remediation, step, reply);
+        return;
+    }
     if (reply->type == REQUEST_PATCH_NODE) {
         struct node_record *record = node_writer_on_reply(&engine->writer, step, reply);
         if (record != NULL) {

@@ -17,6 +17,8 @@ struct engine_options {
     int64_t handover_ms;
     /* Treats every object as deleted: undoes what each did and removes its finalizer. */
     bool undo_all;
+    /* With `undo_all`: gives up on a repair that cannot be undone now, and says what is left. */
+    bool abandon;
 };
 
 struct engine;

@@ -63,6 +63,7 @@ static int64_t next_write_ms(const struct engine *engine)
 {
     int64_t next_ms = handover_is_over(engine) ? TIME_NEVER : engine->handover_until_ms;
     next_ms = time_earlier(next_ms, heap_first_key(&engine->writer.timers));
+    next_ms = time_earlier(next_ms, engine->remediation.repairs.due.monotonic_ms);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!kind_names(kind)->read_only) {
             next_ms = time_earlier(next_ms, resource_set_deadline_ms(&engine->objects[kind]));
@@ -88,6 +89,7 @@ void tick_run(struct engine *engine)
     if (may_write(engine)) {
         wake_gates(engine); /* This may find a watch to be behind, and so forbid writing. */
     }
+    repairs_tick(&engine->remediation, step, may_write(engine) && handover_is_over(engine));
     if (may_write(engine)) {
         write_nodes(engine);
     }

@@ -1,5 +1,6 @@
 #include "adapters/codec/record_json.h"
 
+#include "adapters/codec/item_json.h"
 #include "adapters/codec/json_tree.h"
 #include "adapters/codec/object_json.h"
 #include "adapters/codec/record_fields.h"
@@ -70,6 +71,10 @@ static const struct field REPLY[] = {
     {"version", &FIELD_TEXT, AT(reply.version)},
     {"message", &FIELD_TEXT, AT(reply.message)},
     {"retryAfterMs", &FIELD_INTEGER, AT(reply.retry_after_ms), .max = DAY_MS},
+    {"items", &FIELD_LIST, AT(reply.answer.items), .fields = ITEM_FIELDS,
+     .item_bytes = sizeof(struct item)},
+    {"nextPage", &FIELD_TEXT, AT(reply.answer.next_page)},
+    {"plural", &FIELD_TEXT, AT(reply.answer.plural)},
     {0},
 };
 
@@ -80,6 +85,18 @@ static const struct field PATCH[] = {
      .presence = FIELD_PRESENCE(struct record, effect.request.patch.sets_taints)},
     {"labels", &FIELD_PAIRS_PATCH, AT(effect.request.patch.labels)},
     {"annotations", &FIELD_PAIRS_PATCH, AT(effect.request.patch.annotations)},
+    {0},
+};
+
+/* Never the payload of a creation. */
+static const struct field CALL[] = {
+    TARGET,
+    {"verb", &FIELD_CHOICE, NEEDED(effect.request.call.verb), .choices = VERB_NAMES},
+    {"replicas", &FIELD_INTEGER, AT(effect.request.call.replicas),
+     .presence = FIELD_PRESENCE(struct record, effect.request.call.sets_replicas)},
+    {"graceSeconds", &FIELD_INTEGER, AT(effect.request.call.grace_s),
+     .presence = FIELD_PRESENCE(struct record, effect.request.call.sets_grace)},
+    {"annotations", &FIELD_PAIRS_PATCH, AT(effect.request.call.annotations)},
     {0},
 };
 
@@ -145,6 +162,7 @@ static const struct form {
     {"effect", "patch-node", PATCH, RECORD_EFFECT, .request = REQUEST_PATCH_NODE},
     {"effect", "set-finalizers", FINALIZERS, RECORD_EFFECT, .request = REQUEST_SET_FINALIZERS},
     {"effect", "write-status", STATUS, RECORD_EFFECT, .request = REQUEST_WRITE_STATUS},
+    {"effect", "call", CALL, RECORD_EFFECT, .request = REQUEST_CALL},
     {"effect", "sync", SYNC, RECORD_EFFECT, .effect = EFFECT_SYNC},
     {"effect", "changed", CHANGE, RECORD_EFFECT, .effect = EFFECT_CHANGED},
     {"effect", "event", EVENT, RECORD_EFFECT, .effect = EFFECT_EVENT},

@@ -35,6 +35,7 @@ static bool read_content(struct arena *arena, struct span body, struct reply *re
     case REQUEST_PATCH_NODE:
     case REQUEST_SET_FINALIZERS:
     case REQUEST_WRITE_STATUS:
+    case REQUEST_CALL: /* Its answer is call_reply_decode()'s business. */
         return true;
     case REQUEST_GET_LEASE:
     case REQUEST_PUT_LEASE:

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "adapters/codec/call_http.h"
 #include "adapters/codec/json_tree.h"
 #include "adapters/codec/lease_json.h"
 #include "adapters/codec/media_type.h"
@@ -36,24 +37,39 @@ void request_path_escape(struct buffer *path, const char *text)
     }
 }
 
-static void add_segment(struct buffer *path, const char *name)
+void request_path_segment(struct buffer *path, const char *name)
 {
     buffer_append_text(path, "/");
     request_path_escape(path, name);
 }
 
+void request_path_group(struct buffer *path, const char *api_version)
+{
+    size_t group_length = strcspn(api_version, "/");
+    if (api_version[group_length] == '\0') {
+        buffer_append_text(path, "/api");
+        request_path_segment(path, api_version);
+        return;
+    }
+    CLEANUP(buffer_fini) struct buffer group = {0};
+    buffer_append(&group, api_version, group_length);
+    buffer_append_text(path, "/apis");
+    request_path_segment(path, buffer_text(&group));
+    request_path_segment(path, api_version + group_length + 1);
+}
+
 void request_path_collection(struct buffer *path, const char *api_version, const char *namespace,
                              const char *plural)
 {
-    buffer_format(path, "/%s/%s", strchr(api_version, '/') != NULL ? "apis" : "api", api_version);
+    request_path_group(path, api_version);
     if (namespace != NULL) {
-        add_segment(path, "namespaces");
-        add_segment(path, namespace);
+        request_path_segment(path, "namespaces");
+        request_path_segment(path, namespace);
     }
-    add_segment(path, plural);
+    request_path_segment(path, plural);
 }
 
-static void add_timeout(struct buffer *path)
+void request_path_timeout(struct buffer *path)
 {
     buffer_format(path, "?timeout=%" PRId64 "s", REQUEST_TIMEOUT_MS / SECOND_MS);
 }
@@ -63,7 +79,7 @@ void api_request_set_write(struct api_request *request, const char *method,
 {
     request->method = method;
     request->content_type = content_type;
-    add_timeout(&request->path);
+    request_path_timeout(&request->path);
     buffer_append_text(&request->path, "&fieldManager=" FIELD_MANAGER);
     json_print(&request->body, body);
     json_decref(body);
@@ -81,7 +97,7 @@ static struct api_request to_target(const struct target *target)
 {
     assert(target->name[0] != '\0');
     struct api_request http = to_kind(target->kind, ACCEPT_METADATA);
-    add_segment(&http.path, target->name);
+    request_path_segment(&http.path, target->name);
     return http;
 }
 
@@ -130,7 +146,7 @@ static struct api_request encode_status(const struct target *target, const struc
                              "/metadata/resourceVersion", "value", guard_of(target), "op", "add",
                              "path", "/status", "value", status_to_json(status));
     struct api_request http = to_target(target);
-    add_segment(&http.path, "status");
+    request_path_segment(&http.path, "status");
     api_request_set_write(&http, "PATCH", MEDIA_JSON_PATCH, body);
     return http;
 }
@@ -145,8 +161,8 @@ static struct api_request to_leases(const struct lease *lease)
 static struct api_request encode_get_lease(const struct lease *lease)
 {
     struct api_request http = to_leases(lease);
-    add_segment(&http.path, lease->name);
-    add_timeout(&http.path);
+    request_path_segment(&http.path, lease->name);
+    request_path_timeout(&http.path);
     return http;
 }
 
@@ -155,7 +171,7 @@ static struct api_request encode_put_lease(const struct lease *lease)
     struct api_request http = to_leases(lease);
     bool exists = lease->version[0] != '\0';
     if (exists) {
-        add_segment(&http.path, lease->name);
+        request_path_segment(&http.path, lease->name);
     }
     api_request_set_write(&http, exists ? "PUT" : "POST", MEDIA_JSON, lease_to_json(lease));
     return http;
@@ -174,6 +190,8 @@ struct api_request request_encode(const struct request *request)
         return encode_get_lease(&request->lease);
     case REQUEST_PUT_LEASE:
         return encode_put_lease(&request->lease);
+    case REQUEST_CALL:
+        return call_encode(&request->call);
     }
     panic("request type out of range");
 }

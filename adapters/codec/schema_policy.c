@@ -121,8 +121,46 @@ static const struct field TAINT[] = {
     {0},
 };
 
+static const char *const ON_TIMEOUT[] = {
+    [ON_TIMEOUT_HOLD] = "Hold", [ON_TIMEOUT_DELETE] = "Delete", NULL};
+
+static const struct field DRAIN[] = {
+    {"after", &FIELD_DURATION, AT(drain.after_ms)},
+    {"timeout", &FIELD_DURATION, AT(drain.timeout_ms),
+     .default_number = POLICY_DEFAULT_DRAIN_TIMEOUT_MS},
+    {"onTimeout", &FIELD_CHOICE, AT(drain.on_timeout), .choices = ON_TIMEOUT},
+    {0},
+};
+
+static const struct field TEMPLATE_REFERENCE[] = {
+    {"apiVersion", &FIELD_TEXT, AT(external.api_version), .required = true},
+    {"kind", &FIELD_TEXT, AT(external.kind), .required = true},
+    {"namespace", &FIELD_TEXT, AT(external.namespace), .required = true},
+    {"name", &FIELD_TEXT, AT(external.name), .required = true},
+    {0},
+};
+
+static const struct field EXTERNAL[] = {
+    {"after", &FIELD_DURATION, AT(external.after_ms)},
+    {"templateRef", &FIELD_OBJECT, .required = true, .fields = TEMPLATE_REFERENCE},
+    {0},
+};
+
+static const struct field REPLACE[] = {
+    {"after", &FIELD_DURATION, AT(replace.after_ms)},
+    {"timeout", &FIELD_DURATION, AT(replace.timeout_ms),
+     .default_number = POLICY_DEFAULT_REPLACE_TIMEOUT_MS},
+    {0},
+};
+
 static const struct field REMEDIATIONS[] = {
     {"taint", &FIELD_OBJECT, .required = true, .fields = TAINT},
+    {"drain", &FIELD_OBJECT, .fields = DRAIN,
+     .presence = FIELD_PRESENCE(struct policy, drain.present)},
+    {"external", &FIELD_OBJECT, .fields = EXTERNAL,
+     .presence = FIELD_PRESENCE(struct policy, external.present)},
+    {"replace", &FIELD_OBJECT, .fields = REPLACE,
+     .presence = FIELD_PRESENCE(struct policy, replace.present)},
     {0},
 };
 

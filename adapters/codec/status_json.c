@@ -15,6 +15,23 @@ static const struct field CONDITION[] = {
     {0},
 };
 
+static const struct field REPAIR[] = {
+    {"node", &FIELD_TEXT, .offset = offsetof(struct status_repair, node), .required = true},
+    {"step", &FIELD_TEXT, .offset = offsetof(struct status_repair, step), .required = true},
+    {"since", &FIELD_TIMESTAMP, .offset = offsetof(struct status_repair, since_ms)},
+    {"message", &FIELD_TEXT, .offset = offsetof(struct status_repair, message), .required = true},
+    {0},
+};
+
+static const struct field REPAIRS = {.fields = REPAIR, .item_bytes = sizeof(struct status_repair)};
+
+static void read_repairs(const json_t *json, struct arena *arena, struct status *status)
+{
+    struct error ignored;
+    struct schema_reader reader = {.arena = arena, .mode = SCHEMA_LENIENT, .error = &ignored};
+    FIELD_LIST.read(&reader, &REPAIRS, json, &status->repairs);
+}
+
 static void read_conditions(const json_t *json, struct arena *arena, struct status *status)
 {
     for (size_t i = 0; i < json_array_size(json); i++) {
@@ -46,6 +63,8 @@ struct status status_from_json(const json_t *json, struct arena *arena)
         struct text_list names;
         if (text_equal(key, "conditions")) {
             read_conditions(member, arena, &status);
+        } else if (text_equal(key, "repairs")) {
+            read_repairs(member, arena, &status);
         } else if (json_is_integer(member)) {
             status_add_count(arena, &status, arena_text(arena, key), json_integer_value(member));
         } else if (json_is_array(member) && read_names(member, arena, &names)) {
@@ -65,6 +84,9 @@ json_t *status_to_json(const struct status *status)
     for (size_t i = 0; i < status->lists.count; i++) {
         const struct status_list *list = &status->lists.items[i];
         json_put(json, list->field, json_from_text_list(list->names));
+    }
+    if (status->repairs.count > 0) {
+        json_put(json, "repairs", FIELD_LIST.write(&REPAIRS, &status->repairs));
     }
     if (status->lists_truncated) {
         json_put(json, "listsTruncated", json_true());

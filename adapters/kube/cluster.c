@@ -45,6 +45,7 @@ static void advance_watchers(struct kube_cluster *cluster)
 static int64_t dispatch(struct kube_cluster *cluster)
 {
     credentials_maintain(cluster->multiplexer.client->credentials);
+    credentials_maintain(cluster->outbox.management->credentials);
     advance_watchers(cluster);
     int64_t now_ms = read_clock_ms(cluster);
     outbox_expire(&cluster->outbox, now_ms);
@@ -119,6 +120,11 @@ struct kube_cluster *kube_cluster_new(struct kube_client *client, const char *in
     outbox_init(&cluster->outbox, &cluster->multiplexer);
     event_queue_init(&cluster->events, &cluster->multiplexer, instance);
     return cluster;
+}
+
+void kube_cluster_set_management(struct kube_cluster *cluster, struct kube_client *management)
+{
+    cluster->outbox.management = management;
 }
 
 static void stop_watchers(struct kube_cluster *cluster)

@@ -1,6 +1,6 @@
 #include "adapters/kube/outbox.h"
 
-#include "adapters/codec/reply_http.h"
+#include "adapters/codec/call_http.h"
 #include "adapters/kube/cluster.h"
 #include "adapters/system/clock.h"
 #include "core/base/memory.h"
@@ -15,6 +15,7 @@
 enum {
     CHANGES_FLYING_MAX = KUBE_NODE_WRITES_MAX + 2, /* Finalizers need not wait for nodes. */
     STATUS_FLYING_MAX = 4,
+    CALLS_FLYING_MAX = 4,
 };
 
 struct parcel {
@@ -24,12 +25,17 @@ struct parcel {
     int64_t expires_ms;
     struct api_request request; /* Until the transfer takes it over. */
     struct transfer transfer;
+    struct call call; /* Zeroed for any other type. */
+    struct arena call_strings;
 };
 
 enum outbox_lane outbox_lane_of(enum request_type type)
 {
     if (type == REQUEST_GET_LEASE || type == REQUEST_PUT_LEASE) {
         return LANE_LEASE;
+    }
+    if (type == REQUEST_CALL) {
+        return LANE_CALLS;
     }
     return type == REQUEST_WRITE_STATUS ? LANE_STATUS : LANE_CHANGES;
 }
@@ -38,6 +44,9 @@ static size_t flying_max(const struct outbox *outbox, enum outbox_lane lane)
 {
     if (lane == LANE_CHANGES) {
         return CHANGES_FLYING_MAX;
+    }
+    if (lane == LANE_CALLS) {
+        return CALLS_FLYING_MAX;
     }
     /* Status yields to changes, but keeps moving: it is how people follow a mass failure. */
     return lane == LANE_STATUS && outbox->flying[LANE_CHANGES].count == 0 ? STATUS_FLYING_MAX : 1;
@@ -50,6 +59,7 @@ static void parcel_free(struct parcel *parcel)
         transfer_fini(&parcel->transfer);
     }
     api_request_fini(&parcel->request);
+    arena_fini(&parcel->call_strings);
     free(parcel);
 }
 
@@ -83,7 +93,9 @@ static void on_finished(struct transfer *transfer, CURLcode code)
     }
     struct arena arena CLEANUP(arena_fini) = {0};
     struct api_response response = transfer_response(transfer);
-    struct reply reply = reply_decode(&arena, parcel->id, parcel->type, &response);
+    struct reply reply = parcel->type == REQUEST_CALL
+                             ? call_reply_decode(&arena, parcel->id, &parcel->call, &response)
+                             : reply_decode(&arena, parcel->id, parcel->type, &response);
     /* The refusal of a second copy says nothing of the first. */
     if (transfer->sends > 1 &&
         (reply.outcome == OUTCOME_REJECTED || reply.outcome == OUTCOME_DEFERRED)) {
@@ -99,8 +111,9 @@ static void start(struct outbox *outbox, enum outbox_lane lane, int64_t now_ms)
     vector_append(&outbox->flying[lane], parcel);
 
     struct transfer *transfer = &parcel->transfer;
-    transfer_init(transfer, outbox->multiplexer->client, NULL, parcel->request,
-                  TRANSFER_TIMEOUT_MS);
+    transfer_init(transfer,
+                  parcel->call.place.management ? outbox->management : outbox->multiplexer->client,
+                  NULL, parcel->request, TRANSFER_TIMEOUT_MS);
     parcel->request = (struct api_request){0};
     transfer->expires_ms = parcel->expires_ms;
     transfer->finished = on_finished;
@@ -114,7 +127,9 @@ static void start(struct outbox *outbox, enum outbox_lane lane, int64_t now_ms)
 
 void outbox_init(struct outbox *outbox, struct multiplexer *multiplexer)
 {
-    *outbox = (struct outbox){.multiplexer = multiplexer, .lease_connections = curl_share_init()};
+    *outbox = (struct outbox){.multiplexer = multiplexer,
+                              .management = multiplexer->client,
+                              .lease_connections = curl_share_init()};
     assert(outbox->lease_connections != NULL);
     curl_share_setopt(outbox->lease_connections, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
 }
@@ -144,6 +159,9 @@ void outbox_put(struct outbox *outbox, const struct request *request)
                               .type = request->type,
                               .expires_ms = request->expires_ms,
                               .request = request_encode(request)};
+    if (request->type == REQUEST_CALL) {
+        parcel->call = call_copy(&parcel->call_strings, &request->call);
+    }
     vector_append(&outbox->queued[outbox_lane_of(request->type)], parcel);
 }
 

@@ -12,11 +12,13 @@ enum outbox_lane {
     LANE_LEASE,
     LANE_CHANGES,
     LANE_STATUS,
+    LANE_CALLS,
     LANE_COUNT,
 };
 
 struct outbox {
     struct multiplexer *multiplexer;
+    struct kube_client *management; /* Where Cluster API is. It may be the multiplexer's client. */
     CURLSH *lease_connections;
     struct vector queued[LANE_COUNT];
     struct vector flying[LANE_COUNT];

@@ -201,6 +201,8 @@ static struct reply handle(struct memory_cluster *cluster, const struct request 
         return get_lease(cluster, &request->lease, arena);
     case REQUEST_PUT_LEASE:
         return put_lease(cluster, &request->lease, arena);
+    case REQUEST_CALL: /* It holds no pods, Machines or remediations. */
+        return (struct reply){.outcome = OUTCOME_DEFERRED, .message = "a preview goes no further"};
     }
     panic("request type out of range");
 }

@@ -82,6 +82,21 @@ static const char *describe_patch(struct arena *arena, const struct node_patch *
     return arena_text(arena, text.bytes);
 }
 
+static const char *describe_call(struct arena *arena, const struct request *request)
+{
+    const struct call *call = &request->call;
+    CLEANUP(buffer_fini) struct buffer text = {0};
+    buffer_append_text(&text, VERB_NAMES[call->verb]);
+    if (call->sets_replicas) {
+        buffer_format(&text, " replicas %lld", (long long)call->replicas);
+    }
+    if (call->sets_grace) {
+        buffer_format(&text, " grace %llds", (long long)call->grace_s);
+    }
+    describe_pairs(&text, "annotation", call->annotations);
+    return arena_text(arena, text.bytes);
+}
+
 /* Also notes the patch as this side's last. */
 static bool is_retry(struct deeds *deeds, enum side side, const char *node, const char *patch)
 {
@@ -132,6 +147,10 @@ void deeds_add(struct deeds *deeds, const struct effect *effect, struct occasion
         if (!is_retry(deeds, occasion.side, node, patch)) {
             match(deeds, occasion, node, patch);
         }
+    } else if (effect->type == EFFECT_REQUEST && effect->request.type == REQUEST_CALL &&
+               verb_writes(effect->request.call.verb)) {
+        match(deeds, occasion, effect->request.target.name,
+              describe_call(&arena, &effect->request));
     }
 }
 

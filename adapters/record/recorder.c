@@ -139,6 +139,9 @@ static void add_input(struct recorder *recorder, const struct input *input, stru
         record.type = changed ? RECORD_INPUT : RECORD_HEARTBEAT;
     } else if (input->type == INPUT_REPLY) {
         record.reply = *input->reply;
+        if (record.reply.type != REQUEST_CALL || record.reply.outcome != OUTCOME_DONE) {
+            record.reply.answer = (struct answer){.next_page = "", .plural = ""};
+        }
     } else if (input->type == INPUT_DELETE && of_nodes) {
         fingerprints_forget(&recorder->nodes, input->name);
     } else if ((input->type == INPUT_SYNC_BEGIN || input->type == INPUT_KIND_ABSENT) && of_nodes) {

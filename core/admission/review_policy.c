@@ -76,6 +76,12 @@ static void warn(struct proposal proposal, const struct snapshot *snapshot, stru
                      "NoExecute has no guard: a faulty detector could empty every selected node; "
                      "set spec.guard.maxAffectedPercent");
     }
+    if ((policy->drain.present || policy->replace.present) &&
+        text_equal(policy->taint.effect, TAINT_NO_EXECUTE)) {
+        verdict_warn(arena, verdict,
+                     "NoExecute evicts pods before the drain does, ignoring PodDisruptionBudgets; "
+                     "use NoSchedule");
+    }
 }
 
 void review_policy(struct proposal proposal, const struct snapshot *snapshot, struct arena *arena,

@@ -1,4 +1,4 @@
-/* The node annotations that mean something to us. */
+/* The annotations that mean something to us. */
 #pragma once
 
 #define ANNOTATION_PREFIX "warden.scality.com/"
@@ -9,3 +9,13 @@
 
 /* Set only to move a node's version, and removed on sight whatever its value. */
 #define ANNOTATION_SETTLE ANNOTATION_PREFIX "settle"
+
+/* Our records of escalation: when each taint was added, and how far a repair has come. */
+#define ANNOTATION_TAINTED ANNOTATION_PREFIX "tainted"
+#define ANNOTATION_REPAIR ANNOTATION_PREFIX "repair"
+
+#define CLUSTER_API_PREFIX "cluster.x-k8s.io/"
+#define ANNOTATION_MACHINE CLUSTER_API_PREFIX "machine"
+#define ANNOTATION_MACHINE_NAMESPACE CLUSTER_API_PREFIX "cluster-namespace"
+
+#define ANNOTATION_MIRROR_POD "kubernetes.io/config.mirror"

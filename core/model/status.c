@@ -92,9 +92,22 @@ static bool says_all_of(const struct status *status, const struct status *part)
     return true;
 }
 
+static bool repairs_equal(const struct status *a, const struct status *b)
+{
+    bool equal = a->repairs.count == b->repairs.count;
+    for (size_t i = 0; equal && i < a->repairs.count; i++) {
+        const struct status_repair *first = &a->repairs.items[i];
+        const struct status_repair *second = &b->repairs.items[i];
+        equal = text_equal(first->node, second->node) && text_equal(first->step, second->step) &&
+                first->since_ms == second->since_ms && text_equal(first->message, second->message);
+    }
+    return equal;
+}
+
 bool status_equal(const struct status *a, const struct status *b)
 {
-    return a->lists_truncated == b->lists_truncated && says_all_of(a, b) && says_all_of(b, a);
+    return a->lists_truncated == b->lists_truncated && repairs_equal(a, b) && says_all_of(a, b) &&
+           says_all_of(b, a);
 }
 
 struct status status_copy(struct arena *arena, const struct status *status)
@@ -115,6 +128,13 @@ struct status status_copy(struct arena *arena, const struct status *status)
         condition->type = arena_text(arena, condition->type);
         condition->reason = arena_text(arena, condition->reason);
         condition->message = arena_text(arena, condition->message);
+    }
+    for (size_t i = 0; i < status->repairs.count; i++) {
+        const struct status_repair *repair = &status->repairs.items[i];
+        struct status_repair own = {arena_text(arena, repair->node),
+                                    arena_text(arena, repair->step), repair->since_ms,
+                                    arena_text(arena, repair->message)};
+        *ARENA_APPEND(arena, &copy.repairs) = own;
     }
     return copy;
 }

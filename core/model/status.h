@@ -24,6 +24,19 @@ struct status_condition {
     int64_t transition_ms;
 };
 
+/* So that a status stays within what the API server stores. */
+enum {
+    STATUS_REPAIR_MESSAGE_MAX = 600,
+    STATUS_REPAIRS_MAX = 500
+};
+
+struct status_repair {
+    const char *node;
+    const char *step;
+    int64_t since_ms;
+    const char *message;
+};
+
 struct status {
     struct {
         struct status_count *items;
@@ -37,6 +50,10 @@ struct status {
         struct status_condition *items;
         size_t count;
     } conditions;
+    struct {
+        struct status_repair *items;
+        size_t count;
+    } repairs;
     bool lists_truncated;
 };
 

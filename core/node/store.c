@@ -63,7 +63,8 @@ const struct node *node_store_replace(struct node_store *store, struct node_reco
 bool node_store_keeps_annotation(const struct node_store *store, const char *key)
 {
     (void)store;
-    return text_starts_with(key, ANNOTATION_PREFIX) || text_equal(key, ANNOTATION_KARPENTER_VETO);
+    return text_starts_with(key, ANNOTATION_PREFIX) || text_equal(key, ANNOTATION_KARPENTER_VETO) ||
+           text_equal(key, ANNOTATION_MACHINE) || text_equal(key, ANNOTATION_MACHINE_NAMESPACE);
 }
 
 struct node node_store_project(const struct node_store *store, const struct node *node,

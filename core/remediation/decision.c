@@ -3,7 +3,7 @@
 #include "core/base/instant.h"
 #include "core/model/annotations.h"
 
-static enum signal signal_of(const struct policy *policy, const struct node_condition *condition)
+enum signal condition_signal(const struct policy *policy, const struct node_condition *condition)
 {
     if (condition == NULL || condition->status == TRUTH_GARBLED) {
         return SIGNAL_UNKNOWN;
@@ -34,7 +34,7 @@ struct reading reading_take(const struct policy *policy, const struct node *node
     };
     if (selector_matches(&policy->selector, node->labels)) {
         const struct node_condition *condition = node_condition(node, policy->condition.type);
-        reading.signal = signal_of(policy, condition);
+        reading.signal = condition_signal(policy, condition);
         reading.reported = condition != NULL;
         reading.vetoed = node_veto(node) != NULL;
         reading.transition_ms = condition != NULL ? condition->transition_ms : TIME_UNSET;

@@ -11,6 +11,9 @@ enum signal {
     SIGNAL_CLEARED,
 };
 
+/* For a selected node. The condition is NULL if it is absent. */
+enum signal condition_signal(const struct policy *policy, const struct node_condition *condition);
+
 /* What the node alone shows. */
 struct reading {
     enum signal signal;

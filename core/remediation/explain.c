@@ -104,11 +104,34 @@ static void explain_pacing(const struct inquiry *inquiry)
             until_ms != TIME_NEVER ? "; a window opens or closes at " : "",
             until_ms != TIME_NEVER ? timestamp_format(until_ms, 0).text : "");
     }
+    if (tracker_falls_back(inquiry->tracker, pool)) {
+        const struct account *fallback = &inquiry->tracker->fallback;
+        say(inquiry, "budget", "%s: %s", wording_of_account(fallback, inquiry->arena),
+            wording_of_usage(fallback, inquiry->arena));
+    }
     if (is_listed(inquiry, ROSTER_VETOED)) {
         say(inquiry, "veto", "the node is annotated %s=true", node_veto(inquiry->record->node));
     }
     if (inquiry->policy->paused) {
         say(inquiry, "pause", "the policy is paused; removals go on");
+    }
+}
+
+static void explain_repair(const struct inquiry *inquiry)
+{
+    if (policy_escalates(inquiry->policy)) {
+        say(inquiry, "steps", "%s", wording_of_steps(inquiry->policy, inquiry->arena));
+    }
+    const struct job *job = repairs_job_of(inquiry->remediation, inquiry->record);
+    const struct tracker *owner =
+        job != NULL ? repairs_tracker_of(inquiry->remediation, job) : NULL;
+    if (owner == inquiry->tracker) {
+        say(inquiry, "repair", "%s since %s%s%s", stage_name(job->record.stage),
+            timestamp_format(job_since_ms(job), 0).text, job->message[0] != '\0' ? ": " : "",
+            job->message);
+    } else if (owner != NULL && policy_escalates(inquiry->policy)) {
+        say(inquiry, "repair", "policy %s has the node, and one repair runs at a time",
+            tracker_name(owner));
     }
 }
 
@@ -162,7 +185,8 @@ static const char *conclude(const struct inquiry *inquiry)
         return conclude_waiting(inquiry, &wait);
     }
     if (episode != NULL && (releasing || episode->decision.verdict != VERDICT_LEAVE)) {
-        say(inquiry, "next", "the taint is %s now: %s", tainted ? "removed" : "added",
+        say(inquiry, "next", "the taint is %s %s: %s", tainted ? "removed" : "added",
+            tainted && episode_is_pinned(episode) ? "once its remediation object is gone" : "now",
             wording_of_cause(episode, inquiry->now_ms, inquiry->arena));
         return tainted ? "due to be released" : "due to be tainted";
     }
@@ -188,6 +212,9 @@ static const char *explain_policy(const struct inquiry *inquiry)
     say(inquiry, "taint", "%s is %s the node",
         taint_describe(inquiry->arena, present != NULL ? present : &inquiry->policy->taint),
         present != NULL ? "on" : "not on");
+    if (present != NULL || is_listed(inquiry, ROSTER_SELECTED)) {
+        explain_repair(inquiry);
+    }
     if (inquiry->tracker->role == ROLE_INVALID) {
         say(inquiry, "next", "nothing: an invalid policy changes no taints");
         return "invalid policy";

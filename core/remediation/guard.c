@@ -4,14 +4,24 @@
 
 #include "core/base/memory.h"
 
+/* A policy whose steps cannot be undone is guarded unless it says otherwise. */
+enum {
+    ESCALATING_MAX_PERCENT = 20,
+    ESCALATING_ALWAYS_ALLOW = 1
+};
+
 static size_t max_percent(const struct policy *policy)
 {
-    return policy->guard.max_percent != POLICY_ABSENT ? (size_t)policy->guard.max_percent : 100;
+    size_t fallback = policy_escalates(policy) ? ESCALATING_MAX_PERCENT : 100;
+    return policy->guard.max_percent != POLICY_ABSENT ? (size_t)policy->guard.max_percent
+                                                      : fallback;
 }
 
 static size_t always_allowed(const struct policy *policy)
 {
-    return policy->guard.always_allow != POLICY_ABSENT ? (size_t)policy->guard.always_allow : 0;
+    size_t fallback = policy_escalates(policy) ? ESCALATING_ALWAYS_ALLOW : 0;
+    return policy->guard.always_allow != POLICY_ABSENT ? (size_t)policy->guard.always_allow
+                                                       : fallback;
 }
 
 bool guard_trips(const struct policy *policy, size_t matched, size_t cleared)

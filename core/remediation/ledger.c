@@ -12,14 +12,15 @@ static struct account *account_new(struct object *object, int64_t now_ms)
     struct account *account = memory_new(sizeof *account);
     struct error error;
     account->object = object_retain(object);
+    account->rules = memory_new(sizeof *account->rules);
     account->covers_all =
         object->problem != NULL || !selector_check(&object->spec.budget->selector, &error);
     if (object->problem != NULL ||
-        !budget_rules_parse(object->spec.budget, &account->rules, &error)) {
+        !budget_rules_parse(object->spec.budget, account->rules, &error)) {
         account->problem = text_copy(object->problem != NULL ? object->problem : error.message);
-        account->rules = (struct budget_rules){.items = {{.amount = 0}}, .count = 1};
+        *account->rules = (struct budget_rules){.items = {{.amount = 0}}, .count = 1};
     }
-    account->allowance = budget_rules_allowance(&account->rules, now_ms);
+    account->allowance = budget_rules_allowance(account->rules, now_ms);
     return account;
 }
 
@@ -35,6 +36,7 @@ static void close_books(struct ledger *ledger)
         struct account *account = ledger->accounts.items[i];
         object_release(account->object);
         free(account->problem);
+        free(account->rules);
         free(account);
     }
     vector_fini(&ledger->accounts);
@@ -59,20 +61,23 @@ void ledger_rebuild(struct ledger *ledger, const struct resource_set *budgets,
     for (size_t i = 0; i < nodes->records.count; i++) {
         ledger_enrol(ledger, node_store_at(nodes, i));
     }
+    ledger_advance(ledger, now_ms);
     ledger->changed = true;
 }
 
-void ledger_advance(struct ledger *ledger, int64_t now_ms)
+bool ledger_advance(struct ledger *ledger, int64_t now_ms)
 {
+    bool moved = false;
     ledger->until_ms = TIME_NEVER;
     for (size_t i = 0; i < ledger->accounts.count; i++) {
         struct account *account = ledger->accounts.items[i];
         if (now_ms < account->allowance.from_ms || now_ms >= account->allowance.until_ms) {
-            account->allowance = budget_rules_allowance(&account->rules, now_ms);
-            ledger->changed = true;
+            account->allowance = budget_rules_allowance(account->rules, now_ms);
+            ledger->changed = moved = true;
         }
         ledger->until_ms = time_earlier(ledger->until_ms, account->allowance.until_ms);
     }
+    return moved;
 }
 
 static const struct pool *pool_for(struct ledger *ledger, const struct node *node)

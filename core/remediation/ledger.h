@@ -7,13 +7,14 @@
 
 /* One budget's books. */
 struct account {
-    struct object *object;
-    char *problem;   /* NULL if it is valid. An invalid budget allows nothing. */
-    bool covers_all; /* Its selector is unreadable, so it could mean any node. */
-    struct budget_rules rules;
+    struct object *object; /* NULL for a policy's fallback, which has no rules either. */
+    char *problem;         /* NULL if it is valid. An invalid budget allows nothing. */
+    bool covers_all;       /* Its selector is unreadable, so it could mean any node. */
+    struct budget_rules *rules;
     struct allowance allowance;
     size_t selected;
     size_t used;
+    size_t escalating; /* Those of them that are past the taint. */
 };
 
 /* The nodes that exactly these budgets cover. Whether there is room is the same for them all. */
@@ -37,8 +38,8 @@ void ledger_fini(struct ledger *ledger);
 void ledger_rebuild(struct ledger *ledger, const struct resource_set *budgets,
                     const struct node_store *nodes, int64_t now_ms);
 
-/* Opens and closes scheduled windows, and sets `until_ms`. */
-void ledger_advance(struct ledger *ledger, int64_t now_ms);
+/* Opens and closes scheduled windows, and sets `until_ms`. Returns whether any may have. */
+bool ledger_advance(struct ledger *ledger, int64_t now_ms);
 
 /* For a node that is new or has changed, and for one that is leaving. */
 void ledger_enrol(struct ledger *ledger, const struct node_record *record);

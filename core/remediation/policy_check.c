@@ -1,5 +1,7 @@
 #include "core/remediation/policy_check.h"
 
+#include <string.h>
+
 #include "core/model/syntax.h"
 
 static bool key_is_reserved(const char *key)
@@ -36,6 +38,51 @@ static bool check_numbers(const struct policy *policy, struct error *error)
                         POLICY_FLAP_COUNT_MAX, error));
 }
 
+static bool is_made_of(const char *text, const char *characters)
+{
+    return text[0] != '\0' && strlen(text) < 256 && text[strspn(text, characters)] == '\0';
+}
+
+/* These end up in a URL and in a record, so they must be plain. */
+static bool check_template(const struct policy *policy, struct error *error)
+{
+    const char *kind = policy->external.kind;
+    const char *slash = strchr(policy->external.api_version, '/');
+    size_t suffix = strlen(POLICY_TEMPLATE_SUFFIX);
+    if (slash == NULL || !syntax_check_qualified_name(policy->external.api_version, error)) {
+        return error_set(
+            error, "apiVersion: \"%.80s\" is not a group and a version, such as example.com/v1",
+            policy->external.api_version);
+    }
+    if (!is_made_of(kind, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789") ||
+        strlen(kind) <= suffix ||
+        !text_equal(kind + strlen(kind) - suffix, POLICY_TEMPLATE_SUFFIX)) {
+        return error_set(
+            error, "kind: \"%.80s\" is not a kind that ends in " POLICY_TEMPLATE_SUFFIX, kind);
+    }
+    if (!syntax_check_subdomain(policy->external.namespace, error)) {
+        return error_wrap(error, "namespace");
+    }
+    return syntax_check_subdomain(policy->external.name, error) || error_wrap(error, "name");
+}
+
+static bool check_steps(const struct policy *policy, struct error *error)
+{
+    if (policy_escalates(policy) && text_equal(policy->taint.effect, TAINT_PREFER_NO_SCHEDULE)) {
+        return error_set(error,
+                         "spec.remediations: PreferNoSchedule lets pods back onto the node, so "
+                         "it cannot be combined with drain, external or replace");
+    }
+    if (policy->external.present && policy->replace.present) {
+        return error_set(error, "spec.remediations: at most one of external and replace");
+    }
+    if (policy->replace.present && policy->replace.timeout_ms == 0) {
+        return error_set(error, "spec.remediations.replace.timeout: must be longer than 0s");
+    }
+    return !policy->external.present || check_template(policy, error) ||
+           error_wrap(error, "spec.remediations.external.templateRef");
+}
+
 bool policy_check(const struct policy *policy, struct error *error)
 {
     if (!taint_check(&policy->taint, error)) {
@@ -58,5 +105,5 @@ bool policy_check(const struct policy *policy, struct error *error)
     if (policy->debounce.flap_count != 0 && policy->debounce.flap_window_ms == 0) {
         return error_set(error, "spec.debounce.flap.window: must be longer than 0s");
     }
-    return check_numbers(policy, error);
+    return check_numbers(policy, error) && check_steps(policy, error);
 }

@@ -30,19 +30,20 @@ const char *policy_budget_message(const struct remediation *remediation,
     size_t waiting = 0;
     for (size_t i = 0; i < remediation->queue.lanes.count; i++) {
         const struct lane *lane = remediation->queue.lanes.items[i];
-        const struct account *full = pool_full_account(lane->pool, lane->charged);
+        const struct account *full = lane_full_account(lane);
         if (lane->tracker == tracker && full != NULL) {
             waiting += lane->episodes.entries.count;
-            first =
-                first == NULL || strcmp(full->object->name, first->object->name) < 0 ? full : first;
+            first = first == NULL || strcmp(wording_of_account(full, arena),
+                                            wording_of_account(first, arena)) < 0
+                        ? full
+                        : first;
         }
     }
     if (first == NULL) {
         return NULL;
     }
-    return arena_format(arena, "%s for room; budget %s: %s",
-                        nodes_that(waiting, "waits", "wait", arena), first->object->name,
-                        wording_of_usage(first, arena));
+    return arena_format(arena, "%s for room; %s: %s", nodes_that(waiting, "waits", "wait", arena),
+                        wording_of_account(first, arena), wording_of_usage(first, arena));
 }
 
 const char *policy_held_message(const struct tracker *tracker, struct arena *arena)
@@ -170,6 +171,8 @@ struct status policy_status(const struct remediation *remediation, const struct 
                               : status_list(stored, list));
         status.lists_truncated |= valid && tracker->tallies[roster] > list_limit;
     }
+
+    repairs_describe(remediation, tracker, list_limit, arena, &status);
 
     struct status_condition conditions[] = {remediating(remediation, tracker, arena),
                                             signal_present(tracker, valid, arena)};

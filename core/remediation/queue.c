@@ -42,7 +42,7 @@ static struct lane *lane_like(struct queue *queue, struct lane wanted)
         struct lane *lane = queue->lanes.items[i];
         queue->work++;
         if (lane->tracker == wanted.tracker && lane->pool == wanted.pool &&
-            lane->charged == wanted.charged) {
+            lane->charged == wanted.charged && lane->in_fallback == wanted.in_fallback) {
             return lane;
         }
     }
@@ -53,6 +53,11 @@ static struct lane *lane_like(struct queue *queue, struct lane wanted)
     return lane;
 }
 
+int64_t queue_key(int64_t due_ms, int64_t rank)
+{
+    return due_ms - rank * RANK_WORTH_MS;
+}
+
 void queue_addition(struct queue *queue, struct episode *episode, const struct ledger *ledger)
 {
     queue_withdraw(queue, episode);
@@ -60,17 +65,28 @@ void queue_addition(struct queue *queue, struct episode *episode, const struct l
                                          .tracker = episode->tracker,
                                          .pool = ledger_pool_of(ledger, episode->record),
                                          .charged = ledger_is_charged(ledger, episode->record),
+                                         .in_fallback = episode->in_fallback,
                                      });
     heap_put(&episode->lane->episodes, &episode->place,
-             episode->decision.due_ms - episode->tracker->rank * RANK_WORTH_MS,
+             queue_key(episode->decision.due_ms, episode->tracker->rank),
              episode->record->node->name);
     queue->changed = true;
 }
 
+const struct account *lane_full_account(const struct lane *lane)
+{
+    if (!tracker_falls_back(lane->tracker, lane->pool)) {
+        return pool_full_account(lane->pool, lane->charged);
+    }
+    const struct account *fallback = &lane->tracker->fallback;
+    return account_has_room(fallback, lane->in_fallback) ? NULL : fallback;
+}
+
 bool lane_has_room(const struct lane *lane, bool may_spend)
 {
-    return may_spend ? pool_full_account(lane->pool, lane->charged) == NULL
-                     : !pool_is_limited(lane->pool);
+    return may_spend
+               ? lane_full_account(lane) == NULL
+               : !pool_is_limited(lane->pool) && !tracker_falls_back(lane->tracker, lane->pool);
 }
 
 static int compare_places(const void *first, const void *second)
@@ -105,7 +121,7 @@ static bool lane_waits_for(const struct lane *lane, const struct account *accoun
             return !account_has_room(account, lane->charged);
         }
     }
-    return false;
+    return lane_full_account(lane) == account;
 }
 
 struct text_list queue_line(const struct queue *queue, const struct account *account,

@@ -11,7 +11,8 @@
 struct lane {
     struct tracker *tracker;
     const struct pool *pool;
-    bool charged; /* Its nodes count against their budgets already. */
+    bool charged;     /* Its nodes count against their budgets already. */
+    bool in_fallback; /* And against the policy's fallback. */
     struct heap episodes;
 };
 
@@ -30,6 +31,12 @@ void queue_fini(struct queue *queue);
 void queue_removal(struct queue *queue, struct episode *episode);
 void queue_addition(struct queue *queue, struct episode *episode, const struct ledger *ledger);
 void queue_withdraw(struct queue *queue, struct episode *episode);
+
+/* The smaller, the sooner its turn. */
+int64_t queue_key(int64_t due_ms, int64_t rank);
+
+/* The first budget that has no room for the lane's nodes, or NULL. */
+const struct account *lane_full_account(const struct lane *lane);
 
 /* Unless `may_spend`, only nodes that no budget limits have room. */
 bool lane_has_room(const struct lane *lane, bool may_spend);

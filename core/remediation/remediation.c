@@ -8,31 +8,23 @@ void remediation_fini(struct remediation *remediation)
 {
     assert(remediation->trackers.count == 0);
     vector_fini(&remediation->trackers);
+    repairs_fini(&remediation->repairs);
     queue_fini(&remediation->queue);
     ledger_fini(&remediation->ledger);
     heap_fini(&remediation->timers);
 }
 
-enum obstacle episode_obstacle(const struct episode *episode)
+bool episode_is_pinned(const struct episode *episode)
 {
-    const struct tracker *tracker = episode->tracker;
-    const struct policy *policy = tracker_policy(tracker);
-    if (policy->paused) {
-        return OBSTACLE_PAUSED;
-    }
-    if (episode->reading.vetoed) {
-        return OBSTACLE_VETOED;
-    }
-    const struct guard_group *group =
-        guard_group_of(&tracker->guard, policy, episode->record->node);
-    return group != NULL && group->tripped ? OBSTACLE_GUARD : OBSTACLE_NONE;
+    return node_has_remediation_out(episode->record->node, episode->tracker->resource->object->uid);
 }
 
 static bool wants_removal(const struct episode *episode)
 {
     enum role role = episode->tracker->role;
-    return (role == ROLE_RELEASING && episode->reading.tainted) ||
-           (role == ROLE_ACTIVE && episode->decision.verdict == VERDICT_REMOVE);
+    bool due = (role == ROLE_RELEASING && episode->reading.tainted) ||
+               (role == ROLE_ACTIVE && episode->decision.verdict == VERDICT_REMOVE);
+    return due && !episode_is_pinned(episode);
 }
 
 static bool wants_addition(const struct episode *episode)
@@ -40,11 +32,24 @@ static bool wants_addition(const struct episode *episode)
     const struct tracker *tracker = episode->tracker;
     return tracker->role == ROLE_ACTIVE && episode->decision.verdict == VERDICT_ADD &&
            resource_has_finalizer(tracker->resource, POLICY_FINALIZER) &&
-           episode_obstacle(episode) == OBSTACLE_NONE;
+           tracker_obstacle(tracker, episode->record) == OBSTACLE_NONE;
+}
+
+static void set_in_fallback(struct remediation *remediation, struct episode *episode,
+                            bool in_fallback)
+{
+    struct account *fallback = &episode->tracker->fallback;
+    fallback->used = fallback->used - episode->in_fallback + in_fallback;
+    remediation->ledger.changed |= episode->in_fallback != in_fallback;
+    episode->in_fallback = in_fallback;
 }
 
 static void requeue(struct remediation *remediation, struct episode *episode)
 {
+    const struct pool *pool = ledger_pool_of(&remediation->ledger, episode->record);
+    set_in_fallback(remediation, episode,
+                    episode->charged && tracker_falls_back(episode->tracker, pool));
+
     bool writable = node_is_writable(episode->record);
     if (writable && wants_removal(episode)) {
         queue_removal(&remediation->queue, episode);
@@ -77,6 +82,7 @@ static void set_charged(struct remediation *remediation, struct episode *episode
 static void end_episode(struct remediation *remediation, struct episode *episode)
 {
     set_charged(remediation, episode, false);
+    set_in_fallback(remediation, episode, false);
     queue_withdraw(&remediation->queue, episode);
     heap_remove(&remediation->timers, &episode->timer);
     episode_free(episode);
@@ -121,6 +127,7 @@ void remediation_on_node(struct remediation *remediation, struct step *step,
             requeue(remediation, episode);
         }
     }
+    repairs_on_node(remediation, step, record);
 }
 
 static void drop_episode(struct remediation *remediation, const struct tracker *tracker,
@@ -139,6 +146,7 @@ void remediation_forget_node(struct remediation *remediation, struct node_record
         drop_episode(remediation, remediation->trackers.items[i], record);
     }
     ledger_expel(&remediation->ledger, record);
+    repairs_forget_node(remediation, record);
 }
 
 static const char *name_of_tracker(const void *tracker)
@@ -224,7 +232,7 @@ static void withdraw(struct remediation *remediation, struct episode *episode)
 }
 
 /* Put off until the tick, so that a list of 200 objects costs one pass and not 200. */
-static void reconfigure(struct remediation *remediation, const struct step *step)
+static void reconfigure(struct remediation *remediation, struct step *step)
 {
     const struct vector *trackers = &remediation->trackers;
     for (size_t i = 0; i < trackers->count; i++) {
@@ -240,12 +248,15 @@ static void reconfigure(struct remediation *remediation, const struct step *step
         each_episode(remediation, tracker, requeue);
         tracker->resource->status_stale = true;
     }
+    repairs_on_policies(remediation, step);
     remediation->roles_stale = remediation->ledger_stale = false;
 }
 
 void remediation_tick(struct remediation *remediation, struct step *step)
 {
-    if (remediation->roles_stale || remediation->ledger_stale) {
+    /* A window that opens or closes moves nodes between a budget and a policy's fallback. */
+    if (ledger_advance(&remediation->ledger, step->now.wall_ms) || remediation->roles_stale ||
+        remediation->ledger_stale) {
         reconfigure(remediation, step);
     }
     for (size_t i = 0; i < remediation->trackers.count; i++) {
@@ -263,18 +274,19 @@ void remediation_tick(struct remediation *remediation, struct step *step)
         struct node_record *record = CONTAINER_OF(due, struct episode, timer)->record;
         remediation_on_node(remediation, step, record, record->node, false);
     }
-    ledger_advance(&remediation->ledger, step->now.wall_ms);
 }
 
 int64_t remediation_deadline_ms(const struct remediation *remediation)
 {
-    return time_earlier(heap_first_key(&remediation->timers), remediation->ledger.until_ms);
+    return time_earlier(
+        time_earlier(heap_first_key(&remediation->timers), remediation->ledger.until_ms),
+        remediation->repairs.due.wall_ms);
 }
 
 struct node_record *remediation_next(struct remediation *remediation, bool may_spend)
 {
     struct episode *episode = queue_next(&remediation->queue, may_spend);
-    return episode != NULL ? episode->record : NULL;
+    return episode != NULL ? episode->record : repairs_next(remediation);
 }
 
 static void describe(struct intent *intent, struct step *step, const struct episode *episode,
@@ -326,4 +338,5 @@ void remediation_intend(struct remediation *remediation, struct step *step,
             episode->adding = true;
         }
     }
+    repairs_intend(remediation, step, record, intent);
 }

@@ -4,16 +4,19 @@
 
 #include "core/node/intent.h"
 #include "core/remediation/queue.h"
+#include "core/remediation/repair/repairs.h"
 
-/* Zeroed but for the first three, it is ready. */
+/* Zeroed but for the first four, it is ready. */
 struct remediation {
     struct node_store *nodes;
     struct resource_set *budgets;
     bool undo_all;
+    bool abandon;
 
     struct vector trackers; /* In order of name. */
     struct ledger ledger;
     struct queue queue;
+    struct repairs repairs;
     struct heap timers; /* Episodes, by wall time. */
     bool roles_stale;
     bool ledger_stale;
@@ -49,12 +52,5 @@ struct node_record *remediation_next(struct remediation *remediation, bool may_s
 void remediation_intend(struct remediation *remediation, struct step *step,
                         struct node_record *record, bool may_spend, struct intent *intent);
 
-/* What stops a policy from tainting a node that is due, budgets aside. */
-enum obstacle {
-    OBSTACLE_NONE,
-    OBSTACLE_PAUSED,
-    OBSTACLE_VETOED,
-    OBSTACLE_GUARD
-};
-
-enum obstacle episode_obstacle(const struct episode *episode);
+/* Whether the taint must stay until the policy's remediation object for the node is gone. */
+bool episode_is_pinned(const struct episode *episode);

@@ -95,7 +95,7 @@ static void tend_finalizer(const struct remediation *remediation, struct step *s
 {
     struct resource *resource = tracker->resource;
     if (resource->object->deleting || remediation->undo_all) {
-        if (may_release && has_let_go(tracker)) {
+        if (may_release && has_let_go(tracker) && !repairs_are_open(remediation, tracker)) {
             resource_set_finalizer(resource, step, POLICY_FINALIZER, false);
         }
     } else if (tracker->key_owner == tracker) {

@@ -5,6 +5,10 @@
 #include "core/base/memory.h"
 #include "core/remediation/policy_check.h"
 
+enum {
+    FALLBACK_PERCENT = 10
+};
+
 /* The one bit of a mark that is not a roster. */
 enum {
     MARK_REPORTING = ROSTER_COUNT
@@ -27,6 +31,8 @@ struct tracker *tracker_new(struct resource *resource)
 {
     struct tracker *tracker = memory_new(sizeof *tracker);
     tracker->resource = resource;
+    tracker->fallback.allowance =
+        (struct allowance){BUDGET_UNLIMITED, FALLBACK_PERCENT, INT64_MIN, TIME_NEVER};
     return tracker;
 }
 
@@ -55,6 +61,7 @@ void tracker_restart(struct tracker *tracker)
     tracker->marks = NULL;
     tracker->mark_capacity = 0;
     tracker->reporting = 0;
+    tracker->fallback.selected = 0;
     memset(tracker->tallies, 0, sizeof tracker->tallies);
 }
 
@@ -107,6 +114,7 @@ static void set_marks(struct tracker *tracker, const struct node_record *record,
     }
     tracker->marks = memory_reach(tracker->marks, &tracker->mark_capacity, record->slot, 1);
     tracker->marks[record->slot] = (uint8_t)marks;
+    tracker->fallback.selected = tracker->tallies[ROSTER_SELECTED];
     tracker->resource->status_stale = true;
 }
 
@@ -140,6 +148,9 @@ static void episode_update(struct episode *episode, struct reading reading, int6
     bool found_tainted = !history->begun && reading.tainted && reading.signal == SIGNAL_MATCHED;
 
     history_observe(history, policy, &reading, now_ms, after_gap);
+    if (!episode->reading.tainted) {
+        episode->first_seen_tainted_ms = now_ms;
+    }
     episode->reading = reading;
     episode->decision = decide(policy, &reading, history->since_ms, history->flapping, now_ms);
 
@@ -193,6 +204,30 @@ bool tracker_lists(const struct tracker *tracker, const struct node_record *reco
 bool tracker_has_signal(const struct tracker *tracker)
 {
     return tracker->reporting > 0 || tracker->tallies[ROSTER_SELECTED] == 0;
+}
+
+enum obstacle tracker_obstacle(const struct tracker *tracker, const struct node_record *record)
+{
+    const struct policy *policy = tracker_policy(tracker);
+    if (policy->paused) {
+        return OBSTACLE_PAUSED;
+    }
+    if (tracker_lists(tracker, record, ROSTER_VETOED)) {
+        return OBSTACLE_VETOED;
+    }
+    const struct guard_group *group = guard_group_of(&tracker->guard, policy, record->node);
+    return group != NULL && group->tripped ? OBSTACLE_GUARD : OBSTACLE_NONE;
+}
+
+bool tracker_falls_back(const struct tracker *tracker, const struct pool *pool)
+{
+    return policy_escalates(tracker_policy(tracker)) && !pool_is_limited(pool);
+}
+
+bool tracker_may_leave_objects(const struct tracker *tracker)
+{
+    const struct policy *policy = tracker_policy(tracker);
+    return tracker->spec_problem == NULL && (policy->external.present || policy->replace.present);
 }
 
 const char *tracker_problem(const struct tracker *tracker, struct arena *arena)

@@ -7,7 +7,7 @@
 #include "core/remediation/gauges.h"
 #include "core/remediation/guard.h"
 #include "core/remediation/history.h"
-#include "core/resource/resource.h"
+#include "core/remediation/ledger.h"
 
 /* What a policy may do, given its own spec and the other policies. */
 enum role {
@@ -24,8 +24,10 @@ struct episode {
     struct history history;
     struct decision decision;
     int64_t tainted_ms; /* Since when, as far as we can tell; TIME_NEVER if it is not. */
-    bool adding;        /* A write that adds the taint might be missing from the cache. */
-    bool charged;       /* It is tainted or `adding`, and the ledger knows. */
+    int64_t first_seen_tainted_ms;
+    bool adding;      /* A write that adds the taint might be missing from the cache. */
+    bool charged;     /* It is tainted or `adding`, and the ledger knows. */
+    bool in_fallback; /* It is charged to its policy's fallback too. */
 
     struct heap_entry timer;
     struct heap_entry place; /* In `lane`, or else among the removals. */
@@ -49,6 +51,8 @@ struct tracker {
     struct guard guard;
     struct map episodes; /* By node name. */
 
+    /* The budget of an escalating policy's nodes that no active budget entry covers. */
+    struct account fallback;
     bool out_of_budget;
     bool warnings_known;
     unsigned warnings; /* Those already given, so that each is given once. */
@@ -88,6 +92,22 @@ bool tracker_lists(const struct tracker *tracker, const struct node_record *reco
 
 /* False when nodes are selected and none of them reports the condition. */
 bool tracker_has_signal(const struct tracker *tracker);
+
+/* What stops a policy from taking a step on a selected node, budgets aside. */
+enum obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_PAUSED,
+    OBSTACLE_VETOED,
+    OBSTACLE_GUARD
+};
+
+enum obstacle tracker_obstacle(const struct tracker *tracker, const struct node_record *record);
+
+/* Whether the policy's nodes in this pool are under its fallback. */
+bool tracker_falls_back(const struct tracker *tracker, const struct pool *pool);
+
+/* Whether its repairs make objects, or replicas, that could outlive a node. */
+bool tracker_may_leave_objects(const struct tracker *tracker);
 
 /* Why the policy is invalid, or NULL. */
 const char *tracker_problem(const struct tracker *tracker, struct arena *arena);

@@ -24,32 +24,40 @@ static int64_t outlook_room_ms(struct outlook *outlook, const struct account *ac
         if (outlook->allowance.until_ms == TIME_NEVER || outlook->windows == WINDOWS_AHEAD_MAX) {
             return TIME_NEVER;
         }
-        outlook->allowance = budget_rules_allowance(&account->rules, outlook->allowance.until_ms);
+        outlook->allowance = budget_rules_allowance(account->rules, outlook->allowance.until_ms);
         outlook->windows++;
     }
     return outlook->allowance.from_ms;
 }
 
+static void note_line(struct line_places *places, const struct queue *queue,
+                      const struct account *account)
+{
+    struct arena *arena = &places->arena;
+    struct text_list line = queue_line(queue, account, arena);
+    struct outlook outlook = {.allowance = account->allowance};
+    for (size_t i = 0; i < line.count; i++) {
+        if (map_get(&places->by_node, line.items[i]) == NULL) {
+            struct line_place *place = ARENA_NEW(arena, struct line_place, 1);
+            place->phrase =
+                arena_format(arena, "%s in line, %s (%s)", wording_of_position(i + 1, arena),
+                             wording_of_usage(account, arena), wording_of_account(account, arena));
+            place->until_ms =
+                account->problem == NULL ? outlook_room_ms(&outlook, account, i) : TIME_NEVER;
+            map_add(&places->by_node, line.items[i], place);
+        }
+    }
+}
+
 void line_places_init(struct line_places *places, const struct remediation *remediation)
 {
     *places = (struct line_places){0};
-    struct arena *arena = &places->arena;
     for (size_t i = 0; i < remediation->ledger.accounts.count; i++) {
-        const struct account *account = remediation->ledger.accounts.items[i];
-        struct text_list line = queue_line(&remediation->queue, account, arena);
-        const char *usage = wording_of_usage(account, arena);
-        struct outlook outlook = {.allowance = account->allowance};
-        for (size_t k = 0; k < line.count; k++) {
-            if (map_get(&places->by_node, line.items[k]) == NULL) {
-                struct line_place *place = ARENA_NEW(arena, struct line_place, 1);
-                place->phrase =
-                    arena_format(arena, "%s in line, %s (budget %s)",
-                                 wording_of_position(k + 1, arena), usage, account->object->name);
-                place->until_ms =
-                    account->problem == NULL ? outlook_room_ms(&outlook, account, k) : TIME_NEVER;
-                map_add(&places->by_node, line.items[k], place);
-            }
-        }
+        note_line(places, &remediation->queue, remediation->ledger.accounts.items[i]);
+    }
+    for (size_t i = 0; i < remediation->trackers.count; i++) {
+        const struct tracker *tracker = remediation->trackers.items[i];
+        note_line(places, &remediation->queue, &tracker->fallback);
     }
 }
 
@@ -71,7 +79,7 @@ static bool wait_for_obstacle(const struct episode *episode, struct arena *arena
     const struct tracker *tracker = episode->tracker;
     const struct policy *policy = tracker_policy(tracker);
     const struct node *node = episode->record->node;
-    switch (episode_obstacle(episode)) {
+    switch (tracker_obstacle(tracker, episode->record)) {
     case OBSTACLE_NONE:
         return false;
     case OBSTACLE_PAUSED:
@@ -119,7 +127,8 @@ bool episode_wait(const struct episode *episode, const struct line_places *place
     }
     /* Under several budgets, the room that one makes may go to others or be refused by the next. */
     const struct line_place *place = map_get(&places->by_node, name);
-    wait->until_ms = episode->lane->pool->accounts.count == 1 ? place->until_ms : TIME_NEVER;
+    const struct pool *pool = episode->lane->pool;
+    wait->until_ms = pool != NULL && pool->accounts.count == 1 ? place->until_ms : TIME_NEVER;
     return waits_because(wait, "BudgetExhausted", arena_text(arena, place->phrase));
 }
 

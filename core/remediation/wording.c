@@ -48,6 +48,36 @@ const char *wording_of_cause(const struct episode *episode, int64_t now_ms, stru
                         wording_of_span(now_ms - episode->history.since_ms, arena));
 }
 
+const char *wording_of_steps(const struct policy *policy, struct arena *arena)
+{
+    const char *drain = arena_format(
+        arena, "drain %s after the taint (%s after %s)",
+        duration_format(policy->drain.after_ms).text,
+        policy->drain.on_timeout == ON_TIMEOUT_DELETE ? "pods are deleted" : "it keeps trying",
+        duration_format(policy->drain.timeout_ms).text);
+    if (policy->replace.present) {
+        return arena_format(arena,
+                            "add a Machine %s after the taint (it has %s to become healthy), then "
+                            "%s, then remove the original",
+                            duration_format(policy->replace.after_ms).text,
+                            duration_format(policy->replace.timeout_ms).text, drain);
+    }
+    if (!policy->external.present) {
+        return drain;
+    }
+    return arena_format(arena, "%s%srequest a repair from %s %s/%s %s after the taint",
+                        policy->drain.present ? drain : "", policy->drain.present ? ", then " : "",
+                        policy->external.kind, policy->external.namespace, policy->external.name,
+                        duration_format(policy->external.after_ms).text);
+}
+
+const char *wording_of_account(const struct account *account, struct arena *arena)
+{
+    return account->object != NULL ? arena_format(arena, "budget %s", account->object->name)
+                                   : arena_format(arena, "the policy's own budget of %zu%%",
+                                                  account->allowance.percent);
+}
+
 const char *wording_of_usage(const struct account *account, struct arena *arena)
 {
     size_t limit = account_limit(account);

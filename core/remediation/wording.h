@@ -13,6 +13,12 @@ const char *wording_of_triggers(const struct policy *policy, struct arena *arena
 /* Why the episode's taint is added or removed, such as "Ready has been False for 1m". */
 const char *wording_of_cause(const struct episode *episode, int64_t now_ms, struct arena *arena);
 
+/* Such as "drain 0s after the taint (Hold after 10m), then replace ...". It must have a step. */
+const char *wording_of_steps(const struct policy *policy, struct arena *arena);
+
+/* Such as "budget workers". */
+const char *wording_of_account(const struct account *account, struct arena *arena);
+
 /* Such as "10 of 10 in use". */
 const char *wording_of_usage(const struct account *account, struct arena *arena);
 

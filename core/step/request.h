@@ -6,6 +6,7 @@
 #include "core/model/lease.h"
 #include "core/model/node.h"
 #include "core/model/status.h"
+#include "core/step/call.h"
 
 /* The server is told to give up on a request after this long. */
 #define REQUEST_TIMEOUT_MS (5 * SECOND_MS)
@@ -16,6 +17,7 @@ enum request_type {
     REQUEST_WRITE_STATUS,
     REQUEST_GET_LEASE,
     REQUEST_PUT_LEASE, /* Creates it if the version is "". */
+    REQUEST_CALL,
 };
 
 /* Names the version that a write was planned from. It must fail against any other. */
@@ -37,12 +39,13 @@ struct request {
     enum request_type type;
     /* Monotonic. From then on it must not leave the process, even if it is already queued. */
     int64_t expires_ms;
-    struct target target; /* Unused for the lease. */
+    struct target target; /* Unused for the lease. For a call, the name is its description. */
     union {
         struct node_patch patch;
         struct text_list finalizers;
         struct status status; /* Replaces the whole status. */
         struct lease lease;
+        struct call call;
     };
 };
 
@@ -63,6 +66,7 @@ struct reply {
     int64_t retry_after_ms; /* 0 unless the server said. */
     const char *version;    /* The object's version once done; otherwise "". */
     union {
-        struct lease lease; /* Once a lease request is done. */
+        struct lease lease;   /* Once a lease request is done. */
+        struct answer answer; /* Once a call is done. */
     };
 };

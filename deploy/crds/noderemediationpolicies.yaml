@@ -167,6 +167,9 @@ spec:
                   description: What is done to a node that matches.
                   type: object
                   required: [taint]
+                  x-kubernetes-validations:
+                    - rule: '!has(self.external) || !has(self.replace)'
+                      message: at most one of external and replace
                   properties:
                     taint:
                       description: >-
@@ -202,6 +205,72 @@ spec:
                           description: Accepted and ignored.
                           type: string
                           format: date-time
+                    drain:
+                      description: Evicts the node's pods through the Eviction API, so PodDisruptionBudgets hold.
+                      type: object
+                      properties:
+                        after:
+                          description: How long after the taint was added this step may start.
+                          type: string
+                          default: 0s
+                          x-kubernetes-validations:
+                            - rule: self.matches('^(0|(([0-9]{1,6}([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')
+                              message: must be a duration such as 500ms, 60s or 1h30m, with no sign and at most six digits before a point
+                        timeout:
+                          description: How long the drain may take before onTimeout applies.
+                          type: string
+                          default: 10m
+                          x-kubernetes-validations:
+                            - rule: self.matches('^(0|(([0-9]{1,6}([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')
+                              message: must be a duration such as 500ms, 60s or 1h30m, with no sign and at most six digits before a point
+                        onTimeout:
+                          description: >-
+                            Hold keeps trying. Delete makes the timeout a deadline, at which the
+                            pods that are left are deleted whatever their budgets.
+                          type: string
+                          default: Hold
+                          enum: [Hold, Delete]
+                    external:
+                      description: Asks a medik8s remediator to repair the node, after the drain if there is one.
+                      type: object
+                      required: [templateRef]
+                      properties:
+                        after:
+                          description: How long after the taint was added this step may start.
+                          type: string
+                          default: 0s
+                          x-kubernetes-validations:
+                            - rule: self.matches('^(0|(([0-9]{1,6}([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')
+                              message: must be a duration such as 500ms, 60s or 1h30m, with no sign and at most six digits before a point
+                        templateRef:
+                          description: The remediation template to make the request from.
+                          type: object
+                          required: [apiVersion, kind, namespace, name]
+                          properties:
+                            apiVersion: {type: string, minLength: 1, maxLength: 317}
+                            kind: {type: string, minLength: 1, maxLength: 253}
+                            namespace: {type: string, minLength: 1, maxLength: 63}
+                            name: {type: string, minLength: 1, maxLength: 253}
+                    replace:
+                      description: >-
+                        Adds a Cluster API Machine, and drains and removes the original only once
+                        the new one is healthy.
+                      type: object
+                      properties:
+                        after:
+                          description: How long after the taint was added this step may start.
+                          type: string
+                          default: 0s
+                          x-kubernetes-validations:
+                            - rule: self.matches('^(0|(([0-9]{1,6}([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')
+                              message: must be a duration such as 500ms, 60s or 1h30m, with no sign and at most six digits before a point
+                        timeout:
+                          description: How long a new Machine has to become healthy.
+                          type: string
+                          default: 15m
+                          x-kubernetes-validations:
+                            - rule: self.matches('^(0|(([0-9]{1,6}([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')
+                              message: must be a duration such as 500ms, 60s or 1h30m, with no sign and at most six digits before a point
             status:
               description: What the operator sees. Counts are exact; lists may be cut short.
               type: object
@@ -262,6 +331,17 @@ spec:
                   description: The nodes of vetoedCount, sorted.
                   type: array
                   items: {type: string}
+                repairs:
+                  description: Nodes that are in a step past the taint, or wait for one.
+                  type: array
+                  items:
+                    type: object
+                    required: [node, step]
+                    properties:
+                      node: {type: string}
+                      step: {type: string}
+                      since: {type: string, format: date-time}
+                      message: {type: string}
                 listsTruncated:
                   description: True when a list holds fewer names than its count.
                   type: boolean

@@ -22,6 +22,9 @@ static struct request copy_request(struct arena *arena, const struct request *re
     case REQUEST_WRITE_STATUS:
         copy.status = status_copy(arena, &request->status);
         break;
+    case REQUEST_CALL:
+        copy.call = call_copy(arena, &request->call);
+        break;
     case REQUEST_GET_LEASE:
     case REQUEST_PUT_LEASE:
         copy.lease.namespace = arena_text(arena, request->lease.namespace);
