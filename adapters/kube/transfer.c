@@ -250,5 +250,8 @@ const char *transfer_failure(const struct transfer *transfer, CURLcode code)
     if (transfer->overflowed) {
         return "the response is too large";
     }
+    if (code == CURLE_RECV_ERROR && strstr(transfer->failure, "(-0x0000)") != NULL) {
+        return "the connection broke"; /* libcurl quotes mbedTLS, which has no error to tell. */
+    }
     return transfer->failure[0] != '\0' ? transfer->failure : curl_easy_strerror(code);
 }

@@ -117,8 +117,11 @@ class Writing(FaultTest):
         self.proxy.refuse(matching("PATCH", "/failed"), 500, times=2)
         self.proxy.reset(matching("PATCH", "/reset"), times=2)
         self.proxy.lose_reply(matching("PATCH", "/unanswered"), times=1)
-        self.start()
+        operator = self.start()
         eventually(lambda: self.cluster.status("p").get("remediatedCount"), 3)
+        causes = [line["cause"] for line in operator.logs()
+                  if line.get("node") == "reset" and "cause" in line]
+        self.assertIn("the connection broke", causes[0])
         for name in ("failed", "reset", "unanswered"):
             self.assertEqual(self.cluster.taints(name), [OURS])
 
