@@ -32,8 +32,14 @@ struct words {
 
 static void add_word(struct arena *arena, struct words *words, const char *word)
 {
-    char *copy = word != NULL ? strcpy(ARENA_NEW(arena, char, strlen(word) + 1), word) : NULL;
+    size_t bytes = strlen(word) + 1;
+    char *copy = memcpy(ARENA_NEW(arena, char, bytes), word, bytes);
     *ARENA_APPEND(arena, words) = copy;
+}
+
+static void end_words(struct arena *arena, struct words *words)
+{
+    *ARENA_APPEND(arena, words) = NULL;
 }
 
 static void add_variable_if_new(struct arena *arena, struct words *variables, const char *variable)
@@ -64,7 +70,7 @@ static bool build_environment(const struct kubeconfig *config, struct arena *are
     for (char **variable = environ; *variable != NULL; variable++) {
         add_variable_if_new(arena, variables, *variable);
     }
-    add_word(arena, variables, NULL);
+    end_words(arena, variables);
     return true;
 }
 
@@ -114,7 +120,7 @@ static bool start(const struct kubeconfig *config, struct child *child, struct e
     for (size_t i = 0; i < config->exec.arguments.count; i++) {
         add_word(&arena, &arguments, config->exec.arguments.items[i]);
     }
-    add_word(&arena, &arguments, NULL);
+    end_words(&arena, &arguments);
     if (!build_environment(config, &arena, &variables, error)) {
         return false;
     }
