@@ -51,12 +51,19 @@ static void enrol(struct world *world, struct text_list *roster, const struct no
     }
 }
 
-/* A node that lacks a transition time may have had one earlier in the same episode. Whether the
- * leader saw that is not in the cluster, so for such a node the status is taken at its word. */
+/* A flapping node has no wait to measure. Whether the leader saw it flap is not in the cluster, so
+ * where that matters the status is taken at its word. */
 static bool is_held(const struct object *object, const struct node *node)
 {
-    return !oracle_has_transition_time(object->spec.policy, node) &&
-           text_list_contains(status_list(&object->status, "heldNodes"), node->name);
+    const struct policy *policy = object->spec.policy;
+    if (oracle_has_transition_time(policy, node)) {
+        return false;
+    }
+    if (policy->debounce.flap_count > 0) {
+        return text_list_contains(status_list(&object->status, "heldNodes"), node->name);
+    }
+    bool tainted = taints_find(node->taints, policy->taint.key) != NULL;
+    return (tainted ? policy->debounce.exit_ms : policy->debounce.enter_ms) > 0;
 }
 
 static bool is_due(const struct world *world, const struct object *object, const struct node *node)
