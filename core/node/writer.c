@@ -69,6 +69,7 @@ static void refile(struct node_writer *writer, struct node_write *write)
 {
     const char *name = write->record->node->name;
     bool open = write->gate.state == GATE_OPEN;
+    bool due_for_revisit = open && write->wants_revisit;
     bool in_doubt = write_gate_is_in_doubt(&write->gate);
     writer->in_doubt = writer->in_doubt - write->counted_in_doubt + in_doubt;
     write->counted_in_doubt = in_doubt;
@@ -77,7 +78,7 @@ static void refile(struct node_writer *writer, struct node_write *write)
     if (write_gate_deadline_ms(&write->gate) != TIME_NEVER) {
         heap_put(&writer->timers, &write->timer, write_gate_deadline_ms(&write->gate), name);
     }
-    if (open && write->wants_revisit) {
+    if (due_for_revisit) {
         if (write->revisit.position == 0) {
             heap_put(&writer->revisits, &write->revisit, ++writer->last_ticket, name);
         }
