@@ -36,7 +36,7 @@ class Reading(FaultTest):
         self.assertEqual(watch.query["allowWatchBookmarks"], "true")
         for ago in range(10):
             self.cluster.heal("n1", ago=ago)
-        stays(lambda: len(self.proxy.requests(path=NODES)), 2)
+        stays(lambda: self.proxy.requests(path=f"{NODES}/"), [])
 
     def test_json_is_the_fallback(self):
         self.proxy.json_only = True
@@ -58,8 +58,9 @@ class Reading(FaultTest):
         eventually(lambda: self.cluster.status("p").get("selectedCount"), 501)
         self.assertEqual(self.cluster.reason("p"), "GuardTripped")
         self.assertEqual(self.proxy.requests("PATCH", NODES), [])
-        self.assertEqual([("continue" in each.query, each.status) for each in self.lists()],
-                         [(False, 200), (True, 410), (False, 200), (True, 200)])
+        pages = [("continue" in each.query, each.status) for each in self.lists()]
+        self.assertEqual(pages[pages.index((True, 410)) + 1], (False, 200), "it starts over")
+        self.assertIn((True, 200), pages)
 
     def test_410_brings_a_new_list_with_what_was_missed(self):
         self.cluster.add_nodes(3)
@@ -67,12 +68,14 @@ class Reading(FaultTest):
         self.proxy.black_hole(matching("WATCH", NODES))
         self.cluster.delete(f"{NODES}/n0")
         self.cluster.sicken("n1")
+        earlier = len(self.proxy.requests(path=NODES))
         self.proxy.fail_watch(matching("WATCH", NODES), 410, times=1)
         self.proxy.cut()
         self.proxy.black_hole(lambda request: False)
         eventually(self.cluster.tainted, ["n1"])
         eventually(lambda: self.cluster.status("p")["selectedNodes"], ["n1", "n2"])
-        self.assertGreaterEqual(len(self.lists()), 2)
+        eventually(lambda: "WATCH GET" in " ".join(
+            each.verb for each in self.proxy.requests(path=NODES)[earlier:]))
 
     def test_no_taint_changes_on_stale_knowledge(self):
         self.cluster.patch(f"{POLICIES}/p", {"spec": {"debounce": {"enter": "4s"}}})

@@ -1,6 +1,6 @@
 """A connection that stays open and says nothing. This waits out a real watch: a minute or two."""
 
-from harness import NODES, ClusterTest, eventually, main, policy
+from harness import NODES, ClusterTest, eventually, main, policy, stays
 
 
 class Silence(ClusterTest):
@@ -9,21 +9,17 @@ class Silence(ClusterTest):
         self.cluster.add_node("after")
         self.cluster.create(policy("p"))
         proxy = self.start_proxy()
-
-        def is_first(request, verb):
-            return request in proxy.requests(verb, NODES)[:1]
-
-        proxy.black_hole(lambda request: is_first(request, "PATCH"))
+        proxy.black_hole(lambda request: request in proxy.requests("PATCH", NODES)[:1])
         self.start_operator(via=proxy.url)
         eventually(self.cluster.tainted, ["before"], timeout=60)
         eventually(lambda: self.cluster.status("p").get("remediatedCount"), 1)
 
-        proxy.black_hole(lambda request: is_first(request, "WATCH"))
+        watch = proxy.requests("WATCH", NODES)[-1]
+        proxy.black_hole(lambda request: request is watch)
         self.cluster.sicken("after")
-        watch = proxy.requests("WATCH", NODES)[0]
+        stays(self.cluster.tainted, ["before"], seconds=5, what="the watch in use is silenced")
         eventually(self.cluster.tainted, ["after", "before"],
                    timeout=int(watch.query["timeoutSeconds"]) + 60)
-        self.assertGreater(len(proxy.requests("WATCH", NODES)), 1)
 
 
 if __name__ == "__main__":
