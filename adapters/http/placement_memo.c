@@ -2,10 +2,9 @@
 
 #include <string.h>
 
-#include "core/base/limits.h"
-
 enum {
-    NAME_BYTES_MAX = 63 /* Anything longer is no namespace, and not worth the room. */
+    MEMO_BYTES_MAX = 32 * 1024 * 1024,
+    NAME_BYTES_MAX = 63, /* Anything longer is no namespace, and not worth the room. */
 };
 
 void placement_memo_init(struct placement_memo *memo)
@@ -18,6 +17,7 @@ static void forget_all(struct placement_memo *memo)
 {
     map_fini(&memo->choices);
     arena_fini(&memo->arena);
+    memo->bytes = 0;
 }
 
 void placement_memo_fini(struct placement_memo *memo)
@@ -49,7 +49,7 @@ static void remember(struct placement_memo *memo, uint64_t revision,
                      const struct placement_choice *choice)
 {
     pthread_mutex_lock(&memo->lock);
-    if (revision > memo->revision || memo->choices.count >= LIMIT_NAMESPACES) {
+    if (revision > memo->revision || memo->bytes >= MEMO_BYTES_MAX) {
         forget_all(memo);
         memo->revision = revision;
     }
@@ -57,6 +57,8 @@ static void remember(struct placement_memo *memo, uint64_t revision,
         struct placement_choice *kept = ARENA_NEW(&memo->arena, struct placement_choice, 1);
         *kept = placement_choice_copy(&memo->arena, choice);
         map_add(&memo->choices, kept->space.name, kept);
+        memo->bytes +=
+            sizeof *kept + NAME_BYTES_MAX + kept->advisers.count * sizeof(struct placement_match);
     }
     pthread_mutex_unlock(&memo->lock);
 }

@@ -12,6 +12,7 @@ struct placement_memo {
     uint64_t revision; /* Of the snapshot that the entries point into. */
     struct map choices;
     struct arena arena;
+    size_t bytes; /* Roughly what they hold. */
 };
 
 void placement_memo_init(struct placement_memo *memo);

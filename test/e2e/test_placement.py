@@ -1,7 +1,9 @@
 """Pod placement through the real API server, scheduler and DaemonSet controller."""
 
+import json
+
 from harness import DEPLOY, NAMESPACE, ApiError, Options, eventually, main, matching, path_of, pod
-from harness import policy, stays
+from harness import policy, run_warden, stays
 from harness.placement import PLACEMENTS, PlacementTest, install_component
 from harness.placement import namespace, placement, workload
 
@@ -171,19 +173,20 @@ class WithTheComponent(Case):
         self.enact(placement("p", nodeSelector={"enforce": {"pool": "a"}}))
         for space in ("kube-system", "cni"):
             self.assertIn("nodeSelector", self.try_create(pod("x", namespace=space)).body["spec"])
-        own = self.try_create(pod("x", namespace=NAMESPACE))
-        self.assertNotIn("nodeSelector", own.body["spec"])
+        deployment = self.cluster.get(f"/apis/apps/v1/namespaces/{NAMESPACE}/deployments/node-warden")
+        own = pod("x", namespace=NAMESPACE, **deployment["spec"]["template"]["spec"])
+        self.assertNotIn("pool", self.try_create(own).body["spec"]["nodeSelector"])
         running = self.cluster.create(pod("running", namespace="dev"))
 
         replica.operator.kill()
-        for space in ("kube-system", "cni", NAMESPACE):
-            self.assertEqual(self.try_create(pod("x", namespace=space)).status, 201)
+        for item in (own, pod("x", namespace="kube-system"), pod("x", namespace="cni")):
+            self.assertEqual(self.try_create(item).status, 201)
         self.assertEqual(self.try_create(pod("x", namespace="dev")).status, 500)
         self.cluster.patch(path_of(running), {"metadata": {"labels": {"still": "works"}}})
 
     def test_a_namespace_that_the_cache_lacks_is_waited_for_and_never_guessed(self):
         proxy = self.start_proxy()
-        self.start_placing(via=proxy.url)
+        replica = self.start_placing(via=proxy.url)
         self.enact(placement("p", match={"namespaceSelector": {"matchLabels": {"tier": "gold"}}},
                              nodeSelector={"enforce": {"pool": "gold"}}))
         for index in range(10):
@@ -194,8 +197,8 @@ class WithTheComponent(Case):
         proxy.black_hole(matching("WATCH", "/api/v1/namespaces"))
         self.cluster.create(namespace("unseen", {"tier": "gold"}))
         self.cluster.create(namespace("unseen-cni", {"warden.scality.com/placement": "fail-open"}))
-        self.assertIn("has not seen namespace unseen",
-                      self.try_create(pod("x", namespace="unseen")).body["message"])
+        self.assertEqual(self.try_create(pod("x", namespace="unseen")).status, 500)
+        self.assertIn("has not seen namespace unseen", replica.operator.output())
         self.assertEqual(self.try_create(pod("x", namespace="unseen-cni")).status, 201)
         proxy.heal()
         self.assertEqual(self.try_create(pod("x", namespace="unseen")).status, 201)
@@ -205,8 +208,9 @@ class WithTheComponent(Case):
         stays(lambda: self.try_create(pod("x", namespace="unseen")).body["spec"]["nodeSelector"],
               {"pool": "gold"}, what="the last known policies apply")
 
-    def test_status_warnings_and_invalid_policies(self):
-        replica = self.start_placing()
+    def test_status_warnings_invalid_policies_and_their_recording(self):
+        recording = self.plane.new_path("recording")
+        replica = self.start_placing(f"--record={recording}")
         self.enact(placement("wide", "dev|locked"),
                    placement("narrow", "dev", priority=1),
                    placement("trial", "dev", priority=9, mode="Warn", tolerations={"allowed": []},
@@ -235,6 +239,21 @@ class WithTheComponent(Case):
         eventually(lambda: replica.metrics().get(valid), 0)
         self.cluster.delete(f"{PLACEMENTS}/wide")
         eventually(lambda: [series for series in replica.metrics() if '"wide"' in series], [])
+
+        self.assertEqual(replica.operator.stop(), 0)
+        self.assertIn('"matchedNamespaces":["dev","locked"]', recording.read_text())
+        replayed = run_warden("replay", recording)
+        self.assertEqual(replayed.returncode, 0, replayed.stdout + replayed.stderr)
+
+    def test_plan_reads_policies_and_namespaces_from_the_cluster(self):
+        self.start_placing()
+        self.enact(placement("p", nodeSelector={"enforce": {"pool": "a"}}, match={
+            "namespaceSelector": {"matchLabels": {"warden.scality.com/placement": "fail-open"}}}))
+        for space, status in (("cni", 1), ("dev", 0)):
+            done = run_warden("plan", "--live", f"--kubeconfig={self.plane.kubeconfig}", "-f", "-",
+                              "--exit-code", stdin=json.dumps(workload("Deployment", "w", space)))
+            self.assertEqual((done.returncode, done.stderr), (status, ""))
+            self.assertNotIn("not known", done.stdout)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,17 @@
 
 import json
 import os
+import shutil
+from pathlib import Path
 from typing import Any, Mapping
 
 from .api import Json
 from .control_plane import ControlPlane
 from .objects import GROUP_VERSION, pod
-from .programs import DEPLOY
-from .serving import Replica, ServingTest
+from .pki import Authority
+from .process import Process, make_scratch_folder, reserve_port
+from .programs import DEPLOY, node_warden
+from .serving import Replica, ServingTest, fetch
 from .waiting import eventually
 
 PLACEMENTS = f"/apis/{GROUP_VERSION}/podplacementpolicies"
@@ -44,6 +48,49 @@ def install_component(plane: ControlPlane) -> None:
     (overlay / "kustomization.yaml").write_text(
         json.dumps({"resources": [base], "components": [f"{base}/components/placement"]}))
     plane.kubectl("apply", "--server-side", "--validate=false", "-k", overlay)
+
+
+def review(item: Json, version: str = "v1", **request: Any) -> Json:
+    """The AdmissionReview of the item's creation. Keywords are fields of the request, and win."""
+    group, _, item_version = item["apiVersion"].rpartition("/")
+    kind = {"group": group, "version": item_version, "kind": item["kind"]}
+    return {"apiVersion": f"admission.k8s.io/{version}", "kind": "AdmissionReview",
+            "request": {"uid": "705ab4f5-6393-11e8-b7cc-42010a800002", "kind": kind,
+                        "namespace": item["metadata"]["namespace"], "operation": "CREATE",
+                        "userInfo": {"username": "tenant", "groups": ["system:authenticated"]},
+                        "object": item, "oldObject": None, "dryRun": False, **request}}
+
+
+class Standalone:
+    """The `webhook` command, ready, with these policies. Use it in a `with`."""
+
+    def __init__(self, policies: Path | list[Json]) -> None:
+        self.folder = make_scratch_folder()
+        self.authority = Authority(self.folder)
+        pair = self.authority.issue_server("IP:127.0.0.1")
+        if isinstance(policies, list):
+            listed = {"apiVersion": "v1", "kind": "List", "items": policies}
+            policies = self.folder / "policies.json"
+            policies.write_text(json.dumps(listed))
+        self.port, self.metrics_port, health_port = (reserve_port() for _ in range(3))
+        self.process = Process([
+            node_warden(), "webhook", "-f", policies, f"--webhook-cert-path={self.folder}",
+            f"--webhook-cert-name={pair.certificate.name}", f"--webhook-cert-key={pair.key.name}",
+            f"--webhook-bind-address=127.0.0.1:{self.port}",
+            f"--metrics-bind-address=127.0.0.1:{self.metrics_port}",
+            f"--health-probe-bind-address=127.0.0.1:{health_port}"], self.folder / "webhook.log")
+
+        def ready() -> int:
+            self.process.check_running()
+            return fetch(health_port, "/readyz").status
+        eventually(ready, 200)
+
+    def __enter__(self) -> "Standalone":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        shutil.rmtree(self.folder, ignore_errors=True)
 
 
 class PlacementTest(ServingTest):

@@ -1,0 +1,103 @@
+/* The engine keeps its counts up to date a change at a time. The hooks choose from a snapshot,
+ * through the memo. After any history the two must agree. */
+#include <criterion/criterion.h>
+
+#include "adapters/codec/json_tree.h"
+#include "adapters/codec/object_json.h"
+#include "adapters/http/placement_memo.h"
+#include "cmd/rehearsal.h"
+#include "core/base/random.h"
+#include "core/view.h"
+
+static const char *const SPACES[] = {"dev", "prod-a", "prod-b", "system", "test"};
+static const char *const POLICIES[] = {"p", "q", "r", "s"};
+static const char *const PATTERNS[] = {".*", "prod-.*", "dev|test", "("};
+
+static struct random dice;
+
+#define PICK(array) (array)[random_below(&dice, COUNT_OF(array))]
+
+static void apply(struct memory_cluster *cluster, enum kind kind, json_t *json)
+{
+    struct object *object = NULL;
+    struct error error;
+    cr_assert(object_from_json(kind, json, SCHEMA_STRICT, &object, &error), "%s", error.message);
+    memory_cluster_apply_object(cluster, object);
+    object_release(object);
+    json_decref(json);
+}
+
+static json_t *any_labels(void)
+{
+    return random_below(&dice, 2) == 0 ? json_object() : json_pack("{ss}", "tier", "gold");
+}
+
+static void change_something(struct memory_cluster *cluster)
+{
+    uint64_t roll = random_below(&dice, 10);
+    if (roll < 4) {
+        const char *name = PICK(SPACES);
+        apply(cluster, KIND_NAMESPACE,
+              json_pack("{s{ssso}}", "metadata", "name", name, "labels", any_labels()));
+    } else if (roll < 8) {
+        json_t *match = json_pack("{s[s]}", "namespaceNamePatterns", PICK(PATTERNS));
+        json_put(match, "namespaceSelector", json_pack("{so}", "matchLabels", any_labels()));
+        json_t *spec = json_pack("{sosi}", "match", match, "priority", (int)random_below(&dice, 2));
+        json_put_text(spec, "mode", roll == 4 ? "Warn" : "Enforce");
+        apply(cluster, KIND_PLACEMENT,
+              json_pack("{s{ss}so}", "metadata", "name", PICK(POLICIES), "spec", spec));
+    } else if (roll == 8) {
+        memory_cluster_remove(cluster, KIND_NAMESPACE, PICK(SPACES));
+    } else {
+        memory_cluster_remove(cluster, KIND_PLACEMENT, PICK(POLICIES));
+    }
+}
+
+/* Returns in how many namespaces the policy is applied. */
+static int64_t check_policy(const struct object *stored, const struct placement *policy,
+                            const struct snapshot *snapshot, struct placement_memo *memo)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct text_list matched = {0};
+    int64_t applied = 0;
+    for (size_t i = 0; i < snapshot->objects[KIND_NAMESPACE].count; i++) {
+        const struct namespace_facts *space =
+            snapshot->objects[KIND_NAMESPACE].items[i]->spec.space;
+        if (placement_matches(policy, space) == NAME_MATCH_YES) {
+            *ARENA_APPEND(&arena, &matched) = space->name;
+        }
+        applied +=
+            placement_memo_choose(memo, &arena, snapshot, space->name).winner.policy == policy;
+    }
+    cr_assert(text_list_equal(status_list(&stored->status, "matchedNamespaces"), matched));
+    cr_assert_eq(status_count(&stored->status, "matchedCount"), (int64_t)matched.count);
+    cr_assert_eq(status_count(&stored->status, "appliedCount"), applied);
+    cr_assert_eq(status_condition(&stored->status, "Ready")->status,
+                 policy->problem == NULL ? TRUTH_TRUE : TRUTH_FALSE);
+    return applied;
+}
+
+Test(placement_coverage, the_stored_status_agrees_with_the_hooks_after_any_history)
+{
+    struct rehearsal rehearsal;
+    rehearsal_init(&rehearsal, DAY_MS);
+    rehearsal_start(&rehearsal,
+                    &(struct engine_options){.status_list_limit = 10, .node_writes_max = 1});
+    struct placement_memo memo;
+    placement_memo_init(&memo);
+    int64_t applied = 0;
+    for (int64_t round = 1; round <= 2000; round++) {
+        change_something(rehearsal.cluster);
+        rehearsal_run_until(&rehearsal, DAY_MS + round * 3 * SECOND_MS);
+        struct snapshot *snapshot = view_snapshot(loop_engine(rehearsal.loop));
+        for (size_t i = 0; i < snapshot->objects[KIND_PLACEMENT].count; i++) {
+            applied += check_policy(memory_cluster_object_at(rehearsal.cluster, KIND_PLACEMENT, i),
+                                    snapshot->objects[KIND_PLACEMENT].items[i]->spec.placement,
+                                    snapshot, &memo);
+        }
+        snapshot_free(snapshot);
+    }
+    cr_assert_gt(applied, 1000);
+    placement_memo_fini(&memo);
+    rehearsal_fini(&rehearsal);
+}
