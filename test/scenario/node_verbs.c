@@ -169,7 +169,7 @@ static bool run_show(struct stage *stage, struct text_list words, struct error *
     return edit_each(stage, words, error, show_node);
 }
 
-const struct verb NODE_VERBS[] = {
+const struct scenario_verb NODE_VERBS[] = {
     {"nodes", "NODES [LABEL=VALUE...]", 1, run_nodes},
     {"condition", "NODES TYPE=STATUS|TYPE- [untimed|DURATION ago|DURATION ahead]", 2,
      run_condition},

@@ -140,7 +140,7 @@ static bool run_status(struct stage *stage, struct text_list words, struct error
     return true;
 }
 
-const struct verb OBJECT_VERBS[] = {
+const struct scenario_verb OBJECT_VERBS[] = {
     {"apply", "KIND NAME [SPEC]", 2, run_apply},
     {"patch", "KIND NAME SPEC", 3, run_patch},
     {"delete", "KIND NAMES", 2, run_delete},

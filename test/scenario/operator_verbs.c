@@ -86,7 +86,7 @@ static bool run_waits(struct stage *stage, struct text_list words, struct error 
     return true;
 }
 
-const struct verb OPERATOR_VERBS[] = {
+const struct scenario_verb OPERATOR_VERBS[] = {
     {"wait", "DURATION", 1, run_wait},
     {"clock", "TIME", 1, run_clock},
     {"kill", "", 0, run_kill},

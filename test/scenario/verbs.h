@@ -3,7 +3,7 @@
 
 #include "test/scenario/stage.h"
 
-struct verb {
+struct scenario_verb {
     const char *name;
     const char *usage;
     size_t words_min; /* After its name. */
@@ -11,9 +11,9 @@ struct verb {
 };
 
 /* Each ends with a verb that has no name. */
-extern const struct verb NODE_VERBS[];
-extern const struct verb OBJECT_VERBS[];
-extern const struct verb OPERATOR_VERBS[];
+extern const struct scenario_verb NODE_VERBS[];
+extern const struct scenario_verb OBJECT_VERBS[];
+extern const struct scenario_verb OPERATOR_VERBS[];
 
 /* Carries out commands that are separated by ";". The operator does not run between them. */
 MUST_USE bool verbs_run(struct stage *stage, const char *line, struct error *error);
