@@ -19,6 +19,7 @@ struct run_options {
 
     struct serve_flags serve;
     struct log_flags log;
+    bool unused;
 };
 
 enum exit_status run_operator(const struct run_options *options, struct error *error);

@@ -37,6 +37,8 @@ static const struct flag RUN_FLAGS[] = {
      .fallback = "268435456",
      .max = SIZE_MAX / 2,
      .help = "The size at which the recording ends. The operator goes on."},
+    /* Go operators take it. We speak HTTP/1.1 only, which is their default. */
+    {.name = "enable-http2", .type = FLAG_BOOL, .offset = FIELD(unused)},
     {0},
 };
 

@@ -1,23 +1,10 @@
 /* An HTTP or HTTPS server with fixed routes. Each connection has a thread of its own. */
 #pragma once
 
+#include "adapters/codec/http_status.h"
 #include "adapters/tls/identity.h"
 #include "core/base/buffer.h"
 #include "ports/events.h"
-
-enum {
-    HTTP_OK = 200,
-    HTTP_BAD_REQUEST = 400,
-    HTTP_UNAUTHORIZED = 401,
-    HTTP_FORBIDDEN = 403,
-    HTTP_NOT_FOUND = 404,
-    HTTP_BAD_METHOD = 405,
-    HTTP_TIMEOUT = 408,
-    HTTP_CONFLICT = 409,
-    HTTP_TOO_LARGE = 413,
-    HTTP_TOO_MANY = 429,
-    HTTP_UNAVAILABLE = 503,
-};
 
 /* No string is NULL; a missing one is "". */
 struct http_request {

@@ -13,6 +13,7 @@
 #include "core/base/limits.h"
 
 enum {
+    SEND_BUFFER_BYTES = 16384, /* The least that curl takes. Each transfer has one. */
     CONNECT_TIMEOUT_S = 10,
     KEEPALIVE_IDLE_S = 10,
     KEEPALIVE_INTERVAL_S = 5,
@@ -146,6 +147,7 @@ static void set_limits(struct transfer *transfer, int64_t timeout_ms)
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT,
                      1L); /* Or a timeout would wait for the resolver. */
+    curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, (long)SEND_BUFFER_BYTES);
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)timeout_ms);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
     curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, (long)IDLE_CONNECTION_MAX_S);
@@ -242,7 +244,7 @@ void transfer_account(struct transfer *transfer)
     transfer_count(transfer);
 }
 
-const char *transfer_failure(const struct transfer *transfer, CURLcode code)
+const char *transfer_failure(struct transfer *transfer, CURLcode code)
 {
     if (transfer->expired) {
         return "the time to send it had passed";
@@ -253,5 +255,6 @@ const char *transfer_failure(const struct transfer *transfer, CURLcode code)
     if (code == CURLE_RECV_ERROR && strstr(transfer->failure, "(-0x0000)") != NULL) {
         return "the connection broke"; /* libcurl quotes mbedTLS, which has no error to tell. */
     }
+    transfer->failure[strcspn(transfer->failure, "\n")] = '\0';
     return transfer->failure[0] != '\0' ? transfer->failure : curl_easy_strerror(code);
 }

@@ -58,4 +58,4 @@ void transfer_count(struct transfer *transfer);
 void transfer_account(struct transfer *transfer);
 
 /* Why it failed, in one line. Borrows from the transfer. */
-const char *transfer_failure(const struct transfer *transfer, CURLcode code);
+const char *transfer_failure(struct transfer *transfer, CURLcode code);

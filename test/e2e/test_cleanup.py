@@ -36,7 +36,8 @@ class Cleanup(ClusterTest):
         self.cluster.post(HOOKS, {
             "metadata": {"name": name, "labels": {"app.kubernetes.io/name": owner}},
             "webhooks": [{
-                "name": "test.example.com", "admissionReviewVersions": ["v1"], "sideEffects": "None",
+                "name": "test.example.com", "sideEffects": "None",
+                "admissionReviewVersions": ["v1"],
                 "clientConfig": {"service": {"namespace": NAMESPACE, "name": service}},
                 "rules": [{"operations": ["UPDATE"], "apiGroups": ["warden.scality.com"],
                            "apiVersions": ["*"], "resources": ["noderemediationpolicies"]}]}]})

@@ -1,4 +1,4 @@
-"""The binary as its image runs it: alone in a read-only root, not as root, on a pod's credentials."""
+"""The binary as its image runs it: alone in a read-only root, as a pod's user and account."""
 
 import os
 import shutil
@@ -64,7 +64,8 @@ class Container(ClusterTest):
         self.cluster.create(policy("p"))
         root = self.make_root()
         first = self.project(root, "first")
-        pod = self.start_in(root, "--leader-elect", "--health-probe-bind-address=0")
+        pod = self.start_in(root, "--leader-elect", "--health-probe-bind-address=0",
+                            "--enable-http2=false", "-zap-log-level", "debug")
         eventually(lambda: pod.check_running() or self.cluster.tainted(), ["n0"])
 
         status = Path(f"/proc/{pod.pid}/status").read_text()
