@@ -59,6 +59,10 @@ const struct node *eraser_apply(struct eraser *eraser, const struct node *before
     struct node by_others =
         expected != NULL ? overlay_node(&eraser->arena, expected, before, node) : *node;
     struct node next = overlay_node(&eraser->arena, before, untouched, &by_others);
+    if (node_equal(&next, node)) {
+        eraser_forget(eraser, node->name);
+        return node;
+    }
     memory_cluster_put_node(eraser->untouched, &next);
     memory_cluster_remove(eraser->expected, KIND_NODE, node->name);
     return memory_cluster_node(eraser->untouched, node->name);

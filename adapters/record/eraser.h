@@ -4,7 +4,7 @@
 
 #include "adapters/memory/cluster.h"
 
-/* Both hold only nodes that the operator has written to. */
+/* Both hold only nodes that bear, or are about to bear, a write of the operator. */
 struct eraser {
     struct memory_cluster *expected;  /* The last version, with the patches sent against it. */
     struct memory_cluster *untouched; /* The last version, had nothing ever been written. */

@@ -73,6 +73,57 @@ Test(captured, a_watch_of_nodes)
                  "failure 410 Expired: too old resource version");
 }
 
+/* The sanitizer's own interface, for which GCC ships no header. */
+int install_allocation_hooks(void (*on_malloc)(const volatile void *, size_t),
+                             void (*on_free)(const volatile void *))
+    __asm__("__sanitizer_install_malloc_and_free_hooks");
+
+static volatile size_t allocations;
+
+static void count_allocation(const volatile void *block, size_t bytes)
+{
+    (void)block, (void)bytes;
+    allocations++;
+}
+
+static void ignore_release(const volatile void *block)
+{
+    (void)block;
+}
+
+static void count_item(void *count, const struct stream_item *item)
+{
+    *(size_t *)count += item->type == STREAM_NODE;
+}
+
+Test(captured, a_warm_protobuf_watch_allocates_nothing)
+{
+    CLEANUP(body_fini) struct body body = load("nodes-watch.pb", KIND_NODE, STREAM_WATCH);
+    /* The node with a NUL in an annotation needs a buffer for the repair. Few nodes have one. */
+    char *nul = memmem(body.bytes.bytes, body.bytes.length, "a\0b <", 5);
+    cr_assert_not_null(nul);
+    nul[1] = ' ';
+
+    cr_assert(install_allocation_hooks(count_allocation, ignore_release));
+    size_t nodes = 0;
+    struct error error;
+    struct stream *stream = stream_new(KIND_NODE, STREAM_WATCH, MEDIA_PROTOBUF,
+                                       (struct stream_sink){&nodes, count_item}, &error);
+    size_t when_warm = 0;
+    bool sound = true;
+    for (int round = 0; round < 10; round++) {
+        when_warm = round == 5 ? allocations : when_warm;
+        for (struct span rest = {body.bytes.bytes, body.bytes.length}; rest.length > 0;) {
+            struct span chunk = span_take(&rest, 4096);
+            sound = sound && stream_feed(stream, chunk.bytes, chunk.length, &error);
+        }
+    }
+    size_t at_the_end = allocations;
+    stream_free(stream);
+    cr_assert(sound && nodes == 20 && when_warm > 0);
+    cr_assert_eq(at_the_end, when_warm);
+}
+
 Test(captured, policies_come_before_their_pages_metadata)
 {
     CLEANUP(body_fini) struct body page = load("policies-page.json", KIND_POLICY, STREAM_LIST);
