@@ -8,7 +8,7 @@ struct engine *engine_new(const struct engine_options *options)
     assert(options->node_writes_max > 0);
     struct engine *engine = memory_new(sizeof *engine);
     engine->options = *options;
-    engine->step.random.state = options->seed;
+    engine->step.seed = options->seed;
     engine->step.lead_until_ms = INT64_MIN;
     engine->writer.flights_max = options->node_writes_max;
     engine->remediation.nodes = &engine->nodes;

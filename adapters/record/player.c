@@ -56,8 +56,8 @@ static void note_effect(struct player *player, const struct effect *effect,
     if (effect->type == EFFECT_REQUEST) {
         exchanges_add(&player->exchanges, occasion.side, &effect->request,
                       occasion.now.monotonic_ms);
-    } else if (effect->type == EFFECT_SYNC) {
-        (occasion.side == SIDE_RECORDED ? player->mentioned : player->asked)[effect->kind] = true;
+    } else if (effect->type == EFFECT_SYNC && occasion.side == SIDE_REPLAYED) {
+        player->asked[effect->kind] = true;
     }
 }
 
@@ -193,6 +193,17 @@ static void judge_status(struct player *player, const struct request *request, s
     }
 }
 
+/* The recorded release may have doubted its watch over a write that this one never sent. It was
+ * blind from then until the new list, so this one must be too. */
+static void follow_sync(struct player *player, enum kind kind)
+{
+    if (!player->asked[kind]) {
+        step(player, &(struct input){INPUT_WATCH_LOST, kind, .message = "given up"});
+    }
+    player->asked[kind] = false;
+    player->mentioned[kind] = true;
+}
+
 void player_play(struct player *player, const struct recorded *recorded)
 {
     assert(!player->differs);
@@ -204,6 +215,8 @@ void player_play(struct player *player, const struct recorded *recorded)
             (struct occasion){SIDE_RECORDED, recorded->line, record->now, player->input_skipped});
         if (effect->type == EFFECT_REQUEST && effect->request.type == REQUEST_WRITE_STATUS) {
             judge_status(player, &effect->request, recorded->line);
+        } else if (effect->type == EFFECT_SYNC) {
+            follow_sync(player, effect->kind);
         }
     } else if (record->type == RECORD_END) {
         if (record->end == RECORDING_UNFINISHED) {

@@ -1,14 +1,13 @@
 /* What every part of the engine shares during one step: the time, and the effects so far. */
 #pragma once
 
-#include "core/base/random.h"
 #include "core/step/effect.h"
 
 struct step {
     struct instant now;
     struct arena arena; /* Lasts until the next step begins. */
     struct effects effects;
-    struct random random;
+    uint64_t seed;
     int64_t lead_until_ms;
     uint64_t last_request_id;
     size_t unanswered;

@@ -1,5 +1,7 @@
 #include "core/step/write_gate.h"
 
+#include "core/base/random.h"
+
 #define WATCH_PATIENCE_MS (15 * SECOND_MS)
 #define FIRST_BACKOFF_MS 100
 #define LONGEST_BACKOFF_MS (10 * SECOND_MS)
@@ -20,10 +22,14 @@ static void await_watch(struct write_gate *gate, const struct step *step)
     gate->failures = 0;
 }
 
-static void back_off(struct write_gate *gate, struct step *step, const struct reply *reply)
+/* The jitter follows from this failure alone. Drawn from one sequence, it would change with every
+ * other failure, and a release that writes statuses differently could not replay a recording. */
+static void back_off(struct write_gate *gate, const struct step *step, const struct reply *reply,
+                     const char *version)
 {
+    struct random jitter = {step->seed ^ (uint64_t)step->now.monotonic_ms ^ text_hash(version)};
     int64_t own_ms =
-        random_backoff_ms(&step->random, ++gate->failures, FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS);
+        random_backoff_ms(&jitter, ++gate->failures, FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS);
     int64_t asked_ms = time_earlier(reply->retry_after_ms, LONGEST_RETRY_AFTER_MS);
     gate->state = GATE_BACKING_OFF;
     gate->until_ms = step->now.monotonic_ms + time_later(own_ms, asked_ms);
@@ -38,7 +44,8 @@ void write_gate_on_reply(struct write_gate *gate, struct step *step, const struc
     switch (reply->outcome) {
     case OUTCOME_DONE:
         if (text_equal(reply->version, cached_version)) {
-            back_off(gate, step, reply); /* It changed nothing, so no watch event will come. */
+            back_off(gate, step, reply,
+                     cached_version); /* It changed nothing, so no watch event will come. */
         } else {
             await_watch(gate, step);
         }
@@ -49,11 +56,11 @@ void write_gate_on_reply(struct write_gate *gate, struct step *step, const struc
         return;
     case OUTCOME_UNKNOWN:
         gate->unsettled = true;
-        back_off(gate, step, reply);
+        back_off(gate, step, reply, cached_version);
         return;
     case OUTCOME_REJECTED: /* These say nothing about earlier attempts. */
     case OUTCOME_DEFERRED:
-        back_off(gate, step, reply);
+        back_off(gate, step, reply, cached_version);
         return;
     }
     panic("outcome out of range");

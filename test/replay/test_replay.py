@@ -164,6 +164,13 @@ class EarlierReleases(unittest.TestCase):
                     if line.get("effect") != "event" and line.get("id") not in ids]
         self.assert_no_difference(edit)
 
+    def test_a_watch_that_only_the_recorded_release_gave_up(self):
+        lines = load("one-node")
+        sick = next(at for at, line in enumerate(lines) if '"Sick", "status": "T' in dump([line]))
+        last_tick = having(lines, input="tick")[-1]
+        done = replay_text(dump([*lines[:sick + 1], {"effect": "sync", "kind": "Node"}, last_tick]))
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
     def test_other_ids_seed_and_order_of_effects(self):
         def edit(lines):
             lines[0]["seed"] = "1"
