@@ -83,6 +83,23 @@ static void on_step(void *context, const struct input *input, struct instant now
     }
 }
 
+/* A rehearsal has no pods, Machines or remediations, so it cannot see a repair through. */
+static void note_unfinished(struct witness *witness, const struct memory_cluster *cluster)
+{
+    for (size_t i = 0; i < memory_cluster_count(cluster, KIND_POLICY); i++) {
+        const struct object *policy = memory_cluster_object_at(cluster, KIND_POLICY, i);
+        if (!text_list_contains(policy->finalizers, POLICY_FINALIZER)) {
+            continue;
+        }
+        witness->changes++;
+        if (witness->reporter != NULL) {
+            cleanup_report(witness->reporter,
+                           "undo any repairs, then remove the taints and the finalizer of %s/%s",
+                           kind_names(KIND_POLICY)->kind, policy->name);
+        }
+    }
+}
+
 /* How many changes are still to be made to the cluster as `engine` knows it. */
 static size_t rehearse(const struct engine *engine, struct cleanup *reporter)
 {
@@ -104,6 +121,7 @@ static size_t rehearse(const struct engine *engine, struct cleanup *reporter)
                                                          .undo_all = true});
     loop_observe(rehearsal.loop, (struct loop_observer){&witness, on_step});
     rehearsal_settle(&rehearsal);
+    note_unfinished(&witness, rehearsal.cluster);
     rehearsal_fini(&rehearsal);
     return witness.changes;
 }

@@ -63,6 +63,14 @@ class Cleanup(ClusterTest):
         self.assertEqual(self.cluster.finalizers("p"), ["example.com/theirs"])
         self.assertEqual(self.cleanup("--yes").stdout, "Nothing to clean up.\n")
 
+    def test_a_policy_that_a_rehearsal_cannot_undo_is_not_taken_for_clean(self):
+        stored = policy("p", remediations={"taint": OURS, "replace": {}})
+        stored["metadata"]["finalizers"] = [FINALIZER]
+        self.cluster.create(stored)
+        self.assertIn("finalizer of NodeRemediationPolicy/p", self.cleanup().stdout)
+        self.cleanup("--yes")
+        self.assertEqual(self.cluster.finalizers("p"), [])
+
     def test_it_frees_a_crd_that_is_stuck_behind_a_webhook_that_is_gone(self):
         self.leave_behind([FINALIZER])
         self.add_hook("orphan", service="gone")
