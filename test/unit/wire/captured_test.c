@@ -59,10 +59,11 @@ static const char *transcribe_both(const char *stem, enum stream_type type)
 
 Test(captured, a_page_of_nodes)
 {
+    const char *repaired = "annotation(example.com/odd=a" UTF8_REPLACEMENT "b <\"é\"> })";
     EXPECT_PARTS(transcribe_both("nodes-page", STREAM_LIST), "page ", " next(ey", "node n0 ",
                  "condition(Sick=True)\n", "node n1 ", "label(example.com/label-9=value-9)",
-                 "annotation(example.com/odd=a" UTF8_REPLACEMENT "b <\"é\"> })",
-                 "taint(example.com/gpu=a100:NoExecute)@1767225600000", "condition(Sick=True)@");
+                 repaired, "taint(example.com/gpu=a100:NoExecute)@1767225600000",
+                 "condition(Sick=True)@");
 }
 
 Test(captured, a_watch_of_nodes)
@@ -74,9 +75,9 @@ Test(captured, a_watch_of_nodes)
 }
 
 /* The sanitizer's own interface, for which GCC ships no header. */
-int install_allocation_hooks(void (*on_malloc)(const volatile void *, size_t),
-                             void (*on_free)(const volatile void *))
-    __asm__("__sanitizer_install_malloc_and_free_hooks");
+int install_allocation_hooks(
+    void (*on_malloc)(const volatile void *, size_t),
+    void (*on_free)(const volatile void *)) __asm__("__sanitizer_install_malloc_and_free_hooks");
 
 static volatile size_t allocations;
 
