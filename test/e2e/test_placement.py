@@ -173,7 +173,7 @@ class WithTheComponent(Case):
         self.enact(placement("p", nodeSelector={"enforce": {"pool": "a"}}))
         for space in ("kube-system", "cni"):
             self.assertIn("nodeSelector", self.try_create(pod("x", namespace=space)).body["spec"])
-        deployment = self.cluster.get(f"/apis/apps/v1/namespaces/{NAMESPACE}/deployments/node-warden")
+        deployment = self.cluster.items(f"/apis/apps/v1/namespaces/{NAMESPACE}/deployments")[0]
         own = pod("x", namespace=NAMESPACE, **deployment["spec"]["template"]["spec"])
         self.assertNotIn("pool", self.try_create(own).body["spec"]["nodeSelector"])
         running = self.cluster.create(pod("running", namespace="dev"))
@@ -233,7 +233,8 @@ class WithTheComponent(Case):
                            {"spec": {"match": {"namespaceNamePatterns": ["dev", "("]}}})
         self.put_in_service(replica)
         eventually(lambda: [self.ready("wide"), self.ready("narrow")], ["InvalidSpec"] * 2)
-        self.assertIn("PodPlacementPolicy wide: InvalidSpec", self.refusal(pod("x", namespace="dev")))
+        self.assertIn("PodPlacementPolicy wide: InvalidSpec",
+                      self.refusal(pod("x", namespace="dev")))
         eventually(lambda: len(self.cluster.events("InvalidSpec", "wide")), 1)
         valid = 'node_warden_placement_policy_valid{policy="wide"}'
         eventually(lambda: replica.metrics().get(valid), 0)

@@ -16,7 +16,8 @@ NOT_READY = "node.kubernetes.io/not-ready"
 GIVEN = [{"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}
          for key in (NOT_READY, "node.kubernetes.io/unreachable")]
 ODD_SELECTORS = ["", " ", "a", "a=x,", "a==x", "a!=x", "a=x y", " a = x , b=", "a=x,a=y", "A.b/c=x"]
-ODD_LISTS = ["", "null", "[]", " ", "{}", "[1]", "[null]", "[{]", '[{"key": 1}]', '[{"key": "a"}] x',
+ODD_LISTS = ["", "null", "[]", " ", "{}", "[1]", "[null]", "[{]", '[{"key": 1}]',
+             '[{"key": "a"}] x',
              '[{"key": "a", "effect": "NoExecute", "tolerationSeconds": 1.5}]']
 
 
