@@ -30,12 +30,25 @@ add_compile_options(
     "$<$<C_COMPILER_ID:GNU>:-Wduplicated-cond;-Wtrampolines>"
     -fPIE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
+# Nothing unwinds through our code, and a debugger has the tables that come with -g.
 add_library(flavour_release INTERFACE)
 target_compile_options(flavour_release INTERFACE
     $<IF:$<CONFIG:Debug>,-Og,-O2> -ffunction-sections -fdata-sections
+    -fno-asynchronous-unwind-tables
     -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection)
 target_link_options(flavour_release INTERFACE
     LINKER:--gc-sections LINKER:-z,relro,-z,now,-z,noexecstack)
+
+# 100 KB smaller, where binutils (2.38) and glibc (2.36) can do it.
+include(CheckSourceRuns)
+set(CMAKE_REQUIRED_FLAGS -fPIE)
+set(CMAKE_REQUIRED_LINK_OPTIONS -static-pie LINKER:--fatal-warnings,-z,pack-relative-relocs)
+check_source_runs(C "int x; int *volatile p = &x; int main(void) { return p != &x; }" HAVE_RELR)
+unset(CMAKE_REQUIRED_FLAGS)
+unset(CMAKE_REQUIRED_LINK_OPTIONS)
+if(HAVE_RELR)
+    target_link_options(flavour_release INTERFACE LINKER:-z,pack-relative-relocs)
+endif()
 
 function(warden_add_sanitizer_flavour name sanitizers)
     add_library(${name} INTERFACE)
