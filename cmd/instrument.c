@@ -32,13 +32,6 @@ static const struct metric WATCH_EVENTS = {
     .labels = {"kind"},
 };
 
-static const struct metric WATCH_FAILURES = {
-    .name = "node_warden_watch_failures_total",
-    .help = "Lists and watches that failed or were lost.",
-    .type = METRIC_COUNTER,
-    .labels = {"kind"},
-};
-
 static const struct metric OBJECTS = {
     .name = "node_warden_objects",
     .help = "Objects in the cache.",
@@ -49,10 +42,7 @@ static const struct metric OBJECTS = {
 struct instrument {
     struct loop *loop;
     struct metrics_port metrics;
-    struct {
-        size_t events;
-        size_t failures;
-    } unrecorded[KIND_COUNT];
+    size_t unrecorded_events[KIND_COUNT];
     struct object_meter objects;
     struct write_meter writes;
 };
@@ -62,11 +52,9 @@ static void stepped(void *context, const struct input *input, struct instant now
 {
     struct instrument *instrument = context;
     if (input->type == INPUT_UPSERT_NODE) {
-        instrument->unrecorded[KIND_NODE].events++;
+        instrument->unrecorded_events[KIND_NODE]++;
     } else if (input->type == INPUT_UPSERT_OBJECT || input->type == INPUT_DELETE) {
-        instrument->unrecorded[input->kind].events++;
-    } else if (input->type == INPUT_WATCH_LOST) {
-        instrument->unrecorded[input->kind].failures++;
+        instrument->unrecorded_events[input->kind]++;
     }
     if (effects.count == 0 && input->type != INPUT_REPLY) {
         return;
@@ -113,10 +101,8 @@ void instrument_refresh(struct instrument *instrument, struct instant now)
         const char *name = kind_names(kind)->kind;
         METRIC_RECORD(metrics, &WATCH_UP, view_kind_is_synced(engine, kind), name);
         METRIC_RECORD(metrics, &OBJECTS, (double)view_count(engine, kind), name);
-        METRIC_RECORD(metrics, &WATCH_EVENTS, (double)instrument->unrecorded[kind].events, name);
-        METRIC_RECORD(metrics, &WATCH_FAILURES, (double)instrument->unrecorded[kind].failures,
-                      name);
-        instrument->unrecorded[kind].events = instrument->unrecorded[kind].failures = 0;
+        METRIC_RECORD(metrics, &WATCH_EVENTS, (double)instrument->unrecorded_events[kind], name);
+        instrument->unrecorded_events[kind] = 0;
     }
     object_meter_refresh(&instrument->objects, engine, now);
     write_meter_refresh(&instrument->writes, engine);

@@ -49,7 +49,7 @@ static const double DELAY_BOUNDS_S[] = {0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.
 
 static const struct metric REACTION_DELAY = {
     .name = "node_warden_reaction_delay_seconds",
-    .help = "Time from a policy's taint being due to the API server accepting the change.",
+    .help = "Time from the end of a debounce to the API server accepting the change of taint.",
     .type = METRIC_HISTOGRAM,
     .labels = {"action"},
     .bounds = DELAY_BOUNDS_S,

@@ -2,6 +2,7 @@
 
 #include "adapters/http/health.h"
 #include "adapters/kube/cluster.h"
+#include "adapters/system/allocator.h"
 #include "adapters/system/clock.h"
 #include "cmd/instrument.h"
 #include "cmd/serve_metrics.h"
@@ -38,6 +39,7 @@ struct serve {
 struct serve *serve_new(const struct serve_flags *flags, bool dry_run, struct log_port log,
                         struct error *error)
 {
+    allocator_prefer_small();
     struct serve *serve = memory_new(sizeof *serve);
     if (!serve_flags_settle(flags, dry_run, log, &serve->settings, error)) {
         free(serve);

@@ -2,6 +2,10 @@
 
 #include <sys/socket.h>
 
+enum {
+    SEVERAL = 4
+};
+
 void crowd_init(struct crowd *crowd, size_t limit)
 {
     *crowd = (struct crowd){.limit = limit};
@@ -61,6 +65,8 @@ void crowd_admit(struct crowd *crowd, struct visitor *visitor, int socket)
         shut_out(crowd, other);
     }
     vector_append(&crowd->visitors, visitor);
+    crowd->present++;
+    crowd->peak = crowd->present > crowd->peak ? crowd->present : crowd->peak;
     if (crowd->closing) {
         shut_out(crowd, visitor);
     }
@@ -71,7 +77,17 @@ void crowd_leave(struct crowd *crowd, struct visitor *visitor)
 {
     monitor_enter(&crowd->monitor);
     strike_off(crowd, visitor);
+    crowd->present--;
     monitor_leave(&crowd->monitor);
+}
+
+bool crowd_has_thinned(struct crowd *crowd)
+{
+    monitor_enter(&crowd->monitor);
+    bool thinned = crowd->peak - crowd->present >= SEVERAL;
+    crowd->peak = thinned ? crowd->present : crowd->peak;
+    monitor_leave(&crowd->monitor);
+    return thinned;
 }
 
 void crowd_begin_work(struct crowd *crowd, struct visitor *visitor)

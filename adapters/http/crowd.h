@@ -16,6 +16,8 @@ struct crowd {
     size_t limit;
     struct vector visitors; /* Those that have waited longest come first. */
     size_t at_work;
+    size_t present; /* With those that are shut out and have not left yet. */
+    size_t peak;    /* Of `present`, since the crowd last thinned. */
     bool closing;
 };
 
@@ -25,6 +27,9 @@ void crowd_fini(struct crowd *crowd);
 /* The visitor must stay where it is, and its socket open, until it has left. */
 void crowd_admit(struct crowd *crowd, struct visitor *visitor, int socket);
 void crowd_leave(struct crowd *crowd, struct visitor *visitor);
+
+/* Whether several have left, and not been replaced, since this last said so. */
+bool crowd_has_thinned(struct crowd *crowd);
 
 /* In between, the visitor is not shut out. */
 void crowd_begin_work(struct crowd *crowd, struct visitor *visitor);

@@ -2,6 +2,7 @@
 
 #include <civetweb.h>
 
+#include "adapters/system/allocator.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 
@@ -52,8 +53,12 @@ bool http_reserve(const struct http_request *request, size_t bytes, struct http_
 static void drop_body(struct exchange *exchange)
 {
     buffer_fini(&exchange->body);
-    atomic_fetch_sub(exchange->reservation.shared_bytes, beyond_share(exchange->reservation.bytes));
+    size_t shared_bytes = beyond_share(exchange->reservation.bytes);
     exchange->reservation.bytes = 0;
+    if (shared_bytes > 0) {
+        allocator_trim();
+        atomic_fetch_sub(exchange->reservation.shared_bytes, shared_bytes);
+    }
 }
 
 void exchange_fini(struct exchange *exchange)

@@ -5,6 +5,7 @@
 #include "adapters/http/address.h"
 #include "adapters/http/crowd.h"
 #include "adapters/http/exchange.h"
+#include "adapters/system/allocator.h"
 #include "adapters/tls/handshake.h"
 #include "core/base/arena.h"
 #include "core/base/instant.h"
@@ -53,8 +54,10 @@ static void on_close(const struct mg_connection *connection)
 
 static void on_closed(const struct mg_connection *connection)
 {
-    (void)connection;
     tls_handshake_forget();
+    if (crowd_has_thinned(&server_of(connection)->crowd)) {
+        allocator_trim();
+    }
 }
 
 static int on_request(struct mg_connection *connection)

@@ -53,7 +53,7 @@ build_civetweb() {
     patch --strip=1 --fuzz=0 --directory civetweb --input "$here/civetweb-workers.patch"
     "${CC:-cc}" "${cflags[@]}" -Icivetweb/include -Iprefix/include -c civetweb/src/civetweb.c \
         -D{USE_MBEDTLS,NO_SSL,NO_FILES,NO_CGI,NO_CACHING,USE_IPV6} \
-        -DSOCKET_TIMEOUT_QUANTUM=500 -DUSE_STACK_SIZE=524288
+        -DSOCKET_TIMEOUT_QUANTUM=2000 -DUSE_STACK_SIZE=524288
     ar rcs prefix/lib/libcivetweb.a civetweb.o
     install -m 644 civetweb/include/civetweb.h prefix/include/
     install -D -m 644 civetweb/LICENSE.md prefix/licenses/civetweb.txt

@@ -1,0 +1,20 @@
+#include "adapters/system/allocator.h"
+
+#include <malloc.h>
+
+enum {
+    ARENAS_MAX = 2, /* By default there are eight for each core, and each keeps what it freed. */
+    OWN_MAPPING_BYTES =
+        128 * 1024, /* The default, which left alone grows with the largest block. */
+};
+
+void allocator_prefer_small(void)
+{
+    mallopt(M_ARENA_MAX, ARENAS_MAX);
+    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
+}
+
+void allocator_trim(void)
+{
+    malloc_trim(0);
+}
