@@ -32,6 +32,11 @@ rules:
     resources: [validatingwebhookconfigurations]
     resourceNames: [node-warden]
     verbs: [get, patch]
+  # It looks out for the placement component's. A 404 keeps the audit log quieter than a 403.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [node-warden-placement]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
