@@ -2,9 +2,9 @@
 
 import json
 
-from harness import BUDGETS, FINALIZER, KEY, MERGE_PATCH, POLICIES
+from harness import BUDGETS, FINALIZER, KEY, MERGE_PATCH, NODES, POLICIES
 from harness import budget, eventually, main, policy
-from harness.serving import ServingTest
+from harness.serving import VALIDATING, ServingTest
 
 BAD_SELECTOR = {"matchExpressions": [{"key": "pool", "operator": "Near", "values": ["a"]}]}
 OTHER_KEY = "example.com/other"
@@ -98,6 +98,32 @@ class Admission(ServingTest):
         self.cluster.patch(f"{POLICIES}/p", {"metadata": {"labels": {"owner": "sre"}}})
         self.assert_denied(self.change("p", {"priority": 1}), "spec.nodeSelector")
         self.assertEqual(self.change("p", {"nodeSelector": None}).status, 200)
+
+
+class Migration(ServingTest):
+    def test_stored_policies_and_their_taints_are_taken_over_as_they_are(self):
+        self.cluster.delete(f"{VALIDATING}/node-warden")
+        taint = {"key": KEY, "effect": "NoExecute"}
+        self.cluster.add_node("sick", sick=True, taints=[taint])
+        self.cluster.add_node("recovered-meanwhile", taints=[taint])
+        stored = policy("p", effect="NoExecute", guard={"maxAffectedPercent": 100})
+        stored["metadata"]["finalizers"] = [FINALIZER]
+        self.cluster.create(stored)
+        self.cluster.patch(f"{POLICIES}/p/status", {"status": {
+            "remediatedCount": 2, "remediatedNodes": ["recovered-meanwhile", "sick"]}})
+
+        with self.cluster.watch(NODES) as watch:
+            self.plane.install()
+            self.start_replica("--leader-elect")
+            eventually(lambda: self.cluster.status("p").get("remediatedNodes"), ["sick"])
+        self.assertEqual(self.cluster.tainted(), ["sick"])
+        nodes = watch.objects()
+        self.assertEqual([node for node in nodes if node["metadata"]["name"] == "sick"
+                          and node["spec"].get("taints") != [taint]], [])
+
+        self.cluster.delete(f"{POLICIES}/p")
+        eventually(lambda: self.cluster.exists(f"{POLICIES}/p"), False)
+        self.assertEqual(self.cluster.tainted(), [])
 
 
 if __name__ == "__main__":

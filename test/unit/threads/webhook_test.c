@@ -1,0 +1,169 @@
+/* Real TLS clients ask for reviews while this thread, as the loop, swaps snapshots and
+ * certificates. ThreadSanitizer sees our code, and the libraries only where they call libc. */
+
+#include <criterion/criterion.h>
+#include <curl/curl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "adapters/http/object_hook.h"
+#include "adapters/http/snapshot_shelf.h"
+#include "adapters/memory/discard.h"
+#include "adapters/metrics/registry.h"
+#include "core/view.h"
+#include "test/support/review_fixtures.h"
+
+enum {
+    CLIENTS = 6,
+    REVIEWS_EACH = 60,
+    REVIEWS_A_CONNECTION = 10
+};
+
+struct client {
+    pthread_t thread;
+    const char *url;
+    const char *review;
+    atomic_int *finished;
+    int denials;
+};
+
+static size_t collect(char *bytes, size_t size, size_t count, void *answer)
+{
+    buffer_append(answer, bytes, size * count);
+    return size * count;
+}
+
+static void *ask(void *argument)
+{
+    struct client *client = argument;
+    CLEANUP(buffer_fini) struct buffer answer = {0};
+    CURL *curl = curl_easy_init();
+    curl_easy_setopt(curl, CURLOPT_URL, client->url);
+    curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_CAINFO, NULL);
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, 0L);
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, 0L);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, client->review);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &answer);
+    for (int i = 1; i <= REVIEWS_EACH; i++) {
+        buffer_truncate(&answer, 0);
+        curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, (long)(i % REVIEWS_A_CONNECTION == 0));
+        client->denials += curl_easy_perform(curl) == CURLE_OK &&
+                           strstr(buffer_text(&answer), "already used") != NULL;
+    }
+    curl_easy_cleanup(curl);
+    atomic_fetch_add(client->finished, 1);
+    return NULL;
+}
+
+/* Replaces a node and the policy that owns the key "k", so that only snapshots keep the old ones.
+ */
+static void churn(struct engine *engine, unsigned turn)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    const char *version = arena_format(&arena, "%u", turn);
+    struct pair label = {"turn", version};
+    struct node node = {"n1", "uid", version, "", .labels = {&label, 1}};
+    fixture_feed(engine, (struct input){.type = INPUT_UPSERT_NODE, .node = &node});
+
+    struct object *object =
+        fixture_object(KIND_POLICY, fixture_policy_json(&arena, "owner", "k", "NoSchedule", ""));
+    object->version = arena_text(&object->arena, version);
+    object->generation = turn;
+    fixture_feed(
+        engine, (struct input){.type = INPUT_UPSERT_OBJECT, .kind = KIND_POLICY, .object = object});
+    object_release(object);
+}
+
+struct rig {
+    struct arena arena;
+    struct engine *engine;
+    struct snapshot_shelf *shelf;
+    struct metrics_registry *registry;
+    struct tls_identity *identity;
+    struct pem_pair pairs[2];
+    struct http_server *server;
+    struct buffer scrape;
+    unsigned turns;
+};
+
+static void swap_everything(struct rig *rig)
+{
+    churn(rig->engine, ++rig->turns);
+    struct admission_port port = snapshot_shelf_port(rig->shelf);
+    port.publish(port.self, view_snapshot(rig->engine));
+
+    struct pem_pair pair = rig->pairs[rig->turns % 2];
+    struct error error;
+    cr_assert(tls_identity_set(rig->identity, pair.chain, pair.key, &error), "%s", error.message);
+
+    buffer_truncate(&rig->scrape, 0);
+    metrics_registry_write(rig->registry, &rig->scrape);
+}
+
+static void rig_init(struct rig *rig)
+{
+    *rig = (struct rig){.engine = fixture_engine(),
+                        .shelf = snapshot_shelf_new(),
+                        .registry = metrics_registry_new(),
+                        .identity = tls_identity_new()};
+    rig->pairs[0] = fixture_pair(&rig->arena, 40000 * DAY_MS);
+    rig->pairs[1] = fixture_pair(&rig->arena, 40000 * DAY_MS);
+    swap_everything(rig);
+
+    struct http_server_options options = {"webhook", "127.0.0.1:0", .identity = rig->identity,
+                                          .keep_alive = true, .log = discard_log_port()};
+    object_hooks_route(snapshot_shelf_port(rig->shelf), metrics_registry_port(rig->registry),
+                       options.log, &rig->arena, &options.routes);
+    struct error error;
+    rig->server = http_server_new(&options, &error);
+    cr_assert_not_null(rig->server, "%s", error.message);
+}
+
+static void rig_fini(struct rig *rig)
+{
+    http_server_free(rig->server);
+    tls_identity_free(rig->identity);
+    metrics_registry_free(rig->registry);
+    snapshot_shelf_free(rig->shelf);
+    engine_free(rig->engine);
+    buffer_fini(&rig->scrape);
+    arena_fini(&rig->arena);
+}
+
+Test(webhook, every_review_is_answered_while_snapshots_and_certificates_are_swapped)
+{
+    cr_assert_eq(curl_global_init(CURL_GLOBAL_DEFAULT), CURLE_OK);
+    struct rig rig;
+    rig_init(&rig);
+    struct arena *arena = &rig.arena;
+    atomic_int finished = 0;
+    struct client clients[CLIENTS];
+    for (size_t i = 0; i < CLIENTS; i++) {
+        clients[i] = (struct client){
+            .url = arena_format(arena, "https://127.0.0.1:%d" POLICY_HOOK_PATH "?timeout=5s",
+                                http_server_port(rig.server)),
+            .review = fixture_review_json(
+                arena, fixture_policy_json(arena, "rival", i % 2 ? "k" : "free", "NoSchedule", ""),
+                NULL),
+            .finished = &finished,
+        };
+        cr_assert_eq(pthread_create(&clients[i].thread, NULL, ask, &clients[i]), 0);
+    }
+    while (atomic_load(&finished) < CLIENTS) {
+        swap_everything(&rig);
+    }
+    for (size_t i = 0; i < CLIENTS; i++) {
+        pthread_join(clients[i].thread, NULL);
+        cr_expect_eq(clients[i].denials, i % 2 ? REVIEWS_EACH : 0);
+    }
+    swap_everything(&rig);
+    const char *allowed =
+        arena_format(arena, "policy\",result=\"allowed\"} %d\n", CLIENTS / 2 * REVIEWS_EACH);
+    cr_expect_not_null(strstr(rig.scrape.bytes, allowed), "%s", rig.scrape.bytes);
+    cr_expect_gt(rig.turns, 4);
+    rig_fini(&rig);
+}
