@@ -7,10 +7,10 @@
 #include "core/model/duration.h"
 #include "core/view.h"
 
-struct finalizer_request {
+/* A request that is worth reporting if it works. */
+struct awaited {
     uint64_t id;
-    enum kind kind;
-    const char *name;
+    const char *description;
 };
 
 /* Follows a loop, real or rehearsed, and notes what comes of its writes. */
@@ -19,7 +19,7 @@ struct witness {
     size_t changes;
     struct arena arena;
     struct {
-        struct finalizer_request *items;
+        struct awaited *items;
         size_t count;
     } requests;
     bool watch_was_lost;  /* Of a kind that there is no doing without. */
@@ -49,12 +49,35 @@ static void note_reply(struct witness *witness, const struct reply *reply)
         return;
     }
     for (size_t i = 0; i < witness->requests.count; i++) {
-        const struct finalizer_request *request = &witness->requests.items[i];
+        const struct awaited *request = &witness->requests.items[i];
         witness->changes += request->id == reply->id;
         if (request->id == reply->id && witness->reporter != NULL) {
-            cleanup_report(witness->reporter, "remove the finalizer of %s/%s",
-                           kind_names(request->kind)->kind, request->name);
+            cleanup_report(witness->reporter, "%s", request->description);
         }
+    }
+}
+
+static void note_request(struct witness *witness, const struct request *request)
+{
+    const struct target *target = &request->target;
+    struct awaited awaited = {.id = request->id};
+    if (request->type == REQUEST_SET_FINALIZERS) {
+        awaited.description = arena_format(&witness->arena, "remove the finalizer of %s/%s",
+                                           kind_names(target->kind)->kind, target->name);
+    } else if (request->type == REQUEST_CALL && verb_writes(request->call.verb)) {
+        awaited.description = arena_text(&witness->arena, target->name);
+    }
+    if (awaited.description != NULL) {
+        *ARENA_APPEND(&witness->arena, &witness->requests) = awaited;
+    }
+}
+
+/* A rehearsal reaches no remediator or Machine, so it abandons each repair that it would undo. */
+static void note_event(const struct witness *witness, const struct event *event)
+{
+    if (witness->reporter != NULL && !witness->reporter->acts &&
+        event->regarding.kind == KIND_NODE && text_equal(event->reason, "RepairAbandoned")) {
+        cleanup_report(witness->reporter, "undo the repair of node %s", event->regarding.name);
     }
 }
 
@@ -74,28 +97,10 @@ static void on_step(void *context, const struct input *input, struct instant now
         const struct effect *effect = &effects.items[i];
         if (effect->type == EFFECT_CHANGED) {
             note_change(witness, &effect->change);
-        } else if (effect->type == EFFECT_REQUEST &&
-                   effect->request.type == REQUEST_SET_FINALIZERS) {
-            const struct target *target = &effect->request.target;
-            *ARENA_APPEND(&witness->arena, &witness->requests) = (struct finalizer_request){
-                effect->request.id, target->kind, arena_text(&witness->arena, target->name)};
-        }
-    }
-}
-
-/* A rehearsal has no pods, Machines or remediations, so it cannot see a repair through. */
-static void note_unfinished(struct witness *witness, const struct memory_cluster *cluster)
-{
-    for (size_t i = 0; i < memory_cluster_count(cluster, KIND_POLICY); i++) {
-        const struct object *policy = memory_cluster_object_at(cluster, KIND_POLICY, i);
-        if (!text_list_contains(policy->finalizers, POLICY_FINALIZER)) {
-            continue;
-        }
-        witness->changes++;
-        if (witness->reporter != NULL) {
-            cleanup_report(witness->reporter,
-                           "undo any repairs, then remove the taints and the finalizer of %s/%s",
-                           kind_names(KIND_POLICY)->kind, policy->name);
+        } else if (effect->type == EFFECT_REQUEST) {
+            note_request(witness, &effect->request);
+        } else if (effect->type == EFFECT_EVENT) {
+            note_event(witness, &effect->event);
         }
     }
 }
@@ -118,10 +123,10 @@ static size_t rehearse(const struct engine *engine, struct cleanup *reporter)
     }
     struct witness witness CLEANUP(witness_fini) = {.reporter = reporter};
     rehearsal_start(&rehearsal, &(struct engine_options){.node_writes_max = KUBE_NODE_WRITES_MAX,
-                                                         .undo_all = true});
+                                                         .undo_all = true,
+                                                         .abandon = true});
     loop_observe(rehearsal.loop, (struct loop_observer){&witness, on_step});
     rehearsal_settle(&rehearsal);
-    note_unfinished(&witness, rehearsal.cluster);
     rehearsal_fini(&rehearsal);
     return witness.changes;
 }

@@ -63,6 +63,8 @@ static void stepped(void *context, const struct input *input, struct instant now
     for (size_t i = 0; i < effects.count; i++) {
         if (effects.items[i].type == EFFECT_CHANGED) {
             object_meter_change(&instrument->objects, &effects.items[i].change, now);
+        } else if (effects.items[i].type == EFFECT_EVENT) {
+            object_meter_event(&instrument->objects, &effects.items[i].event);
         }
     }
 }

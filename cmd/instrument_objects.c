@@ -45,6 +45,26 @@ static const struct metric TAINT_OPERATIONS = {
     .labels = {"policy", "action"},
 };
 
+static const struct metric REPAIRS = {
+    .name = "node_warden_repairs_total",
+    .help = "Steps past the taint that this replica has started, completed or been stopped in.",
+    .type = METRIC_COUNTER,
+    .labels = {"policy", "step", "result"},
+};
+
+/* Each is marked by one Event on the policy. */
+static const struct {
+    const char *reason;
+    const char *step;
+    const char *result;
+} REPAIR_EVENTS[] = {
+    {"DrainStarted", "drain", "started"},         {"DrainBlocked", "drain", "blocked"},
+    {"DrainCompleted", "drain", "completed"},     {"RepairRequested", "external", "started"},
+    {"RepairWithdrawn", "external", "completed"}, {"ReplacementRequested", "replace", "started"},
+    {"ReplacementFailed", "replace", "failed"},   {"ReplacementCancelled", "replace", "cancelled"},
+    {"NodeReplaced", "replace", "completed"},     {"RepairBlocked", "any", "blocked"},
+};
+
 static const double DELAY_BOUNDS_S[] = {0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300};
 
 static const struct metric REACTION_DELAY = {
@@ -139,7 +159,7 @@ static const struct {
 } KINDS[KIND_COUNT] = {
     [KIND_POLICY] = {record_policy,
                      {&POLICY_NODES, &POLICY_VALID, &GUARD_TRIPPED, &SIGNAL_PRESENT,
-                      &OLDEST_REMEDIATION, &TAINT_OPERATIONS}},
+                      &OLDEST_REMEDIATION, &TAINT_OPERATIONS, &REPAIRS}},
     [KIND_BUDGET] = {record_budget, {&BUDGET_NODES, &BUDGET_EXHAUSTED}},
     [KIND_PLACEMENT] = {record_placement,
                         {&PLACEMENT_NAMESPACES, &PLACEMENT_VALID, &PLACEMENT_DECISIONS}},
@@ -180,6 +200,17 @@ void object_meter_change(struct object_meter *meter, const struct change *change
     if (change->due_ms != TIME_UNSET) {
         int64_t delay_ms = now.wall_ms - time_earlier(change->due_ms, now.wall_ms);
         METRIC_RECORD(meter->metrics, &REACTION_DELAY, (double)delay_ms / SECOND_MS, action);
+    }
+}
+
+void object_meter_event(struct object_meter *meter, const struct event *event)
+{
+    for (size_t i = 0; event->regarding.kind == KIND_POLICY && i < COUNT_OF(REPAIR_EVENTS); i++) {
+        if (text_equal(event->reason, REPAIR_EVENTS[i].reason)) {
+            remember(&meter->names[KIND_POLICY], event->regarding.name);
+            METRIC_RECORD(meter->metrics, &REPAIRS, 1, event->regarding.name, REPAIR_EVENTS[i].step,
+                          REPAIR_EVENTS[i].result);
+        }
     }
 }
 

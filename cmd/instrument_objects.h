@@ -16,5 +16,7 @@ void object_meter_fini(struct object_meter *meter);
 void object_meter_change(struct object_meter *meter, const struct change *change,
                          struct instant now);
 
+void object_meter_event(struct object_meter *meter, const struct event *event);
+
 void object_meter_refresh(struct object_meter *meter, const struct engine *engine,
                           struct instant now);

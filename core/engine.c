@@ -14,7 +14,7 @@ struct engine *engine_new(const struct engine_options *options)
     engine->remediation.nodes = &engine->nodes;
     engine->remediation.budgets = &engine->objects[KIND_BUDGET];
     engine->remediation.undo_all = options->undo_all;
-    engine->remediation.abandon = options->undo_all && options->abandon;
+    engine->remediation.abandon = options->abandon;
     engine->coverage.policies = &engine->objects[KIND_PLACEMENT];
     engine->coverage.namespaces = &engine->objects[KIND_NAMESPACE];
     engine->coverage.silent = options->undo_all;

@@ -17,7 +17,7 @@ struct engine_options {
     int64_t handover_ms;
     /* Treats every object as deleted: undoes what each did and removes its finalizer. */
     bool undo_all;
-    /* With `undo_all`: gives up on a repair that cannot be undone now, and says what is left. */
+    /* Gives up on undoing a repair as soon as that meets an obstacle, and says what is left. */
     bool abandon;
 };
 

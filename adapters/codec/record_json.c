@@ -44,6 +44,7 @@ static const struct field HEADER[] = {
     {"nodeWritesMax", &FIELD_SIZE, NEEDED(options.node_writes_max), .min = 1, .max = 1024},
     {"handoverMs", &FIELD_INTEGER, NEEDED(options.handover_ms), .max = DAY_MS},
     {"undoAll", &FIELD_BOOLEAN, AT(options.undo_all)},
+    {"abandon", &FIELD_BOOLEAN, AT(options.abandon)},
     {0},
 };
 

@@ -207,6 +207,7 @@ void external_withdraw(struct job *job)
         return;
     }
     if (!sighting.ours) {
+        job_promise(job, "RepairWithdrawn", false, "its request to the remediator is gone");
         job_finish(job);
         return;
     }
@@ -217,7 +218,7 @@ void external_withdraw(struct job *job)
         return;
     }
     bool stuck = job->step->now.wall_ms - object->deletion_ms >= DELETION_PATIENCE_MS;
-    if (remediation->undo_all && (stuck || remediation->abandon)) {
+    if (remediation->abandon || (stuck && remediation->undo_all)) {
         job_promise(job, "RepairAbandoned", true, "%s is still being deleted, and is left as it is",
                     sighting.title);
         job_finish(job);

@@ -96,7 +96,7 @@ void job_load(struct job *job, struct step *step, const char *text)
         job_mark_status_stale(job);
         set_message(job, has_tidings ? job->tidings.note : "");
         text_replace(&job->warned, NULL);
-        job->has_failed = false;
+        job->gives_up = false;
         job->unsure_since_ms = TIME_NEVER;
         job_wake(job);
     }
@@ -122,6 +122,14 @@ void job_rest(struct job *job, int64_t rest_ms, const char *format, ...)
     end_pass(job, rest_ms);
 }
 
+static void note_failure(struct job *job)
+{
+    if (job->remediation->abandon && job->standing == STANDING_OVER && !job->gives_up) {
+        job->gives_up = true;
+        job_wake(job);
+    }
+}
+
 void job_warn(struct job *job, const char *reason, int64_t rest_ms, const char *format, ...)
 {
     va_list arguments;
@@ -132,8 +140,8 @@ void job_warn(struct job *job, const char *reason, int64_t rest_ms, const char *
         text_replace(&job->warned, message);
         emit(job, job->step, reason, true, message);
     }
-    job->has_failed = true;
-    job_rest(job, job->remediation->abandon ? 0 : rest_ms, "%s", message);
+    job_rest(job, rest_ms, "%s", message);
+    note_failure(job);
 }
 
 void job_promise(struct job *job, const char *reason, bool warning, const char *format, ...)
@@ -200,8 +208,8 @@ void job_fail(struct job *job, const struct call *call, const struct finding *fi
     } else if (finding->outcome == OUTCOME_REJECTED || finding->outcome == OUTCOME_GONE) {
         job_block(job, "cannot %s: %s", what, finding->message);
     } else {
-        job->has_failed = true;
         job_rest(job, POLL_SOON_MS, "trying to %s: %s", what, finding->message);
+        note_failure(job);
     }
 }
 

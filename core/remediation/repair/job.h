@@ -60,8 +60,8 @@ struct job {
     bool wants_patch; /* For either of these, in this tick. */
 
     char *message;
-    bool has_failed; /* Something that it needs has failed in this stage. */
-    char *warned;    /* The last warning given in this stage. */
+    bool gives_up; /* Undoing it has failed, and the engine was told to abandon such repairs. */
+    char *warned;  /* The last warning given in this stage. */
 };
 
 struct job *job_new(struct remediation *remediation, const char *node_name, const char *node_uid);

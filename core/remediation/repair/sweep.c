@@ -68,9 +68,9 @@ static bool sweep_replicas(struct job *sweeper)
 void sweep_run(struct job *sweeper)
 {
     const struct policy *policy = job_policy(sweeper);
-    bool gives_up = sweeper->remediation->abandon && sweeper->has_failed;
-    if (!gives_up && ((policy->external.present && !sweep_remediations(sweeper)) ||
-                      (policy->replace.present && !sweep_replicas(sweeper)))) {
+
+    if (!sweeper->gives_up && ((policy->external.present && !sweep_remediations(sweeper)) ||
+                               (policy->replace.present && !sweep_replicas(sweeper)))) {
         return;
     }
     sweeper->swept = true;

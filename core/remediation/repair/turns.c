@@ -150,7 +150,7 @@ static void take_turn(struct job *job)
     job->tidings.reason = NULL;
     if (job_is_sweeper(job)) {
         sweep_run(job);
-    } else if (job->remediation->abandon && job->has_failed && job->record.stage != STAGE_WAITING) {
+    } else if (job->gives_up && job->record.stage != STAGE_WAITING) {
         job_promise(job, "RepairAbandoned", true, "left in step %s: %s",
                     stage_name(job->record.stage), job->message);
         job_finish(job);
