@@ -11,6 +11,14 @@ _CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 _EVENTS = "/apis/events.k8s.io/v1/namespaces/default/events"
 
 
+def _path_in(collection: str, item: Json) -> str:
+    """`collection` spans all namespaces."""
+    root, plural = collection.rsplit("/", 1)
+    if namespace := item["metadata"].get("namespace"):
+        root += f"/namespaces/{namespace}"
+    return f"{root}/{plural}/{item['metadata']['name']}"
+
+
 class Cluster(Api):
     def create(self, item: Json) -> Any:
         return self.post(objects.collection_of(item), item)
@@ -90,7 +98,7 @@ class Cluster(Api):
     def clear(self) -> None:
         """Deletes every custom resource and node, and the pods and Events in `default`."""
         for collection in self.custom_collections():
-            for path in map(objects.path_of, self.items(collection)):
+            for path in (_path_in(collection, item) for item in self.items(collection)):
                 self.request("DELETE", path)
                 self.request("PATCH", path, {"metadata": {"finalizers": None}}, MERGE_PATCH)
         for path in ("/api/v1/namespaces/default/pods?gracePeriodSeconds=0", NODES, _EVENTS):

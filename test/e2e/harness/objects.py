@@ -78,3 +78,10 @@ def policy(name: str, *, key: str = KEY, effect: str = "NoSchedule", enter: str 
 def budget(name: str, nodes: str | int = "10%", **spec: Any) -> Json:
     return {"apiVersion": GROUP_VERSION, "kind": "NodeRemediationBudget",
             "metadata": {"name": name}, "spec": {"budgets": [{"nodes": nodes}], **spec}}
+
+
+def escalating_policy(name: str, *, key: str = KEY, exit: str = "0s", **steps: Json) -> Json:
+    """A `policy` with steps past the taint, such as `drain={}`, and its guard turned off."""
+    built = policy(name, key=key, exit=exit, guard={"maxAffectedPercent": 100})
+    built["spec"]["remediations"].update(steps)
+    return built

@@ -1,0 +1,19 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: node-warden-drain
+rules:
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, delete] # It deletes only under `onTimeout: Delete`.
+  - apiGroups: [""]
+    resources: [pods/eviction]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: node-warden-drain
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: node-warden-drain}
+subjects:
+  - {kind: ServiceAccount, name: node-warden, namespace: node-warden-system}

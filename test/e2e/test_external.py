@@ -1,0 +1,164 @@
+"""External repair by the medik8s protocol. The test plays the remediator, on stand-in CRDs."""
+
+from harness import NODES, POLICIES, ClusterTest, Options, eventually, main, run_warden, stays
+from harness.objects import escalating_policy
+from harness.stand_ins import define, grant, repair, step
+
+GROUP = "remediation.example.com"
+TEMPLATE = {
+    "apiVersion": f"{GROUP}/v1",
+    "kind": "FenceTemplate",
+    "namespace": "default",
+    "name": "power",
+}
+SPEC = {"agent": "ipmi", "password": "not-for-recordings"}
+
+
+class External(ClusterTest):
+    options = Options(controllers=("clusterrole-aggregation-controller",))
+
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        # Plurals that no rule would guess.
+        cls.templates = define(cls.cluster, GROUP, "v1", "FenceTemplate", "blueprints")
+        cls.requests = define(cls.cluster, GROUP, "v1", "Fence", "fencings")
+        cls.cluster.create(
+            {
+                "apiVersion": "rbac.authorization.k8s.io/v1",
+                "kind": "ClusterRole",
+                "metadata": {
+                    "name": "fence",
+                    "labels": {"rbac.ext-remediation/aggregate-to-ext-remediation": "true"},
+                },
+                "rules": [
+                    {"apiGroups": [GROUP], "resources": ["blueprints"], "verbs": ["get"]},
+                    {
+                        "apiGroups": [GROUP],
+                        "resources": ["fencings"],
+                        "verbs": ["get", "list", "create", "delete"],
+                    },
+                ],
+            }
+        )
+        grant(cls.plane, "drain", "external")
+        eventually(
+            lambda: cls.cluster.get(
+                "/apis/rbac.authorization.k8s.io/v1/clusterroles/node-warden-external"
+            )["rules"]
+        )
+        cls.request = f"{cls.requests}/n1"
+
+    def setUp(self):
+        self.cluster.add_node("n1", sick=True)
+        self.cluster.post(
+            self.templates,
+            {
+                "apiVersion": f"{GROUP}/v1",
+                "kind": "FenceTemplate",
+                "metadata": {"name": "power"},
+                "spec": {"template": {"spec": SPEC}},
+            },
+        )
+
+    def hold_request(self, finalizers=("example.com/fencing",)):
+        self.cluster.patch(self.request, {"metadata": {"finalizers": finalizers}})
+
+    def operate(self, *flags):
+        operator = self.start_operator("--leader-elect", *flags)
+        self.addCleanup(operator.stop)
+        return operator
+
+    def await_request(self, **steps):
+        self.cluster.create(escalating_policy("p", external={"templateRef": TEMPLATE}, **steps))
+        self.recording = self.plane.new_path("external.ndjson")
+        operator = self.operate(f"--record={self.recording}")
+        eventually(lambda: step(self.cluster, "n1"), "Requested")
+        return operator
+
+    def await_message(self, part):
+        eventually(lambda: part in repair(self.cluster, "n1").get("message", ""), what=part)
+
+    def test_it_drains_requests_and_keeps_the_taint_until_the_request_is_gone(self):
+        self.cluster.add_pod("web", "n1")
+        operator = self.await_request(drain={})
+        request = self.cluster.get(self.request)
+        owner = request["metadata"]["ownerReferences"][0]
+        self.assertEqual(request["spec"], SPEC)
+        self.assertEqual(
+            (owner["kind"], owner["uid"]),
+            ("NodeRemediationPolicy", self.cluster.get(f"{POLICIES}/p")["metadata"]["uid"]),
+        )
+        self.assertFalse(self.cluster.exists("/api/v1/namespaces/default/pods/web"))
+        eventually(lambda: len(self.cluster.events("RepairRequested")), 2)
+
+        self.hold_request()
+        self.cluster.heal("n1")
+        eventually(lambda: "deletionTimestamp" in self.cluster.get(self.request)["metadata"])
+        stays(self.cluster.tainted, ["n1"])
+        self.hold_request(None)
+        eventually(lambda: (self.cluster.tainted(), step(self.cluster, "n1")), ([], ""))
+
+        operator.stop()
+        self.assertNotIn(SPEC["password"], self.recording.read_text() + operator.output())
+        replay = run_warden("replay", self.recording)
+        self.assertEqual(replay.returncode, 0, replay.stdout + replay.stderr)
+
+    def test_it_never_adopts_anothers(self):
+        theirs = self.cluster.post(
+            self.requests,
+            {"apiVersion": f"{GROUP}/v1", "kind": "Fence", "metadata": {"name": "n1"}},
+        )
+        self.cluster.create(escalating_policy("p", external={"templateRef": TEMPLATE}))
+        self.operate()
+        self.await_message("was not made by this policy")
+        self.cluster.heal("n1")
+        eventually(self.cluster.tainted, [])
+        self.assertEqual(self.cluster.get(self.request), theirs)
+
+    def test_a_missing_template_or_kind_says_what_to_do(self):
+        self.cluster.create(
+            escalating_policy("p", external={"templateRef": {**TEMPLATE, "name": "typo"}})
+        )
+        self.operate()
+        self.await_message("FenceTemplate default/typo does not exist. Create it")
+        self.cluster.patch(
+            f"{POLICIES}/p",
+            {
+                "spec": {
+                    "remediations": {
+                        "external": {"templateRef": {"apiVersion": "absent.example.com/v1"}}
+                    }
+                }
+            },
+        )
+        self.await_message("Install the remediator")
+        eventually(lambda: len(self.cluster.events("RepairBlocked", "n1")), 2)
+        self.assertEqual(self.cluster.tainted(), ["n1"])
+
+    def test_the_request_of_a_node_recreated_meanwhile_is_withdrawn(self):
+        self.await_request().stop()
+        self.cluster.delete(f"{NODES}/n1")
+        self.cluster.add_node("n1")
+        self.operate()
+        eventually(lambda: self.cluster.exists(self.request), False)
+
+    def test_deleting_the_policy_withdraws_the_request_first(self):
+        self.await_request()
+        self.cluster.delete(f"{POLICIES}/p")
+        eventually(lambda: self.cluster.exists(f"{POLICIES}/p"), False)
+        self.assertEqual((self.cluster.exists(self.request), self.cluster.tainted()), (False, []))
+
+    def test_cleanup_can_abandon_a_request_that_will_not_go(self):
+        self.await_request().stop()
+        self.hold_request()
+        preview = run_warden("cleanup", f"--kubeconfig={self.plane.kubeconfig}")
+        self.assertIn("undo the repair of node n1", preview.stdout)
+        done = run_warden("cleanup", "--yes", "--abandon", f"--kubeconfig={self.plane.kubeconfig}")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("Fence default/n1 is still being deleted", done.stdout + done.stderr)
+        self.assertEqual((self.cluster.tainted(), self.cluster.finalizers("p")), ([], []))
+
+
+if __name__ == "__main__":
+    main()
