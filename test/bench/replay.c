@@ -1,5 +1,5 @@
-/* Records the real loop on 5,000 nodes, for a short and for a long while, and replays that.
- * Each figure comes from a process of its own, so that its peak memory is its own too. */
+/* Records the real loop on 5,000 nodes, for a short and a long while and in a storm, and replays
+ * that. Each figure comes from a process of its own, so that its peak memory is its own too. */
 #include "cmd/replay.h"
 
 #include <sys/resource.h>
@@ -18,12 +18,12 @@ enum {
     NODES = 5000,
     LABELS = 12,
     REPORTS_PER_SECOND = 500, /* Each node reports every ten seconds. */
-    REPORTS_PER_CHANGE = 200,
 };
 
 struct job {
     const char *path;
     size_t reports;
+    size_t reports_per_change;
     struct text_list policies; /* For -f. */
 };
 
@@ -52,12 +52,12 @@ static void put_node(struct rehearsal *rehearsal, const char *name, enum truth s
     memory_cluster_put_node(rehearsal->cluster, &node);
 }
 
-/* Mostly heartbeats. Now and then a node falls sick, and the one before it recovers. */
-static void report(struct rehearsal *rehearsal, size_t number)
+/* A heartbeat, or a change: a node falls sick, and at the next change it recovers. */
+static void report(struct rehearsal *rehearsal, size_t number, size_t reports_per_change)
 {
     char name[32];
-    size_t change = number / REPORTS_PER_CHANGE;
-    if (number % REPORTS_PER_CHANGE == 0) {
+    size_t change = number / reports_per_change;
+    if (number % reports_per_change == 0) {
         (void)snprintf(name, sizeof name, "node-%zu", change / 2 % NODES);
         put_node(rehearsal, name, change % 2 == 0 ? TRUTH_TRUE : TRUTH_FALSE);
     } else {
@@ -103,7 +103,7 @@ static void record(const struct job *job)
     require(timed.recorder != NULL, &error);
     loop_observe(rehearsal.loop, (struct loop_observer){&timed, record_step});
     for (size_t i = 0; i < job->reports; i++) {
-        report(&rehearsal, i);
+        report(&rehearsal, i, job->reports_per_change);
     }
     recorder_free(timed.recorder);
     rehearsal_fini(&rehearsal);
@@ -153,18 +153,23 @@ static bool in_own_process(void (*work)(const struct job *job), struct job job)
     return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
+static bool measure(size_t reports, size_t reports_per_change)
+{
+    printf("%zu reports, one in %zu a change\n", reports, reports_per_change);
+    (void)fflush(stdout);
+    const char *policy = POLICY_FILE;
+    char path[] = "/tmp/node-warden-bench-XXXXXX";
+    int file = mkstemp(path);
+    bool done = file >= 0 && close(file) == 0 &&
+                in_own_process(record, (struct job){path, reports, reports_per_change, {0}}) &&
+                in_own_process(replay, (struct job){.path = path}) &&
+                in_own_process(replay, (struct job){path, .policies = {&policy, 1}});
+    (void)unlink(path);
+    return done;
+}
+
 int main(void)
 {
-    const char *policy = POLICY_FILE;
-    bool done = true;
-    for (size_t reports = 100000; done && reports <= 1000000; reports *= 10) {
-        char path[] = "/tmp/node-warden-bench-XXXXXX";
-        int file = mkstemp(path);
-        done = file >= 0 && close(file) == 0 &&
-               in_own_process(record, (struct job){path, .reports = reports}) &&
-               in_own_process(replay, (struct job){.path = path}) &&
-               in_own_process(replay, (struct job){path, .policies = {&policy, 1}});
-        (void)unlink(path);
-    }
+    bool done = measure(100000, 200) && measure(1000000, 200) && measure(10000, 1);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
