@@ -60,7 +60,7 @@ class Demo:
         print(f"\n{textwrap.indent(POLICY, '    ')}", end="")
         self.kubectl("apply -f -", stdin=POLICY)
         self.await_reason("NoRemediation")
-        self.kubectl("get nrp -o wide")
+        self.kubectl("get nrp")
 
     def one_node_fails(self) -> None:
         say(f"2. worker-2 reports {CONDITION}. When that has lasted 3 s it is tainted, and "

@@ -217,7 +217,7 @@ Test(race, freeing_a_slot_costs_a_logarithm)
 {
     uint64_t small = work_to_free_a_slot(500);
     uint64_t large = work_to_free_a_slot(50000);
-    cr_log_warn("comparisons to free a slot: %lu at 500 nodes, %lu at 50,000", small, large);
     cr_assert_gt(small, 0);
-    cr_assert_leq(large, 2 * small); /* log(50,000) / log(500) is 1.74. */
+    /* log(50,000) / log(500) is 1.74. */
+    cr_assert_leq(large, 2 * small, "%lu comparisons at 500 nodes, %lu at 50,000", small, large);
 }
