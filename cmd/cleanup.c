@@ -90,7 +90,8 @@ const struct command CLEANUP_COMMAND = {
     .name = "cleanup",
     .summary = "Undo what the policies did, when no operator is running",
     .description =
-        "With no operator running: undoes what the policies did to nodes, removes their "
+        "With no operator running: undoes what policies and NodeConfigs did to nodes, removes "
+        "their "
         "finalizers, and deletes our webhook configurations if nothing is left to answer "
         "them. That frees a policy or a CRD that is stuck deleting because the operator "
         "was removed first. It deletes no policy.",

@@ -22,8 +22,9 @@ struct witness {
         struct awaited *items;
         size_t count;
     } requests;
-    bool watch_was_lost;  /* Of a kind that there is no doing without. */
-    struct error trouble; /* The latest; "" if there was none. */
+    bool watch_was_lost;          /* Of a kind that there is no doing without. */
+    struct error configs_trouble; /* Why NodeConfigs could not be read; "" if they always could. */
+    struct error trouble;         /* The latest; "" if there was none. */
 };
 
 static void witness_fini(struct witness *witness)
@@ -92,6 +93,9 @@ static void on_step(void *context, const struct input *input, struct instant now
         witness->watch_was_lost |= !kind_names(input->kind)->optional;
         error_set(&witness->trouble, "reading %s: %s", kind_names(input->kind)->plural,
                   input->message);
+        if (input->kind == KIND_CONFIG) {
+            witness->configs_trouble = witness->trouble;
+        }
     }
     for (size_t i = 0; i < effects.count; i++) {
         const struct effect *effect = &effects.items[i];
@@ -105,13 +109,20 @@ static void on_step(void *context, const struct input *input, struct instant now
     }
 }
 
+static bool sees_configs(const struct engine *engine)
+{
+    return view_kind_is_synced(engine, KIND_CONFIG);
+}
+
 /* How many changes are still to be made to the cluster as `engine` knows it. */
 static size_t rehearse(const struct engine *engine, struct cleanup *reporter)
 {
+    bool knows_configs = sees_configs(engine);
     struct rehearsal rehearsal;
     rehearsal_init(&rehearsal, system_now().wall_ms);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        for (size_t i = 0; i < view_count(engine, kind); i++) {
+        size_t count = kind != KIND_CONFIG || knows_configs ? view_count(engine, kind) : 0;
+        for (size_t i = 0; i < count; i++) {
             if (kind == KIND_NODE) {
                 memory_cluster_put_node(rehearsal.cluster, view_node(engine, i));
             } else {
@@ -122,9 +133,13 @@ static size_t rehearse(const struct engine *engine, struct cleanup *reporter)
         }
     }
     struct witness witness CLEANUP(witness_fini) = {.reporter = reporter};
-    rehearsal_start(&rehearsal, &(struct engine_options){.node_writes_max = KUBE_NODE_WRITES_MAX,
-                                                         .undo_all = true,
-                                                         .abandon = true});
+    struct engine_options options = {
+        .node_writes_max = KUBE_NODE_WRITES_MAX,
+        .undo_all = true,
+        .abandon = true,
+        .configs_incomplete = !knows_configs,
+    };
+    rehearsal_start(&rehearsal, &options);
     loop_observe(rehearsal.loop, (struct loop_observer){&witness, on_step});
     rehearsal_settle(&rehearsal);
     rehearsal_fini(&rehearsal);
@@ -157,7 +172,8 @@ static bool turn_until(bool (*reached)(const struct engine *), struct loop *loop
         }
         loop_turn(loop, until_ms);
         was_synced = was_synced || engine_is_synced(loop_engine(loop));
-    } while (!reached(loop_engine(loop)));
+    } while (!reached(loop_engine(loop)) ||
+             (!sees_configs(loop_engine(loop)) && witness->configs_trouble.message[0] == '\0'));
     return true;
 }
 
@@ -190,6 +206,10 @@ bool cleanup_objects(struct cleanup *cleanup, struct error *error)
         connection_wind_down(&cleanup->connection, loop);
     } else if (finished) {
         (void)rehearse(loop_engine(loop), cleanup);
+    }
+    if (finished && !sees_configs(loop_engine(loop))) {
+        finished = error_set(error, "all but the NodeConfigs is covered: %s",
+                             witness.configs_trouble.message);
     }
     loop_free(loop);
     return finished;

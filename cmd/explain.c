@@ -22,8 +22,9 @@ static void show_input(void *context, const struct input *input)
 /* It never leads, so it judges every node and changes none. */
 static struct engine *engine_new_onlooker(const struct plan_input *input)
 {
-    struct onlooker onlooker = {engine_new(&PLAN_ENGINE_OPTIONS), {.wall_ms = input->now_ms}};
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+    struct onlooker onlooker = {engine_new(&input->options), {.wall_ms = input->now_ms}};
+    /* Nodes last, since the configs decide which of their annotations the engine keeps. */
+    for (enum kind kind = KIND_COUNT; kind-- > 0;) {
         memory_cluster_list(input->rehearsal.cluster, kind,
                             (struct input_sink){&onlooker, show_input});
     }
@@ -55,7 +56,7 @@ static void print_text(const struct node *node, int64_t now_ms, struct explanati
     }
     if (explanations.count == 0) {
         page_gap(&page);
-        page_line(&page, TONE_PLAIN, "There is no policy to explain.");
+        page_line(&page, TONE_PLAIN, "There is no policy or NodeConfig to explain.");
     }
 }
 
@@ -68,7 +69,7 @@ static void explain(struct plan_input *input, const struct node *stored, bool as
     if (!view_explain(onlooker, node.name, &arena, &explanations)) {
         panic("the engine was shown this node");
     }
-    rehearsal_start(&input->rehearsal, &PLAN_ENGINE_OPTIONS);
+    rehearsal_start(&input->rehearsal, &input->options);
     rehearsal_settle(&input->rehearsal);
     plan_amend_explanations(explanations, node.name, view_waits(onlooker, &arena),
                             view_waits(loop_engine(input->rehearsal.loop), &arena), &arena);
@@ -108,9 +109,10 @@ static enum exit_status run_explain(const void *parsed, const char *name, struct
 const struct command EXPLAIN_COMMAND = {
     .name = "explain",
     .operand = "NODE",
-    .summary = "Say why a node is or is not tainted, and when that changes",
+    .summary = "Say why a node is or is not tainted or labelled, and when that changes",
     .description = "Goes through the policies one by one: whether each selects the node, its "
                    "condition and since when, the guard's arithmetic, and what happens next. "
+                   "For each NodeConfig: what it sets, what was there before, and who wins. "
                    "Without -f it reads the cluster.",
     .examples =
         {

@@ -90,6 +90,27 @@ static const struct metric BUDGET_EXHAUSTED = {
     .labels = {"budget"},
 };
 
+static const struct metric CONFIG_NODES = {
+    .name = "node_warden_config_nodes",
+    .help = "Nodes in each state with regard to the NodeConfig. A node can be in several.",
+    .type = METRIC_GAUGE,
+    .labels = {"config", "state"},
+};
+
+static const struct metric CONFIG_VALID = {
+    .name = "node_warden_config_valid",
+    .help = "0 if the NodeConfig is InvalidSpec, and so changes nothing.",
+    .type = METRIC_GAUGE,
+    .labels = {"config"},
+};
+
+static const struct metric CONFIG_CHANGES = {
+    .name = "node_warden_config_changes_total",
+    .help = "Labels, annotations and taints that this replica has changed for the NodeConfig.",
+    .type = METRIC_COUNTER,
+    .labels = {"config", "action"},
+};
+
 static const struct metric PLACEMENT_NAMESPACES = {
     .name = "node_warden_placement_namespaces",
     .help = "Namespaces that the placement policy matches, and those in which it is applied.",
@@ -136,6 +157,23 @@ static void record_budget(struct metrics_port metrics, const struct engine *engi
     METRIC_RECORD(metrics, &BUDGET_EXHAUSTED, gauges.waiting > 0, name);
 }
 
+static void record_config(struct metrics_port metrics, const struct engine *engine, size_t index,
+                          struct instant now)
+{
+    (void)now;
+    const char *name = view_object(engine, KIND_CONFIG, index)->name;
+    struct config_gauges gauges = view_config_gauges(engine, index);
+    METRIC_RECORD(metrics, &CONFIG_NODES, (double)gauges.matched, name, "matched");
+    METRIC_RECORD(metrics, &CONFIG_NODES, (double)gauges.applied, name, "applied");
+    METRIC_RECORD(metrics, &CONFIG_NODES, (double)gauges.pending, name, "pending");
+    METRIC_RECORD(metrics, &CONFIG_NODES, (double)gauges.outranked, name, "outranked");
+    METRIC_RECORD(metrics, &CONFIG_NODES, (double)gauges.stuck, name, "stuck");
+    METRIC_RECORD(metrics, &CONFIG_VALID, gauges.valid, name);
+    for (enum change_action action = CHANGE_ADD; action <= CHANGE_REMOVE; action++) {
+        METRIC_RECORD(metrics, &CONFIG_CHANGES, 0, name, change_action_name(action));
+    }
+}
+
 static void record_placement(struct metrics_port metrics, const struct engine *engine, size_t index,
                              struct instant now)
 {
@@ -161,6 +199,7 @@ static const struct {
                      {&POLICY_NODES, &POLICY_VALID, &GUARD_TRIPPED, &SIGNAL_PRESENT,
                       &OLDEST_REMEDIATION, &TAINT_OPERATIONS, &REPAIRS}},
     [KIND_BUDGET] = {record_budget, {&BUDGET_NODES, &BUDGET_EXHAUSTED}},
+    [KIND_CONFIG] = {record_config, {&CONFIG_NODES, &CONFIG_VALID, &CONFIG_CHANGES}},
     [KIND_PLACEMENT] = {record_placement,
                         {&PLACEMENT_NAMESPACES, &PLACEMENT_VALID, &PLACEMENT_DECISIONS}},
 };
@@ -191,10 +230,14 @@ static void remember(struct vector *names, const char *name)
 void object_meter_change(struct object_meter *meter, const struct change *change,
                          struct instant now)
 {
+    const char *action = change_action_name(change->action);
+    if (change->by.kind == KIND_CONFIG) {
+        remember(&meter->names[KIND_CONFIG], change->by.name);
+        METRIC_RECORD(meter->metrics, &CONFIG_CHANGES, 1, change->by.name, action);
+    }
     if (change->by.kind != KIND_POLICY || change->type != CHANGE_TAINT) {
         return;
     }
-    const char *action = change_action_name(change->action);
     remember(&meter->names[KIND_POLICY], change->by.name);
     METRIC_RECORD(meter->metrics, &TAINT_OPERATIONS, 1, change->by.name, action);
     if (change->due_ms != TIME_UNSET) {

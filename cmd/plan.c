@@ -37,7 +37,7 @@ static void note_step(void *context, const struct input *input, struct instant n
 static void work_out(struct plan_input *input, struct draft *draft)
 {
     struct rehearsal *rehearsal = &input->rehearsal;
-    rehearsal_start(rehearsal, &PLAN_ENGINE_OPTIONS);
+    rehearsal_start(rehearsal, &input->options);
     loop_observe(rehearsal->loop, (struct loop_observer){draft, note_step});
     rehearsal_settle(rehearsal);
     plan_conclude(&draft->plan, loop_engine(rehearsal->loop), &draft->arena);

@@ -20,8 +20,6 @@ const struct flag PLAN_INPUT_FLAGS[] = {
     {0},
 };
 
-const struct engine_options PLAN_ENGINE_OPTIONS = {.node_writes_max = LIMIT_NODES};
-
 struct loading {
     struct plan_input *input;
     bool live;
@@ -96,12 +94,14 @@ static bool load(struct plan_input *input, const struct plan_flags *flags, struc
     }
     input->client =
         kube_client_new(flags->cluster, discard_log_port(), (struct metrics_port){0}, error);
-    return input->client != NULL && plan_live_read(input->client, input->rehearsal.cluster, error);
+    return input->client != NULL && plan_live_read(input->client, input->rehearsal.cluster,
+                                                   &input->options.configs_incomplete, error);
 }
 
 bool plan_input_init(struct plan_input *input, const struct plan_flags *flags, struct error *error)
 {
-    *input = (struct plan_input){0};
+    *input = (struct plan_input){
+        .options = {.node_writes_max = LIMIT_NODES, .configs_incomplete = true}};
     rehearsal_init(&input->rehearsal, 0);
     if ((flags->now != NULL && !parse_now(flags->now, &input->now_ms, error)) ||
         !load(input, flags, error)) {

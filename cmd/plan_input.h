@@ -20,6 +20,8 @@ extern const struct flag PLAN_INPUT_FLAGS[];
 struct plan_input {
     int64_t now_ms;
     struct rehearsal rehearsal; /* Holds the nodes and objects. Not started. */
+    /* For an engine whose writes take effect at once, and that has no predecessor to wait for. */
+    struct engine_options options;
     struct workloads workloads;
     struct applicants applicants;
     struct kube_client *client; /* NULL unless live. */
@@ -29,6 +31,3 @@ struct plan_input {
 MUST_USE bool plan_input_init(struct plan_input *input, const struct plan_flags *flags,
                               struct error *error);
 void plan_input_fini(struct plan_input *input);
-
-/* For an engine whose writes take effect at once, and that has no predecessor to wait for. */
-extern const struct engine_options PLAN_ENGINE_OPTIONS;

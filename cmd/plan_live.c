@@ -11,6 +11,7 @@ enum {
 struct live_reading {
     struct memory_cluster *cluster;
     bool done[KIND_COUNT];
+    bool listed[KIND_COUNT];
     size_t kinds_left;
     size_t nodes;
     const char *omissions[KIND_COUNT]; /* Why a kind is left out. */
@@ -78,6 +79,7 @@ static bool take(struct live_reading *reading, const struct input *input)
         return give_up(reading, input->kind, input->message);
     case INPUT_SYNC_END:
     case INPUT_KIND_ABSENT: /* A policy can be previewed before anything is installed. */
+        reading->listed[input->kind] = input->type == INPUT_SYNC_END;
         finish(reading, input->kind);
         return true;
     default:
@@ -109,7 +111,8 @@ static void await_all(struct live_reading *reading, struct cluster_port port)
     }
 }
 
-bool plan_live_read(struct kube_client *client, struct memory_cluster *cluster, struct error *error)
+bool plan_live_read(struct kube_client *client, struct memory_cluster *cluster, bool *lacks_configs,
+                    struct error *error)
 {
     struct live_reading reading = {.cluster = cluster, .error = error};
     struct kube_cluster *live = kube_cluster_new(client, "plan");
@@ -133,6 +136,7 @@ bool plan_live_read(struct kube_client *client, struct memory_cluster *cluster, 
                          reading.omissions[kind]);
         }
     }
+    *lacks_configs = !reading.listed[KIND_CONFIG];
     arena_fini(&reading.arena);
     return !reading.failed;
 }

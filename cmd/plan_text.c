@@ -26,6 +26,8 @@ static bool is_alarming(const struct status_condition *condition)
     return (text_equal(condition->reason, "InvalidSpec") && condition->status != TRUTH_UNKNOWN) ||
            text_equal(condition->reason, "GuardTripped") ||
            text_equal(condition->reason, "PatternTooCostly") ||
+           text_equal(condition->reason, "RecordUnreadable") ||
+           text_equal(condition->reason, "Rejected") ||
            (text_equal(condition->type, "SignalPresent") && condition->status == TRUTH_FALSE) ||
            (text_equal(condition->type, "Conflict") && condition->status == TRUTH_TRUE);
 }

@@ -15,6 +15,10 @@ struct engine *engine_new(const struct engine_options *options)
     engine->remediation.budgets = &engine->objects[KIND_BUDGET];
     engine->remediation.undo_all = options->undo_all;
     engine->remediation.abandon = options->abandon;
+    engine->nodeconfig.nodes = &engine->nodes;
+    engine->nodeconfig.undo_all = options->undo_all;
+    engine->nodeconfig.rules.by_name = &engine->objects[KIND_CONFIG];
+    engine->nodeconfig.rules.incomplete = options->configs_incomplete;
     engine->coverage.policies = &engine->objects[KIND_PLACEMENT];
     engine->coverage.namespaces = &engine->objects[KIND_NAMESPACE];
     engine->coverage.silent = options->undo_all;
@@ -33,6 +37,7 @@ void engine_free(struct engine *engine)
         resource_set_fini(&engine->objects[kind]);
     }
     remediation_fini(&engine->remediation);
+    nodeconfig_fini(&engine->nodeconfig);
     node_writer_fini(&engine->writer);
     node_store_fini(&engine->nodes);
     step_fini(&engine->step);
@@ -82,7 +87,8 @@ static void on_reply(struct engine *engine, const struct reply *reply)
     if (reply->type == REQUEST_PATCH_NODE) {
         struct node_record *record = node_writer_on_reply(&engine->writer, step, reply);
         if (record != NULL) {
-            remediation_on_node(&engine->remediation, step, record, record->node, false);
+            rollout_on_reply(&engine->nodeconfig.rollout, step, record, reply);
+            intake_on_gate(engine, record);
         }
         return;
     }

@@ -19,6 +19,8 @@ struct engine_options {
     bool undo_all;
     /* Gives up on undoing a repair as soon as that meets an obstacle, and says what is left. */
     bool abandon;
+    /* There may be NodeConfigs that it is not shown, so what an unknown one has set stays. */
+    bool configs_incomplete;
 };
 
 struct engine;

@@ -3,6 +3,7 @@
 
 #include "core/engine.h"
 #include "core/node/writer.h"
+#include "core/nodeconfig/nodeconfig.h"
 #include "core/placement/coverage.h"
 #include "core/remediation/remediation.h"
 
@@ -31,6 +32,8 @@ struct engine {
     struct resource_set objects[KIND_COUNT]; /* The one for nodes stays empty. */
     struct node_writer writer;
     struct remediation remediation;
+    struct nodeconfig nodeconfig;
+    uint64_t policies_told; /* The revision of the policies whose keys `nodeconfig` has. */
     struct coverage coverage;
 
     bool stopping;
@@ -45,6 +48,9 @@ struct engine {
 
 /* Takes in any input that is about a cache. */
 void intake_observe(struct engine *engine, const struct input *input);
+
+/* Tells the controllers that the node's write gate has moved. */
+void intake_on_gate(struct engine *engine, struct node_record *record);
 
 /* Empties a cache. */
 void intake_clear(struct engine *engine, enum kind kind);

@@ -22,6 +22,7 @@ static void warn_past_limit(struct engine *engine, enum kind kind, size_t count,
 static void remove_node(struct engine *engine, struct node_record *record)
 {
     remediation_forget_node(&engine->remediation, record);
+    nodeconfig_forget_node(&engine->nodeconfig, record);
     node_writer_forget(&engine->writer, record);
     node_store_remove(&engine->nodes, record);
     note_change(engine, KIND_NODE);
@@ -32,6 +33,7 @@ static struct node_record *add_node(struct engine *engine, const struct node *no
     struct node_record *record = node_store_add(&engine->nodes, node);
     node_writer_on_new_version(&engine->writer, &engine->step, record);
     remediation_on_node(&engine->remediation, &engine->step, record, NULL, false);
+    nodeconfig_on_node(&engine->nodeconfig, record);
     note_change(engine, KIND_NODE);
     warn_past_limit(engine, KIND_NODE, engine->nodes.records.count, LIMIT_NODES);
     return record;
@@ -55,14 +57,22 @@ static void update_node(struct engine *engine, struct node_record *record, const
     }
     bool after_gap = engine->caches[KIND_NODE].sync != SYNC_CURRENT;
     remediation_on_node(&engine->remediation, &engine->step, record, before, after_gap);
+    nodeconfig_on_node(&engine->nodeconfig, record);
     if (changed) {
         packed_node_release(&engine->nodes.strings, before);
     }
     note_change(engine, KIND_NODE);
 }
 
+void intake_on_gate(struct engine *engine, struct node_record *record)
+{
+    remediation_on_node(&engine->remediation, &engine->step, record, record->node, false);
+    nodeconfig_on_node(&engine->nodeconfig, record);
+}
+
 static void upsert_node(struct engine *engine, const struct node *observed)
 {
+    nodeconfig_prepare_store(&engine->nodeconfig, observed);
     struct node node = node_store_project(&engine->nodes, observed, &engine->step.arena);
     struct node_record *record = node_store_find(&engine->nodes, node.name);
     if (record != NULL && !text_equal(record->node->uid, node.uid)) {
@@ -84,6 +94,8 @@ static void remove_object(struct engine *engine, struct resource *resource)
         remediation_forget_policy(&engine->remediation, resource);
     } else if (kind == KIND_BUDGET) {
         remediation_on_budgets(&engine->remediation);
+    } else if (kind == KIND_CONFIG) {
+        nodeconfig_forget_config(&engine->nodeconfig, resource);
     } else if (kind == KIND_PLACEMENT || kind == KIND_NAMESPACE) {
         coverage_forget(&engine->coverage, resource);
     }
@@ -101,6 +113,9 @@ static void tell_controller(struct engine *engine, struct resource *resource,
     } else if (object->kind == KIND_BUDGET &&
                (before == NULL || before->generation != object->generation)) {
         remediation_on_budgets(&engine->remediation);
+    } else if (object->kind == KIND_CONFIG) {
+        bool lacking = nodeconfig_on_config(&engine->nodeconfig, resource, before);
+        engine->step.doubted[KIND_NODE] |= lacking && engine->caches[KIND_NODE].sync != SYNC_STALE;
     } else if (object->kind == KIND_PLACEMENT || object->kind == KIND_NAMESPACE) {
         coverage_on_object(&engine->coverage, resource, before);
     }

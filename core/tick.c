@@ -1,5 +1,7 @@
-/* Turns what is known into writes: taints first, then finalizers and status. */
+/* Turns what is known into writes: taints first, then configs, finalizers and status. */
 #include "core/engine_state.h"
+#include "core/nodeconfig/report.h"
+#include "core/policy_keys.h"
 #include "core/remediation/report.h"
 
 static bool is_leading(const struct engine *engine)
@@ -30,7 +32,7 @@ static void wake_gates(struct engine *engine)
 {
     struct step *step = &engine->step;
     for (struct node_record *record; (record = node_writer_wake(&engine->writer, step)) != NULL;) {
-        remediation_on_node(&engine->remediation, step, record, record->node, false);
+        intake_on_gate(engine, record);
     }
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!kind_names(kind)->read_only) {
@@ -45,7 +47,11 @@ static struct node_record *next_node(struct engine *engine)
         return NULL;
     }
     struct node_record *record = remediation_next(&engine->remediation, handover_is_over(engine));
-    return record != NULL ? record : node_writer_next_revisit(&engine->writer);
+    record = record != NULL ? record : node_writer_next_revisit(&engine->writer);
+    if (record == NULL && node_writer_has_spare_room(&engine->writer)) {
+        record = nodeconfig_next(&engine->nodeconfig);
+    }
+    return record;
 }
 
 static void write_nodes(struct engine *engine)
@@ -54,8 +60,13 @@ static void write_nodes(struct engine *engine)
     for (struct node_record *record; (record = next_node(engine)) != NULL;) {
         struct intent intent = {0};
         remediation_intend(&engine->remediation, step, record, handover_is_over(engine), &intent);
+        bool has_room = !intent_is_empty(&intent) || node_writer_has_spare_room(&engine->writer);
+        bool configures = has_room && nodeconfig_intend(&engine->nodeconfig, record, &intent);
         node_writer_send(&engine->writer, step, record, &intent);
-        remediation_on_node(&engine->remediation, step, record, record->node, false);
+        if (configures) {
+            rollout_on_sent(&engine->nodeconfig.rollout, record, step->last_request_id);
+        }
+        intake_on_gate(engine, record);
     }
 }
 
@@ -63,6 +74,7 @@ static int64_t next_write_ms(const struct engine *engine)
 {
     int64_t next_ms = handover_is_over(engine) ? TIME_NEVER : engine->handover_until_ms;
     next_ms = time_earlier(next_ms, heap_first_key(&engine->writer.timers));
+    next_ms = time_earlier(next_ms, nodeconfig_deadline_ms(&engine->nodeconfig));
     next_ms = time_earlier(next_ms, engine->remediation.repairs.due.monotonic_ms);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         if (!kind_names(kind)->read_only) {
@@ -81,6 +93,29 @@ static enum namespace_sight namespace_sight(const struct engine *engine)
     return cache->lost ? NAMESPACES_REFUSED : NAMESPACES_AWAITED;
 }
 
+/* A missing CRD may be an accident, so only a cleanup takes it to mean that there are no configs.
+ */
+static bool sees_all_configs(const struct engine *engine)
+{
+    enum sync_state sync = engine->caches[KIND_CONFIG].sync;
+    return sync == SYNC_CURRENT || (sync == SYNC_ABSENT && engine->options.undo_all);
+}
+
+static void tick_configs(struct engine *engine)
+{
+    const struct resource_set *policies = &engine->objects[KIND_POLICY];
+    if (engine->policies_told != engine->caches[KIND_POLICY].revision) {
+        engine->policies_told = engine->caches[KIND_POLICY].revision;
+        struct pairs keys = {0};
+        for (size_t i = 0; i < policies->resources.count; i++) {
+            policy_keys_add(&engine->step.arena, &keys, resource_set_at(policies, i)->object);
+        }
+        nodeconfig_set_policy_keys(&engine->nodeconfig, keys);
+    }
+    nodeconfig_tick(&engine->nodeconfig, &engine->step,
+                    sees_all_configs(engine) && !engine->step.doubted[KIND_CONFIG]);
+}
+
 void tick_run(struct engine *engine)
 {
     struct step *step = &engine->step;
@@ -89,6 +124,7 @@ void tick_run(struct engine *engine)
     if (may_write(engine)) {
         wake_gates(engine); /* This may find a watch to be behind, and so forbid writing. */
     }
+    tick_configs(engine);
     repairs_tick(&engine->remediation, step, may_write(engine) && handover_is_over(engine));
     if (may_write(engine)) {
         write_nodes(engine);
@@ -98,6 +134,8 @@ void tick_run(struct engine *engine)
     if (may_write(engine)) {
         report_write(&engine->remediation, step, engine->options.status_list_limit,
                      handover_is_over(engine));
+        nodeconfig_report(&engine->nodeconfig, step, engine->options.status_list_limit,
+                          handover_is_over(engine));
         coverage_report(&engine->coverage, step, engine->options.status_list_limit);
     }
 

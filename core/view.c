@@ -3,6 +3,8 @@
 #include "core/base/memory.h"
 #include "core/engine_state.h"
 #include "core/node/packed_node.h"
+#include "core/nodeconfig/explain.h"
+#include "core/nodeconfig/report.h"
 #include "core/remediation/budget_status.h"
 #include "core/remediation/explain.h"
 #include "core/remediation/policy_status.h"
@@ -48,6 +50,9 @@ struct status view_status(const struct engine *engine, enum kind kind, size_t in
     if (kind == KIND_POLICY) {
         return policy_status(&engine->remediation, resource->state, list_limit, now_ms, arena);
     }
+    if (kind == KIND_CONFIG) {
+        return nodeconfig_status(&engine->nodeconfig, resource->state, list_limit, now_ms, arena);
+    }
     if (kind == KIND_PLACEMENT) {
         return coverage_status(&engine->coverage, resource, list_limit, now_ms, arena);
     }
@@ -67,6 +72,11 @@ struct budget_gauges view_budget_gauges(const struct engine *engine, size_t inde
     return budget_gauges(&engine->remediation, view_object(engine, KIND_BUDGET, index)->name);
 }
 
+struct config_gauges view_config_gauges(const struct engine *engine, size_t index)
+{
+    return ((const struct config *)resource_at(engine, KIND_CONFIG, index)->state)->gauges;
+}
+
 struct placement_gauges view_placement_gauges(const struct engine *engine, size_t index)
 {
     return coverage_gauges(resource_at(engine, KIND_PLACEMENT, index));
@@ -80,7 +90,7 @@ size_t view_backlog(const struct engine *engine)
         const struct lane *lane = queue->lanes.items[i];
         backlog += lane_has_room(lane, true) ? lane->episodes.entries.count : 0;
     }
-    return backlog;
+    return backlog + nodeconfig_backlog(&engine->nodeconfig);
 }
 
 uint64_t view_queue_work(const struct engine *engine)
@@ -103,6 +113,7 @@ bool view_explain(const struct engine *engine, const char *node, struct arena *a
     }
     remediation_explain(&engine->remediation, record, engine->step.now.wall_ms, arena,
                         explanations);
+    nodeconfig_explain(&engine->nodeconfig, record, arena, explanations);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "core/admission/snapshot.h"
 #include "core/engine.h"
 #include "core/model/explanation.h"
+#include "core/nodeconfig/gauges.h"
 #include "core/placement/gauges.h"
 #include "core/remediation/gauges.h"
 
@@ -25,6 +26,7 @@ struct status view_status(const struct engine *engine, enum kind kind, size_t in
 
 struct policy_gauges view_policy_gauges(const struct engine *engine, size_t index);
 struct budget_gauges view_budget_gauges(const struct engine *engine, size_t index);
+struct config_gauges view_config_gauges(const struct engine *engine, size_t index);
 struct placement_gauges view_placement_gauges(const struct engine *engine, size_t index);
 
 /* How many nodes have a write ready to be sent. */

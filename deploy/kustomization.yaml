@@ -8,6 +8,7 @@ labels:
 resources:
   - crds/noderemediationpolicies.yaml
   - crds/noderemediationbudgets.yaml
+  - crds/nodeconfigs.yaml
   - crds/podplacementpolicies.yaml
   - base/namespace.yaml
   - base/rbac.yaml

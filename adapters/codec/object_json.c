@@ -10,9 +10,8 @@
 #define AT(member) .offset = offsetof(struct object, member)
 
 static const struct kind_schema *const SCHEMAS[KIND_COUNT] = {
-    [KIND_POLICY] = &POLICY_SCHEMA,
-    [KIND_BUDGET] = &BUDGET_SCHEMA,
-    [KIND_PLACEMENT] = &PLACEMENT_SCHEMA,
+    [KIND_POLICY] = &POLICY_SCHEMA,       [KIND_BUDGET] = &BUDGET_SCHEMA,
+    [KIND_CONFIG] = &CONFIG_SCHEMA,       [KIND_PLACEMENT] = &PLACEMENT_SCHEMA,
     [KIND_NAMESPACE] = &NAMESPACE_SCHEMA,
 };
 

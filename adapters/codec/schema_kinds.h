@@ -15,5 +15,6 @@ struct kind_schema {
 
 extern const struct kind_schema POLICY_SCHEMA;
 extern const struct kind_schema BUDGET_SCHEMA;
+extern const struct kind_schema CONFIG_SCHEMA;
 extern const struct kind_schema PLACEMENT_SCHEMA;
 extern const struct kind_schema NAMESPACE_SCHEMA;

@@ -161,9 +161,15 @@ static void on_live_input(void *context, const struct input *input)
     }
 }
 
+/* While the live watch is up the copy is complete, and a recording has no further list to give. */
 static void sync_kind(void *self, enum kind kind)
 {
-    const struct mirror *mirror = self;
+    struct mirror *mirror = self;
+    if (mirror->following[kind]) {
+        pass_on(mirror, &(struct input){.type = INPUT_SYNC_BEGIN, .kind = kind});
+        memory_cluster_list(mirror->rehearsed, kind, mirror->watcher);
+        return;
+    }
     mirror->live.sync(mirror->live.self, kind);
 }
 

@@ -2,17 +2,6 @@
 
 #include "core/model/annotations.h"
 
-static struct taints taints_with_key(struct arena *arena, struct taints taints, const char *key)
-{
-    struct taints found = {0};
-    for (size_t i = 0; i < taints.count; i++) {
-        if (text_equal(taints.items[i].key, key)) {
-            *ARENA_APPEND(arena, &found) = taints.items[i];
-        }
-    }
-    return found;
-}
-
 static bool same_for_key(struct arena *arena, struct taints a, struct taints b, const char *key)
 {
     return taints_equal(taints_with_key(arena, a, key), taints_with_key(arena, b, key));

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/admission/review_config.h"
 #include "core/admission/review_policy.h"
 #include "core/remediation/budget_rules.h"
 
@@ -33,6 +34,7 @@ static void review_placement(struct proposal proposal, const struct snapshot *sn
 static reviewer *const REVIEWERS[KIND_COUNT] = {
     [KIND_POLICY] = review_policy,
     [KIND_BUDGET] = review_budget,
+    [KIND_CONFIG] = review_config,
     [KIND_PLACEMENT] = review_placement,
 };
 

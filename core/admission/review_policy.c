@@ -1,6 +1,7 @@
 #include "core/admission/review_policy.h"
 
 #include "core/admission/census.h"
+#include "core/admission/review_config.h"
 #include "core/remediation/policy_check.h"
 
 /* The oldest policy that would keep the key from the proposed one, or NULL. */
@@ -93,6 +94,7 @@ void review_policy(struct proposal proposal, const struct snapshot *snapshot, st
         return;
     }
     check_key(proposal, snapshot, arena, verdict);
+    review_policy_against_configs(proposal, snapshot, arena, verdict);
     if (verdict->denial == NULL) {
         warn(proposal, snapshot, arena, verdict);
     }

@@ -10,6 +10,9 @@
 /* Set only to move a node's version, and removed on sight whatever its value. */
 #define ANNOTATION_SETTLE ANNOTATION_PREFIX "settle"
 
+/* What NodeConfigs have set on the node, and what was there before. */
+#define ANNOTATION_OWNERSHIP ANNOTATION_PREFIX "node-config"
+
 /* Our records of escalation: when each taint was added, and how far a repair has come. */
 #define ANNOTATION_TAINTED ANNOTATION_PREFIX "tainted"
 #define ANNOTATION_REPAIR ANNOTATION_PREFIX "repair"

@@ -10,6 +10,8 @@ static const struct kind_names NAMES[KIND_COUNT] = {
                      .optional = false},
     [KIND_BUDGET] = {WARDEN_API, "NodeRemediationBudget", "noderemediationbudgets",
                      .optional = true},
+    [KIND_CONFIG] = {"config.snappcloud.io/v1alpha1", "NodeConfig", "nodeconfigs",
+                     .optional = true},
     [KIND_PLACEMENT] = {WARDEN_API, "PodPlacementPolicy", "podplacementpolicies", .optional = true},
     [KIND_NAMESPACE] = {"v1", "Namespace", "namespaces", .optional = true, .read_only = true},
 };

@@ -7,6 +7,7 @@ enum kind {
     KIND_NODE,
     KIND_POLICY,
     KIND_BUDGET,
+    KIND_CONFIG,
     KIND_PLACEMENT,
     KIND_NAMESPACE,
     KIND_COUNT,

@@ -5,6 +5,7 @@
 #include "core/model/budget.h"
 #include "core/model/kind.h"
 #include "core/model/namespace.h"
+#include "core/model/node_config.h"
 #include "core/model/placement.h"
 #include "core/model/policy.h"
 #include "core/model/status.h"
@@ -25,6 +26,7 @@ struct object {
     union {
         const struct policy *policy;
         const struct budget *budget;
+        const struct node_config *config;
         const struct placement *placement;
         const struct namespace_facts *space;
     } spec;

@@ -59,6 +59,28 @@ const struct taint *taints_find(struct taints taints, const char *key)
     return NULL;
 }
 
+const struct taint *taints_find_peer(struct taints taints, const struct taint *taint)
+{
+    for (size_t i = 0; i < taints.count; i++) {
+        if (text_equal(taints.items[i].key, taint->key) &&
+            text_equal(taints.items[i].effect, taint->effect)) {
+            return &taints.items[i];
+        }
+    }
+    return NULL;
+}
+
+struct taints taints_with_key(struct arena *arena, struct taints taints, const char *key)
+{
+    struct taints found = {0};
+    for (size_t i = 0; i < taints.count; i++) {
+        if (text_equal(taints.items[i].key, key)) {
+            *ARENA_APPEND(arena, &found) = taints.items[i];
+        }
+    }
+    return found;
+}
+
 bool taints_equal(struct taints a, struct taints b)
 {
     if (a.count != b.count) {

@@ -34,6 +34,12 @@ const char *taint_describe(struct arena *arena, const struct taint *taint);
 /* The first taint with this key, or NULL. */
 const struct taint *taints_find(struct taints taints, const char *key);
 
+/* The first taint with the key and effect of this one, or NULL. A node has at most one. */
+const struct taint *taints_find_peer(struct taints taints, const struct taint *taint);
+
+/* All those with this key. The strings are borrowed. */
+struct taints taints_with_key(struct arena *arena, struct taints taints, const char *key);
+
 /* Order counts. */
 bool taints_equal(struct taints a, struct taints b);
 struct taints taints_copy(struct arena *arena, struct taints taints);

@@ -14,20 +14,28 @@ bool intent_is_empty(const struct intent *intent)
     return !patch->sets_taints && patch->labels.count == 0 && patch->annotations.count == 0;
 }
 
-/* Rebuilds the patch's list without `dropped_key` and with `added`. Either may be NULL. */
+static void append_taints(struct taints *list, struct taints more)
+{
+    for (size_t i = 0; i < more.count; i++) {
+        list->items[list->count++] = more.items[i];
+    }
+}
+
+/* Rebuilds the patch's list with `added` in the place of `dropped_key`, or else at the end. */
 static void edit_taints(struct intent *intent, const struct node *node, const char *dropped_key,
-                        const struct taint *added)
+                        struct taints added)
 {
     struct taints before = intent->patch.sets_taints ? intent->patch.taints : node->taints;
-    struct taints after = {ARENA_NEW(&intent->arena, struct taint, before.count + 1), 0};
+    struct taints after = {ARENA_NEW(&intent->arena, struct taint, before.count + added.count), 0};
     for (size_t i = 0; i < before.count; i++) {
-        if (!text_equal(before.items[i].key, dropped_key)) {
+        if (text_equal(before.items[i].key, dropped_key)) {
+            append_taints(&after, added);
+            added.count = 0;
+        } else {
             after.items[after.count++] = before.items[i];
         }
     }
-    if (added != NULL) {
-        after.items[after.count++] = *added;
-    }
+    append_taints(&after, added);
     intent->patch.taints = taints_copy(&intent->arena, after);
     intent->patch.sets_taints = true;
 }
@@ -36,12 +44,24 @@ void intent_add_taint(struct intent *intent, const struct node *node, const stru
 {
     struct taint ours = *taint;
     ours.added_ms = TIME_UNSET;
-    edit_taints(intent, node, NULL, &ours);
+    edit_taints(intent, node, NULL, (struct taints){&ours, 1});
 }
 
 void intent_remove_taints(struct intent *intent, const struct node *node, const char *key)
 {
-    edit_taints(intent, node, key, NULL);
+    edit_taints(intent, node, key, (struct taints){0});
+}
+
+void intent_replace_taints(struct intent *intent, const struct node *node, const char *key,
+                           struct taints taints)
+{
+    edit_taints(intent, node, key, taints);
+}
+
+void intent_label(struct intent *intent, const char *key, const char *value)
+{
+    struct arena *arena = &intent->arena;
+    pairs_put(arena, &intent->patch.labels, arena_text(arena, key), arena_text(arena, value));
 }
 
 void intent_annotate(struct intent *intent, const char *key, const char *value)

@@ -4,6 +4,14 @@
 #include "core/model/annotations.h"
 #include "core/node/packed_node.h"
 
+enum {
+    ADMITTED_KEYS_MAX = 4096
+};
+
+struct kept_key {
+    bool of_every_node;
+};
+
 static const char *record_name(const void *record)
 {
     return ((const struct node_record *)record)->node->name;
@@ -16,6 +24,8 @@ void node_store_fini(struct node_store *store)
     }
     vector_fini(&store->records);
     map_fini(&store->by_name);
+    map_fini(&store->kept_keys);
+    arena_fini(&store->kept_arena);
     intern_pool_fini(&store->strings);
     free(store->free_slots.items);
 }
@@ -60,11 +70,41 @@ const struct node *node_store_replace(struct node_store *store, struct node_reco
     return before;
 }
 
-bool node_store_keeps_annotation(const struct node_store *store, const char *key)
+static bool is_always_kept(const char *key)
 {
-    (void)store;
     return text_starts_with(key, ANNOTATION_PREFIX) || text_equal(key, ANNOTATION_KARPENTER_VETO) ||
            text_equal(key, ANNOTATION_MACHINE) || text_equal(key, ANNOTATION_MACHINE_NAMESPACE);
+}
+
+bool node_store_keeps_annotation(const struct node_store *store, const char *key)
+{
+    return is_always_kept(key) || map_get(&store->kept_keys, key) != NULL;
+}
+
+static struct kept_key *keep(struct node_store *store, const char *key)
+{
+    struct kept_key *kept = map_get(&store->kept_keys, key);
+    if (kept == NULL) {
+        kept = ARENA_NEW(&store->kept_arena, struct kept_key, 1);
+        kept->of_every_node = is_always_kept(key);
+        map_add(&store->kept_keys, arena_text(&store->kept_arena, key), kept);
+    }
+    return kept;
+}
+
+bool node_store_need_annotation(struct node_store *store, const char *key)
+{
+    struct kept_key *kept = keep(store, key);
+    bool lacking = !kept->of_every_node && store->records.count > 0;
+    kept->of_every_node = true;
+    return lacking;
+}
+
+void node_store_admit_annotation(struct node_store *store, const char *key)
+{
+    if (store->kept_keys.count < ADMITTED_KEYS_MAX) {
+        (void)keep(store, key);
+    }
 }
 
 struct node node_store_project(const struct node_store *store, const struct node *node,

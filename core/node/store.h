@@ -18,6 +18,8 @@ struct node_store {
     struct vector records; /* In order of name. */
     struct map by_name;
     struct intern_pool strings;
+    struct map kept_keys; /* Annotations that are kept on request. The set only grows. */
+    struct arena kept_arena;
     struct {
         uint32_t *items;
         size_t count;
@@ -43,6 +45,13 @@ const struct node *node_store_replace(struct node_store *store, struct node_reco
                                       const struct node *node);
 
 bool node_store_keeps_annotation(const struct node_store *store, const char *key);
+
+/* Keeps this annotation of every node. Returns whether nodes that are cached already may lack it.
+ */
+MUST_USE bool node_store_need_annotation(struct node_store *store, const char *key);
+
+/* Keeps it of the nodes that are seen from now on, unless too many keys are kept already. */
+void node_store_admit_annotation(struct node_store *store, const char *key);
 
 /* The node without the annotations that nothing reads. It borrows from `node` and the arena. */
 struct node node_store_project(const struct node_store *store, const struct node *node,

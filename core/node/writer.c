@@ -5,6 +5,10 @@
 #include "core/node/announce.h"
 #include "core/step/write_gate.h"
 
+enum {
+    FLIGHTS_RESERVED = 2
+};
+
 struct node_write {
     struct node_record *record;
     struct write_gate gate;
@@ -42,6 +46,12 @@ void node_writer_fini(struct node_writer *writer)
 bool node_writer_has_room(const struct node_writer *writer)
 {
     return writer->flights.count < writer->flights_max;
+}
+
+bool node_writer_has_spare_room(const struct node_writer *writer)
+{
+    return writer->flights.count == 0 ||
+           writer->flights.count + FLIGHTS_RESERVED < writer->flights_max;
 }
 
 bool node_is_writable(const struct node_record *record)

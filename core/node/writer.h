@@ -25,6 +25,9 @@ void node_writer_fini(struct node_writer *writer);
 
 bool node_writer_has_room(const struct node_writer *writer);
 
+/* Whether a write that can wait may go, and still leave room for a taint that cannot. */
+bool node_writer_has_spare_room(const struct node_writer *writer);
+
 /* Whether a write may be sent to the node now, and whether one might be missing from the cache. */
 bool node_is_writable(const struct node_record *record);
 bool node_is_in_doubt(const struct node_record *record);

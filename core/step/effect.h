@@ -1,6 +1,7 @@
 /* Everything that the engine can want done. Effects are valid until its next step. */
 #pragma once
 
+#include "core/model/change_type.h"
 #include "core/step/request.h"
 
 struct reference {
@@ -23,11 +24,6 @@ enum change_action {
     CHANGE_ADD,
     CHANGE_UPDATE,
     CHANGE_REMOVE
-};
-enum change_type {
-    CHANGE_TAINT,
-    CHANGE_LABEL,
-    CHANGE_ANNOTATION
 };
 
 /* One change to a node, as a user would describe it. Our own bookkeeping is not a change. */

@@ -25,6 +25,12 @@ rules:
       - noderemediationbudgets/status
       - podplacementpolicies/status
     verbs: [patch]
+  - apiGroups: [config.snappcloud.io]
+    resources: [nodeconfigs]
+    verbs: [list, watch, patch] # The patch is for its finalizer.
+  - apiGroups: [config.snappcloud.io]
+    resources: [nodeconfigs/status]
+    verbs: [patch]
   # To check who scrapes /metrics.
   - apiGroups: [authentication.k8s.io]
     resources: [tokenreviews]

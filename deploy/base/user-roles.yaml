@@ -8,6 +8,9 @@ rules:
   - apiGroups: [warden.scality.com]
     resources: [noderemediationpolicies, noderemediationbudgets, podplacementpolicies]
     verbs: [get, list, watch]
+  - apiGroups: [config.snappcloud.io]
+    resources: [nodeconfigs]
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -16,6 +19,9 @@ metadata:
 rules:
   - apiGroups: [warden.scality.com]
     resources: [noderemediationpolicies, noderemediationbudgets, podplacementpolicies]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [config.snappcloud.io]
+    resources: [nodeconfigs]
     verbs: [get, list, watch, create, update, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

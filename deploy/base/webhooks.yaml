@@ -109,3 +109,37 @@ webhooks:
     admissionReviewVersions: [v1]
     sideEffects: None
     timeoutSeconds: 5
+  - name: create.nodeconfig.warden.scality.com
+    failurePolicy: Fail
+    rules:
+      - operations: [CREATE]
+        apiGroups: [config.snappcloud.io]
+        apiVersions: [v1alpha1]
+        resources: [nodeconfigs]
+    clientConfig:
+      service:
+        namespace: node-warden-system
+        name: node-warden-webhook
+        port: 9443
+        path: /validate-config-snappcloud-io-v1alpha1-nodeconfig
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+  - name: update.nodeconfig.warden.scality.com
+    failurePolicy: Ignore
+    rules:
+      - operations: [UPDATE]
+        apiGroups: [config.snappcloud.io]
+        apiVersions: [v1alpha1]
+        resources: [nodeconfigs]
+    matchConditions: # A change of finalizers never waits for the webhook.
+      - {name: spec-changed, expression: object.spec != oldObject.spec}
+    clientConfig:
+      service:
+        namespace: node-warden-system
+        name: node-warden-webhook
+        port: 9443
+        path: /validate-config-snappcloud-io-v1alpha1-nodeconfig
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5

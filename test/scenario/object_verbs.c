@@ -130,7 +130,8 @@ static bool run_status(struct stage *stage, struct text_list words, struct error
     stage_say(stage, "%s", describe_counts(&stage->arena, &object->status));
     for (size_t i = 0; i < object->status.conditions.count; i++) {
         const struct status_condition *condition = &object->status.conditions.items[i];
-        if (i == 0 || condition->status != TRUTH_TRUE) {
+        enum truth usual = text_equal(condition->type, "Conflict") ? TRUTH_FALSE : TRUTH_TRUE;
+        if (i == 0 || condition->status != usual) {
             stage_say(stage, "%s=%s %s%s%s%s", condition->type, truth_name(condition->status),
                       condition->reason,
                       condition->generation != object->generation ? " (stale)" : "",

@@ -10,8 +10,13 @@ void stage_say(struct stage *stage, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    buffer_format(&stage->transcript, "> %s\n", arena_vformat(&stage->arena, format, arguments));
+    const char *text = arena_vformat(&stage->arena, format, arguments);
     va_end(arguments);
+    buffer_append_text(&stage->transcript, "> ");
+    for (; *text != '\0'; text++) {
+        buffer_append(&stage->transcript, *text == '\n' ? "\\n" : text, *text == '\n' ? 2 : 1);
+    }
+    buffer_append_text(&stage->transcript, "\n");
 }
 
 int64_t stage_now_ms(const struct stage *stage)

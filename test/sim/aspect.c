@@ -5,11 +5,13 @@ const struct aspect *const ASPECTS[] = {
     &NODE_WORKLOAD,
     &POLICY_WORKLOAD,
     &BUDGET_WORKLOAD,
+    &CONFIG_WORKLOAD,
     &FAULTS,
     /* What must hold. */
     &WRITE_INVARIANTS,
     &POLICY_INVARIANTS,
     &BUDGET_INVARIANTS,
+    &CONFIG_INVARIANTS,
     &STATUS_INVARIANTS,
     NULL,
 };

@@ -16,6 +16,8 @@ struct aspect {
     /* Does one random thing during the storm. Aspects take turns in proportion to their weight. */
     void (*disturb)(struct world *world);
     unsigned weight;
+    /* Has the last word of the storm. */
+    void (*conclude)(struct world *world);
 
     /* As an operator decides on a request. Judge it by `flight->sender->knowledge`. */
     void (*judge_request)(struct world *world, const struct flight *flight);
@@ -33,11 +35,13 @@ struct aspect {
 extern const struct aspect NODE_WORKLOAD;
 extern const struct aspect POLICY_WORKLOAD;
 extern const struct aspect BUDGET_WORKLOAD;
+extern const struct aspect CONFIG_WORKLOAD;
 extern const struct aspect FAULTS;
 
 extern const struct aspect WRITE_INVARIANTS;
 extern const struct aspect POLICY_INVARIANTS;
 extern const struct aspect BUDGET_INVARIANTS;
+extern const struct aspect CONFIG_INVARIANTS;
 extern const struct aspect STATUS_INVARIANTS;
 
 /* Ends with NULL. */

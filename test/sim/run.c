@@ -129,6 +129,7 @@ static void play(struct world *world)
     ASPECTS_CALL(populate, world)
     storm(world);
     if (world->failure == NULL) {
+        ASPECTS_CALL(conclude, world)
         calm(world);
         hush(world);
         ASPECTS_CALL(judge_settled, world)

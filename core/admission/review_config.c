@@ -1,0 +1,165 @@
+#include "core/admission/review_config.h"
+
+#include <string.h>
+
+#include "core/nodeconfig/ownership.h"
+#include "core/nodeconfig/spec.h"
+#include "core/policy_keys.h"
+
+/* Whether the key's prefix is this domain or one below it. */
+static bool is_under(const char *key, const char *domain)
+{
+    const char *slash = strchr(key, '/');
+    size_t length = strlen(domain);
+    if (slash == NULL || (size_t)(slash - key) < length) {
+        return false;
+    }
+    const char *start = slash - length;
+    return strncmp(start, domain, length) == 0 && (start == key || start[-1] == '.');
+}
+
+/* As the NodeRestriction admission plugin has it. */
+static bool kubelet_may_set(const char *label)
+{
+    static const char *const OWN[] = {
+        "kubernetes.io/hostname",
+        "kubernetes.io/os",
+        "kubernetes.io/arch",
+        "beta.kubernetes.io/os",
+        "beta.kubernetes.io/arch",
+        "beta.kubernetes.io/instance-type",
+        "topology.kubernetes.io/zone",
+        "topology.kubernetes.io/region",
+        "failure-domain.beta.kubernetes.io/zone",
+        "failure-domain.beta.kubernetes.io/region",
+    };
+    for (size_t i = 0; i < COUNT_OF(OWN); i++) {
+        if (text_equal(label, OWN[i])) {
+            return true;
+        }
+    }
+    return is_under(label, "kubelet.kubernetes.io") || is_under(label, "node.kubernetes.io") ||
+           !(is_under(label, "kubernetes.io") || is_under(label, "k8s.io"));
+}
+
+/* NULL if there is none. */
+static const char *first_label(struct pairs labels, bool settable)
+{
+    for (size_t i = 0; i < labels.count; i++) {
+        if (kubelet_may_set(labels.items[i].key) == settable) {
+            return labels.items[i].key;
+        }
+    }
+    return NULL;
+}
+
+static void warn_of_self_service(const struct node_config *config, struct arena *arena,
+                                 struct verdict *verdict)
+{
+    const struct selector *selector = &config->match.selector;
+    const char *granted = first_label(config->labels, false);
+    const char *lever = first_label(selector->labels, true);
+    for (size_t i = 0; i < selector->expressions.count && lever == NULL; i++) {
+        const char *key = selector->expressions.items[i].key;
+        lever = kubelet_may_set(key) ? key : NULL;
+    }
+    if (granted != NULL && lever != NULL) {
+        verdict_warn(arena, verdict,
+                     "a kubelet can give its own node the protected label %s, since it can set the "
+                     "selector's label %s",
+                     granted, lever);
+    }
+}
+
+/* The first NoExecute taint that the config would add to the node, or NULL. */
+static const struct taint *eviction_on(const struct node_config *config, const struct node *node)
+{
+    CLEANUP(arena_fini) struct arena scratch = {0};
+    for (size_t i = 0; i < config->taints.count; i++) {
+        const struct taint *taint = &config->taints.items[i];
+        const struct taint *peer = taints_find_peer(node->taints, taint);
+        if (text_equal(taint->effect, TAINT_NO_EXECUTE) &&
+            (peer == NULL || !text_equal(peer->value, taint->value))) {
+            struct claims claims;
+            struct error ignored;
+            bool hit = claims_read(node, &scratch, &claims, &ignored) &&
+                       config_fits_labels(config, claims_bare_labels(claims, node, &scratch));
+            return hit ? taint : NULL;
+        }
+    }
+    return NULL;
+}
+
+static void try_on_nodes(const struct node_config *config, const struct snapshot *snapshot,
+                         struct arena *arena, struct verdict *verdict)
+{
+    const char *example = NULL;
+    const struct taint *first = NULL;
+    size_t hit = 0;
+    for (size_t i = 0; i < snapshot->nodes.count; i++) {
+        const struct node *node = snapshot->nodes.items[i];
+        enum name_match answer = config_fits_name(config, node->name);
+        if (answer == NAME_MATCH_GAVE_UP) {
+            verdict_deny(arena, verdict,
+                         "spec.match.nodeNamePatterns: a pattern takes too many steps on node %s",
+                         node->name);
+            return;
+        }
+        const struct taint *taint = answer == NAME_MATCH_YES ? eviction_on(config, node) : NULL;
+        if (taint != NULL && hit++ == 0) {
+            example = node->name;
+            first = taint;
+        }
+    }
+    if (first != NULL) {
+        verdict_warn(arena, verdict,
+                     "the taint %s will evict the pods that do not tolerate it from %zu node%s, "
+                     "such as %s",
+                     taint_describe(arena, first), hit, text_plural(hit), example);
+    } else if (!snapshot->synced[KIND_NODE]) {
+        verdict_warn(arena, verdict,
+                     "the config was not checked against the nodes: node-warden's list of them is "
+                     "not current");
+    }
+}
+
+void review_config(struct proposal proposal, const struct snapshot *snapshot, struct arena *arena,
+                   struct verdict *verdict)
+{
+    const struct node_config *config = proposal.object->spec.config;
+    struct pairs policy_keys = {0};
+    for (size_t i = 0; i < snapshot->objects[KIND_POLICY].count; i++) {
+        policy_keys_add(arena, &policy_keys, snapshot->objects[KIND_POLICY].items[i]);
+    }
+    struct error error;
+    if (config->problem != NULL) {
+        verdict_deny(arena, verdict, "%s", config->problem);
+    } else if (!config_check_policy_keys(config, policy_keys, &error)) {
+        verdict_deny(arena, verdict, "%s", error.message);
+    } else if (proposal.reach == PROPOSAL_NEW && config->taints.count > 0 &&
+               !snapshot->synced[KIND_POLICY]) {
+        verdict_deny(arena, verdict,
+                     "cannot tell whether a policy uses one of the taint keys: node-warden's list "
+                     "of policies is not current; try again");
+        verdict->retriable = true;
+    } else {
+        try_on_nodes(config, snapshot, arena, verdict);
+        warn_of_self_service(config, arena, verdict);
+    }
+}
+
+/* A list of configs that is not current stops no policy: should they clash, the policy wins. */
+void review_policy_against_configs(struct proposal proposal, const struct snapshot *snapshot,
+                                   struct arena *arena, struct verdict *verdict)
+{
+    const char *key = proposal.object->spec.policy->taint.key;
+    for (size_t i = 0; proposal.reach == PROPOSAL_NEW && i < snapshot->objects[KIND_CONFIG].count;
+         i++) {
+        const struct object *config = snapshot->objects[KIND_CONFIG].items[i];
+        if (taints_find(config->spec.config->taints, key) != NULL) {
+            verdict_deny(arena, verdict,
+                         "spec.remediations.taint.key: %s is already used by NodeConfig \"%s\"",
+                         key, config->name);
+        }
+    }
+}

@@ -1,0 +1,8 @@
+/* The three things on a node that are set by key. */
+#pragma once
+
+enum change_type {
+    CHANGE_TAINT,
+    CHANGE_LABEL,
+    CHANGE_ANNOTATION
+};

@@ -1,0 +1,61 @@
+/* What the controller knows of one NodeConfig: its role, and a byte of marks for each node. */
+#pragma once
+
+#include "core/node/store.h"
+#include "core/nodeconfig/gauges.h"
+#include "core/resource/resource.h"
+
+enum config_role {
+    CONFIG_ACTIVE,
+    CONFIG_INVALID, /* What it has set is neither kept up nor taken off. */
+    CONFIG_LEAVING,
+};
+
+enum mark {
+    /* What the patterns made of the node's name, which never changes. */
+    MARK_NAME_TRIED = 1 << 0,
+    MARK_NAME_FITS = 1 << 1,
+    MARK_NAME_IN_DOUBT = 1 << 2,
+
+    MARK_MATCHED = 1 << 3,
+    MARK_PENDING = 1 << 4,   /* The node needs a write on this config's account. */
+    MARK_OUTRANKED = 1 << 5, /* Another config gives one of its keys another value. */
+    MARK_STUCK = 1 << 6,     /* Its write is held back by trouble. */
+    MARK_CLAIMED = 1 << 7,   /* The node's record names it, or may be about to. */
+
+    MARKS_OF_NAME = MARK_NAME_TRIED | MARK_NAME_FITS | MARK_NAME_IN_DOUBT,
+};
+
+struct config {
+    struct resource *resource;
+    enum config_role role;
+    char *problem; /* Why it is InvalidSpec, or NULL. */
+    size_t rank;   /* Its place among all configs; 0 wins every key. */
+
+    uint8_t *marks; /* By the node's slot. */
+    size_t marks_capacity;
+    struct config_gauges gauges;
+    size_t claimed;
+    size_t names_in_doubt;
+};
+
+struct config *config_new(struct resource *resource);
+void config_free(struct config *config);
+
+const char *config_name(const struct config *config);
+const struct node_config *config_spec(const struct config *config);
+
+/* `policy_keys` are the taint keys of remediation policies, each with its policy's name. */
+void config_assign_role(struct config *config, struct pairs policy_keys, bool undo_all);
+
+unsigned config_marks(const struct config *config, const struct node_record *record);
+
+/* Keeps the counts, and notes that the status may have changed. */
+void config_set_marks(struct config *config, const struct node_record *record, unsigned marks);
+
+/* Runs the patterns on the node's name, unless that has been done. */
+void config_try_name(struct config *config, const struct node_record *record);
+
+/* The first node by name that has the mark. There must be one. */
+const struct node_record *config_first_marked(const struct config *config,
+                                              const struct node_store *nodes, enum mark mark);

@@ -1,0 +1,122 @@
+#include "core/nodeconfig/explain.h"
+
+#include "core/nodeconfig/patch.h"
+#include "core/nodeconfig/report.h"
+#include "core/nodeconfig/setting.h"
+#include "core/nodeconfig/spec.h"
+
+static const char *summary_of(const struct config *config, unsigned marks)
+{
+    if (config->role != CONFIG_ACTIVE) {
+        return config->role == CONFIG_INVALID ? "changes nothing (InvalidSpec)" : "being deleted";
+    }
+    if ((marks & (MARK_STUCK | MARK_NAME_IN_DOUBT)) != 0) {
+        return "held back";
+    }
+    if ((marks & MARK_MATCHED) == 0) {
+        return (marks & MARK_PENDING) != 0 ? "no longer matches, to be undone" : "does not match";
+    }
+    if ((marks & MARK_PENDING) != 0) {
+        return "to be applied";
+    }
+    return (marks & MARK_OUTRANKED) != 0 ? "applied where no other config wins" : "applied";
+}
+
+static void add_fact(struct explanation *explanation, struct arena *arena, const char *topic,
+                     const char *sentence)
+{
+    *ARENA_APPEND(arena, &explanation->facts) = (struct pair){topic, sentence};
+}
+
+static void explain_match(struct explanation *explanation, const struct node_config *spec,
+                          unsigned marks, struct pairs bare_labels, struct arena *arena)
+{
+    if (spec->match.by_name) {
+        add_fact(explanation, arena, "name",
+                 (marks & MARK_NAME_IN_DOUBT) != 0 ? "a pattern takes too many steps to tell"
+                 : (marks & MARK_NAME_FITS) != 0   ? "a pattern matches the whole name"
+                                                   : "no pattern matches the whole name");
+    }
+    if (spec->match.by_label) {
+        const char *selector = selector_describe(arena, &spec->match.selector);
+        add_fact(explanation, arena, "selector",
+                 selector[0] == '\0'
+                     ? "empty, so it matches every node"
+                     : arena_format(
+                           arena, "%s %s the labels that the node has without any config", selector,
+                           config_fits_labels(spec, bare_labels) ? "matches" : "does not match"));
+    }
+    if (!spec->match.by_name && !spec->match.by_label) {
+        add_fact(explanation, arena, "match", "neither patterns nor a selector, so no node");
+    }
+}
+
+static const char *describe_fate(const struct resolution *resolution, const struct ruling *ruling,
+                                 struct arena *arena)
+{
+    const char *wanted = setting_describe(&ruling->wanted, arena);
+    const char *original = setting_describe(&ruling->claim.original, arena);
+    switch (ruling->fate) {
+    case FATE_SET:
+        return arena_format(arena, "%s %s; without any config it is %s",
+                            setting_agrees(&ruling->current, &ruling->wanted) ? "is" : "becomes",
+                            wanted, original);
+    case FATE_FROZEN:
+        return arena_format(arena, "is left %s; without any config it is %s", wanted, original);
+    case FATE_RESTORED:
+        return arena_format(arena, "goes back to %s: %s", original,
+                            patch_reason(resolution, ruling));
+    case FATE_ABANDONED:
+        return arena_format(arena, "stays %s, and is no longer managed", wanted);
+    }
+    panic("fate out of range");
+}
+
+static void explain_keys(struct explanation *explanation, const struct config *config,
+                         const struct resolution *resolution, struct arena *arena)
+{
+    for (size_t i = 0; i < resolution->rulings.count; i++) {
+        const struct ruling *ruling = &resolution->rulings.items[i];
+        if (ruling->config == config) {
+            add_fact(explanation, arena, change_type_name(ruling->current.type),
+                     arena_format(arena, "%s %s", ruling->current.key,
+                                  describe_fate(resolution, ruling, arena)));
+        }
+    }
+    struct settings settings = config_spec(config)->settings;
+    bool matched = (resolution->marks[config->rank] & MARK_MATCHED) != 0;
+    for (size_t i = 0; matched && i < settings.count; i++) {
+        const struct ruling *ruling = resolution_find(resolution, &settings.items[i]);
+        if (ruling != NULL && ruling->config != config) {
+            add_fact(explanation, arena, change_type_name(ruling->current.type),
+                     arena_format(arena, "%s is won by NodeConfig/%s, with %s", ruling->current.key,
+                                  ruling->claim.config, setting_describe(&ruling->wanted, arena)));
+        }
+    }
+}
+
+void nodeconfig_explain(const struct nodeconfig *nodeconfig, const struct node_record *record,
+                        struct arena *arena, struct explanations *explanations)
+{
+    if (nodeconfig->stale) {
+        return;
+    }
+    struct resolution resolution = resolve(&nodeconfig->rules, record, arena);
+    for (size_t i = 0; i < nodeconfig->rules.by_name->resources.count; i++) {
+        const struct config *config = resource_set_at(nodeconfig->rules.by_name, i)->state;
+        unsigned marks = config_marks(config, record);
+        struct explanation *explanation = ARENA_APPEND(arena, explanations);
+        explanation->by = resource_reference(config->resource);
+        explanation->summary = summary_of(config, marks);
+        if (config->role == CONFIG_INVALID) {
+            add_fact(explanation, arena, "problem", config->problem);
+        } else if (config->role == CONFIG_ACTIVE) {
+            explain_match(explanation, config_spec(config), marks, resolution.bare_labels, arena);
+        }
+        explain_keys(explanation, config, &resolution, arena);
+        struct pair obstacle = nodeconfig_obstacle(nodeconfig, record, arena);
+        if ((marks & MARK_STUCK) != 0 && obstacle.key != NULL) {
+            add_fact(explanation, arena, "problem", obstacle.value);
+        }
+    }
+}

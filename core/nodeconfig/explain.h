@@ -1,0 +1,9 @@
+/* What each NodeConfig means for one node, in words. */
+#pragma once
+
+#include "core/model/explanation.h"
+#include "core/nodeconfig/nodeconfig.h"
+
+/* Appends one explanation for each config, in order of name. */
+void nodeconfig_explain(const struct nodeconfig *nodeconfig, const struct node_record *record,
+                        struct arena *arena, struct explanations *explanations);

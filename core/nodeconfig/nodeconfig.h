@@ -1,0 +1,54 @@
+/* The controller for NodeConfigs. It resolves a node whenever that changes, and every node whenever
+ * a config does, and adds its part to a node's patch. All that an undo needs is on the nodes. */
+#pragma once
+
+#include "core/node/intent.h"
+#include "core/nodeconfig/resolution.h"
+#include "core/nodeconfig/rollout.h"
+
+/* Zeroed but for `nodes`, `undo_all` and the rulebook's `by_name` and `incomplete`, it is ready. */
+struct nodeconfig {
+    struct node_store *nodes;
+    bool undo_all;
+    struct rulebook rules;
+
+    struct rollout rollout;
+    bool sees_all; /* Every config is known, without which nothing is written. */
+    bool stale;    /* The next tick resolves every node. */
+    struct arena policy_keys;
+    struct arena scratch; /* For one node at a time. */
+};
+
+/* Every config and node must have been forgotten. */
+void nodeconfig_fini(struct nodeconfig *nodeconfig);
+
+/* `before` is the previous version of the object, or NULL if the resource is new. Returns whether
+ * the cached nodes may lack an annotation that it sets, and so must be listed again. */
+MUST_USE bool nodeconfig_on_config(struct nodeconfig *nodeconfig, struct resource *resource,
+                                   const struct object *before);
+void nodeconfig_forget_config(struct nodeconfig *nodeconfig, struct resource *resource);
+
+/* Copies the taint keys of the remediation policies, each with its policy's name. */
+void nodeconfig_set_policy_keys(struct nodeconfig *nodeconfig, struct pairs policy_keys);
+
+/* Before a node is projected: has the store keep the annotations that its record claims. */
+void nodeconfig_prepare_store(struct nodeconfig *nodeconfig, const struct node *observed);
+
+/* When the node is new or has changed, or its write gate has moved. */
+void nodeconfig_on_node(struct nodeconfig *nodeconfig, struct node_record *record);
+void nodeconfig_forget_node(struct nodeconfig *nodeconfig, const struct node_record *record);
+
+/* Brings every decision up to date. */
+void nodeconfig_tick(struct nodeconfig *nodeconfig, const struct step *step, bool sees_all);
+
+/* The monotonic time at which a wait ends, or TIME_NEVER. */
+int64_t nodeconfig_deadline_ms(const struct nodeconfig *nodeconfig);
+
+/* How many nodes are due a write, and the next of them or NULL. */
+size_t nodeconfig_backlog(const struct nodeconfig *nodeconfig);
+struct node_record *nodeconfig_next(struct nodeconfig *nodeconfig);
+
+/* Adds what is due for the node to its patch. If it returns true, the patch must be sent and the
+ * request's id passed to rollout_on_sent(). */
+MUST_USE bool nodeconfig_intend(struct nodeconfig *nodeconfig, struct node_record *record,
+                                struct intent *intent);

@@ -1,0 +1,220 @@
+#include "core/nodeconfig/ownership.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/base/buffer.h"
+#include "core/model/annotations.h"
+#include "core/model/syntax.h"
+#include "core/nodeconfig/setting.h"
+#include "core/step/effect.h"
+
+#define VERSION "v1"
+#define ABSENT "-"
+#define HEX_DIGITS "0123456789ABCDEF"
+
+enum {
+    WORD_TYPE,
+    WORD_KEY,
+    WORD_CONFIG,
+    WORD_ON_DELETE,
+    WORD_FIRST_VALUE,
+    TIME_DIGITS_MAX = 15,
+};
+
+static const char *const ON_DELETE_NAMES[] = {
+    [ON_DELETE_REMOVE] = "Remove", [ON_DELETE_KEEP] = "Keep"};
+
+static const char *head_for(const char *body, struct arena *arena)
+{
+    return arena_format(arena, VERSION " %08" PRIx32, (uint32_t)text_hash(body));
+}
+
+static void write_escaped(struct buffer *buffer, const char *text)
+{
+    for (const unsigned char *byte = (const unsigned char *)text; *byte != '\0'; byte++) {
+        if (*byte <= ' ' || *byte == '%' || *byte == ':') {
+            buffer_format(buffer, "%%%02X", *byte);
+        } else {
+            buffer_append(buffer, byte, 1);
+        }
+    }
+}
+
+static void write_claim(struct buffer *buffer, const struct claim *claim)
+{
+    const struct setting *original = &claim->original;
+    buffer_format(buffer, "\n%s %s %s %s", change_type_name(original->type), original->key,
+                  claim->config, ON_DELETE_NAMES[claim->on_delete]);
+    if (setting_is_absent(original)) {
+        buffer_append_text(buffer, " " ABSENT);
+    } else if (original->text != NULL) {
+        buffer_append_text(buffer, " =");
+        write_escaped(buffer, original->text);
+    }
+    for (size_t i = 0; i < original->taints.count; i++) {
+        const struct taint *taint = &original->taints.items[i];
+        buffer_append_text(buffer, " =");
+        write_escaped(buffer, taint->value);
+        buffer_append_text(buffer, ":");
+        write_escaped(buffer, taint->effect);
+        buffer_append_text(buffer, ":");
+        if (taint->added_ms != TIME_UNSET) {
+            buffer_format(buffer, "%" PRId64, taint->added_ms);
+        }
+    }
+}
+
+const char *claims_format(struct claims claims, struct arena *arena)
+{
+    if (claims.count == 0) {
+        return NULL;
+    }
+    CLEANUP(buffer_fini) struct buffer body = {0};
+    for (size_t i = 0; i < claims.count; i++) {
+        write_claim(&body, &claims.items[i]);
+    }
+    return arena_format(arena, "%s%s", head_for(body.bytes, arena), body.bytes);
+}
+
+/* Empty parts count, so there is always at least one. */
+static struct text_list split(const char *text, const char *separator, struct arena *arena)
+{
+    struct text_list parts = {0};
+    for (bool more = true; more;) {
+        size_t length = strcspn(text, separator);
+        *ARENA_APPEND(arena, &parts) = arena_text_sized(arena, text, length);
+        more = text[length] != '\0';
+        text += length + 1;
+    }
+    return parts;
+}
+
+/* The readers below are lenient, because claims_read() accepts only what writes back the same. */
+
+static const char *read_escaped(const char *text, struct arena *arena)
+{
+    char *plain = ARENA_NEW(arena, char, strlen(text) + 1);
+    for (char *next = plain; *text != '\0'; next++) {
+        if (text[0] == '%' && strspn(text + 1, HEX_DIGITS) >= 2) {
+            *next = (char)(strcspn(HEX_DIGITS, (char[]){text[1], '\0'}) * 16 +
+                           strcspn(HEX_DIGITS, (char[]){text[2], '\0'}));
+            text += 3;
+        } else {
+            *next = *text++;
+        }
+    }
+    return plain;
+}
+
+static int64_t read_time(const char *text)
+{
+    bool negative = text[0] == '-';
+    size_t digits = strspn(text + negative, "0123456789");
+    if (digits == 0 || digits > TIME_DIGITS_MAX) {
+        return TIME_UNSET;
+    }
+    int64_t time_ms = 0;
+    for (size_t i = 0; i < digits; i++) {
+        time_ms = time_ms * 10 + (text[negative + i] - '0');
+    }
+    return negative ? -time_ms : time_ms;
+}
+
+static void read_value(const char *word, struct setting *original, struct arena *arena)
+{
+    if (word[0] != '=') {
+        return;
+    }
+    struct text_list parts = split(word + 1, ":", arena);
+    const char *value = read_escaped(parts.items[0], arena);
+    if (original->type != CHANGE_TAINT) {
+        original->text = value;
+    } else if (parts.count == 3) {
+        *ARENA_APPEND(arena, &original->taints) = (struct taint){
+            original->key, value, read_escaped(parts.items[1], arena), read_time(parts.items[2])};
+    }
+}
+
+static bool read_claim(const char *line, struct claim *claim, struct arena *arena)
+{
+    struct text_list words = split(line, " ", arena);
+    if (words.count <= WORD_FIRST_VALUE) {
+        return false;
+    }
+    for (enum change_type type = CHANGE_TAINT; type <= CHANGE_ANNOTATION; type++) {
+        if (text_equal(words.items[WORD_TYPE], change_type_name(type))) {
+            claim->original.type = type;
+        }
+    }
+    claim->original.key = words.items[WORD_KEY];
+    claim->config = words.items[WORD_CONFIG];
+    claim->on_delete = text_equal(words.items[WORD_ON_DELETE], ON_DELETE_NAMES[ON_DELETE_KEEP])
+                           ? ON_DELETE_KEEP
+                           : ON_DELETE_REMOVE;
+    for (size_t i = WORD_FIRST_VALUE; i < words.count; i++) {
+        read_value(words.items[i], &claim->original, arena);
+    }
+    struct error ignored;
+    return setting_check_key(claim->original.type, claim->original.key, &ignored) &&
+           syntax_check_subdomain(claim->config, &ignored);
+}
+
+static bool read_lines(struct text_list lines, struct claims *claims, struct arena *arena)
+{
+    for (size_t i = 1; i < lines.count; i++) {
+        struct claim *claim = ARENA_APPEND(arena, claims);
+        if (!read_claim(lines.items[i], claim, arena) ||
+            (i > 1 && setting_compare_keys(&claim[-1].original, &claim->original) >= 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool claims_read(const struct node *node, struct arena *arena, struct claims *claims,
+                 struct error *error)
+{
+    *claims = (struct claims){0};
+    const char *record = pairs_get(node->annotations, ANNOTATION_OWNERSHIP);
+    if (record == NULL) {
+        return true;
+    }
+    if (record[0] == 'v' && strspn(record + 1, "0123456789") > 0 &&
+        !text_starts_with(record, VERSION " ")) {
+        return error_set(error, "its annotation " ANNOTATION_OWNERSHIP
+                                " is in a format that this release does not know");
+    }
+    struct claims read = {0};
+    if (!read_lines(split(record, "\n", arena), &read, arena) ||
+        !text_equal(claims_format(read, arena), record)) {
+        return error_set(error, "its annotation " ANNOTATION_OWNERSHIP " is damaged");
+    }
+    *claims = read;
+    return true;
+}
+
+struct pairs claims_bare_labels(struct claims claims, const struct node *node, struct arena *arena)
+{
+    struct pairs undo = {0};
+    for (size_t i = 0; i < claims.count; i++) {
+        const struct setting *original = &claims.items[i].original;
+        if (original->type == CHANGE_LABEL) {
+            pairs_put(arena, &undo, original->key, original->text);
+        }
+    }
+    return undo.count > 0 ? pairs_patched(arena, node->labels, undo) : node->labels;
+}
+
+bool claims_may_cover_annotation(const char *record, const char *key)
+{
+    static const char LEAD[] = "\nannotation ";
+    size_t length = strlen(key);
+    for (const char *next = record; (next = strstr(next, LEAD)) != NULL;) {
+        next += sizeof LEAD - 1;
+        if (strncmp(next, key, length) == 0 && next[length] == ' ') {
+            return true;
+        }
+    }
+    return false;
+}

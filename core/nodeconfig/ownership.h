@@ -1,0 +1,42 @@
+/* The ownership record: a node annotation that says which keys NodeConfigs hold on that node, and
+ * what each was before. It changes in the same patch as the keys, so the two never disagree.
+ *
+ *     v1 5be1c0de
+ *     taint example.com/edge edge Remove =old:NoExecute:1767225600000 =:NoSchedule:
+ *     label example.com/pool edge Remove -
+ *     annotation example.com/owner edge Keep =the%20storage%20team
+ *
+ * The head has the version and a checksum of the rest. Each line has a type, a key, the config and
+ * its onDelete, and then "-" if the key was absent, or else its value. A taint's value is followed
+ * by its effect and its timeAdded in milliseconds. Nothing names the node, so that the nodes of a
+ * pool share one string. */
+#pragma once
+
+#include "core/model/node.h"
+#include "core/model/node_config.h"
+
+struct claim {
+    struct setting original;
+    const char *config;
+    enum on_delete on_delete; /* For when the config is gone without our having seen it go. */
+};
+
+/* In the order of setting_compare_keys(). */
+struct claims {
+    struct claim *items;
+    size_t count;
+};
+
+/* A node without a record has no claims. One that is damaged in any way, or of another version,
+ * fails as a whole: half a record could take for ours what is not. */
+MUST_USE bool claims_read(const struct node *node, struct arena *arena, struct claims *claims,
+                          struct error *error);
+
+/* The annotation's value, or NULL if there are no claims. */
+const char *claims_format(struct claims claims, struct arena *arena);
+
+/* The node's labels as they would be without these claims. */
+struct pairs claims_bare_labels(struct claims claims, const struct node *node, struct arena *arena);
+
+/* A quick look at a record's text. It never says no of an annotation that is claimed. */
+bool claims_may_cover_annotation(const char *record, const char *key);

@@ -1,0 +1,225 @@
+#include "core/nodeconfig/report.h"
+
+#include "core/nodeconfig/setting.h"
+
+#define READY "Ready"
+#define CONFLICT "Conflict"
+#define REASON_APPLYING "Applying"
+#define REASON_REMOVING "Removing"
+
+enum {
+    CONFLICTS_NAMED_MAX = 5
+};
+
+struct pair nodeconfig_obstacle(const struct nodeconfig *nodeconfig,
+                                const struct node_record *record, struct arena *arena)
+{
+    const char *node = record->node->name;
+    struct claims claims;
+    struct error error;
+    if (!claims_read(record->node, arena, &claims, &error)) {
+        return (struct pair){"RecordUnreadable",
+                             arena_format(arena,
+                                          "node %s is left alone, since %s; remove the annotation "
+                                          "to start afresh from what the node has now",
+                                          node, error.message)};
+    }
+    const struct setback *setback = rollout_setback(&nodeconfig->rollout, record);
+    if (setback == NULL) {
+        return (struct pair){0};
+    }
+    if (setback->cause == SETBACK_REJECTED) {
+        return (struct pair){
+            "Rejected", arena_format(arena, "the API server does not take the patch of node %s: %s",
+                                     node, setback->detail)};
+    }
+    return (struct pair){
+        "Contested",
+        arena_format(arena, "something keeps undoing %s on node %s, so it is set ever less often",
+                     setback->detail != NULL ? setback->detail : "the ownership record", node)};
+}
+
+static const char *and_others(struct arena *arena, const char *sentence, size_t nodes)
+{
+    return nodes == 1 ? sentence : arena_format(arena, "%s (%zu nodes in all)", sentence, nodes);
+}
+
+/* Why the config is not ready, as a reason and a message; or two NULLs. */
+static struct pair shortfall(const struct nodeconfig *nodeconfig, const struct config *config,
+                             struct arena *arena)
+{
+    const struct config_gauges *gauges = &config->gauges;
+    if (config->role == CONFIG_INVALID) {
+        return (struct pair){"InvalidSpec", arena_text(arena, config->problem)};
+    }
+    if (config->role == CONFIG_ACTIVE && config->names_in_doubt > 0) {
+        const char *message = arena_format(
+            arena, "a name pattern takes too many steps on node %s, which is left alone",
+            config_first_marked(config, nodeconfig->nodes, MARK_NAME_IN_DOUBT)->node->name);
+        return (struct pair){"PatternTooCostly",
+                             and_others(arena, message, config->names_in_doubt)};
+    }
+    if (gauges->stuck > 0) {
+        struct pair obstacle = nodeconfig_obstacle(
+            nodeconfig, config_first_marked(config, nodeconfig->nodes, MARK_STUCK), arena);
+        if (obstacle.key != NULL) {
+            return (struct pair){obstacle.key, and_others(arena, obstacle.value, gauges->stuck)};
+        }
+    }
+    if (config->role == CONFIG_LEAVING) {
+        return (struct pair){
+            REASON_REMOVING,
+            arena_format(arena, "%zu node%s to go", config->claimed, text_plural(config->claimed))};
+    }
+    if (gauges->pending == 0) {
+        return (struct pair){0};
+    }
+    bool guarded = resource_has_finalizer(config->resource, CONFIG_FINALIZER);
+    return (struct pair){REASON_APPLYING,
+                         arena_format(arena, "%zu node%s to go%s", gauges->pending,
+                                      text_plural(gauges->pending),
+                                      guarded ? "" : ", once the finalizer has been added")};
+}
+
+static struct status_condition readiness(const struct nodeconfig *nodeconfig,
+                                         const struct config *config, struct arena *arena)
+{
+    struct pair lack = shortfall(nodeconfig, config, arena);
+    size_t matched = config->gauges.matched;
+    if (lack.key != NULL) {
+        return (struct status_condition){READY, TRUTH_FALSE, lack.key, .message = lack.value};
+    }
+    if (matched == 0) {
+        return (struct status_condition){READY, TRUTH_TRUE, "NoNodesMatched",
+                                         .message = "no node matches spec.match"};
+    }
+    return (struct status_condition){
+        READY, TRUTH_TRUE, "Applied",
+        .message = arena_format(arena, "applied in full to %zu of %zu matching node%s",
+                                config->gauges.applied, matched, text_plural(matched))};
+}
+
+static const char *describe_losses(const struct nodeconfig *nodeconfig, const struct config *config,
+                                   const struct node_record *record, struct arena *arena)
+{
+    struct resolution resolution = resolve(&nodeconfig->rules, record, arena);
+    struct settings settings = config_spec(config)->settings;
+    const char *text = arena_format(arena, "on node %s", record->node->name);
+    size_t losses = 0;
+    for (size_t i = 0; i < settings.count; i++) {
+        const struct ruling *ruling = resolution_find(&resolution, &settings.items[i]);
+        if (ruling != NULL && !setting_agrees(&ruling->wanted, &settings.items[i]) &&
+            ++losses <= CONFLICTS_NAMED_MAX) {
+            text = arena_format(arena, "%s, NodeConfig \"%s\" wins %s", text, ruling->claim.config,
+                                setting_name(&settings.items[i], arena));
+        }
+    }
+    return losses > CONFLICTS_NAMED_MAX ? arena_format(arena, "%s, and %zu more keys are lost",
+                                                       text, losses - CONFLICTS_NAMED_MAX)
+                                        : text;
+}
+
+static struct status_condition conflict(const struct nodeconfig *nodeconfig,
+                                        const struct config *config, struct arena *arena)
+{
+    if (config->gauges.outranked == 0) {
+        return (struct status_condition){CONFLICT, TRUTH_FALSE, "NoConflict",
+                                         .message = "no other config overrides this one"};
+    }
+    /* Ranks are out of date between a config's change and the next tick. */
+    const char *losses =
+        nodeconfig->stale
+            ? "another config wins a key"
+            : describe_losses(nodeconfig, config,
+                              config_first_marked(config, nodeconfig->nodes, MARK_OUTRANKED),
+                              arena);
+    return (struct status_condition){CONFLICT, TRUTH_TRUE, "Outranked",
+                                     .message =
+                                         and_others(arena, losses, config->gauges.outranked)};
+}
+
+struct status nodeconfig_status(const struct nodeconfig *nodeconfig, const struct config *config,
+                                size_t list_limit, int64_t now_ms, struct arena *arena)
+{
+    struct status status = {.lists_truncated = config->gauges.matched > list_limit};
+    struct text_list names = {0};
+    for (size_t i = 0; i < nodeconfig->nodes->records.count && names.count < list_limit; i++) {
+        const struct node_record *record = node_store_at(nodeconfig->nodes, i);
+        if ((config_marks(config, record) & MARK_MATCHED) != 0) {
+            *ARENA_APPEND(arena, &names) = record->node->name;
+        }
+    }
+    status_add_count(arena, &status, "matchedCount", (int64_t)config->gauges.matched);
+    status_add_count(arena, &status, "appliedCount", (int64_t)config->gauges.applied);
+    status_add_list(arena, &status, "matchedNodes", names);
+
+    const struct object *object = config->resource->object;
+    struct status_condition conditions[] = {readiness(nodeconfig, config, arena),
+                                            conflict(nodeconfig, config, arena)};
+    for (size_t i = 0; i < COUNT_OF(conditions); i++) {
+        conditions[i].generation = object->generation;
+        conditions[i].transition_ms = now_ms;
+        status_add_condition(arena, &status, conditions[i], &object->status);
+    }
+    return status;
+}
+
+/* The condition, unless the stored status has it for the same reason. */
+static const struct status_condition *news(const struct resource *resource,
+                                           const struct status *status, const char *type)
+{
+    const struct status_condition *condition = status_condition(status, type);
+    const struct status_condition *stored = status_condition(&resource->object->status, type);
+    return stored == NULL || !text_equal(stored->reason, condition->reason) ? condition : NULL;
+}
+
+/* Nodes get no Events, which would double what a rollout costs the API server. */
+static void warn(const struct resource *resource, struct step *step, const struct status *status)
+{
+    const struct status_condition *ready = news(resource, status, READY);
+    if (ready != NULL && ready->status == TRUTH_FALSE &&
+        !text_equal(ready->reason, REASON_APPLYING) &&
+        !text_equal(ready->reason, REASON_REMOVING)) {
+        resource_warn(resource, step, ready->reason, ready->message);
+    }
+    const struct status_condition *lost = news(resource, status, CONFLICT);
+    if (lost != NULL && lost->status == TRUTH_TRUE) {
+        resource_warn(resource, step, CONFLICT, lost->message);
+    }
+}
+
+static void tend_finalizer(const struct config *config, struct step *step, bool may_release)
+{
+    if (config->role == CONFIG_ACTIVE) {
+        resource_set_finalizer(config->resource, step, CONFIG_FINALIZER, true);
+    } else if (config->role == CONFIG_LEAVING && config->claimed == 0 && may_release) {
+        resource_set_finalizer(config->resource, step, CONFIG_FINALIZER, false);
+    }
+}
+
+void nodeconfig_report(const struct nodeconfig *nodeconfig, struct step *step, size_t list_limit,
+                       bool may_release)
+{
+    for (size_t i = 0; i < nodeconfig->rules.ranked.count; i++) {
+        const struct config *config = nodeconfig->rules.ranked.items[i];
+        struct resource *resource = config->resource;
+        /* Seeing all configs again makes every status stale. */
+        resource->status_stale &= nodeconfig->sees_all && !nodeconfig->undo_all;
+        /* After a failure the status goes first, or a missing right to patch would never show. */
+        bool status_first = resource->gate.failures > 0 && resource_status_is_due(resource, step);
+        if (nodeconfig->sees_all && !status_first) {
+            tend_finalizer(config, step, may_release);
+        }
+        if (resource_status_is_due(resource, step)) {
+            struct status status =
+                nodeconfig_status(nodeconfig, config, list_limit, step->now.wall_ms, &step->arena);
+            if (resource->gate.failures == 0) {
+                warn(resource, step, &status);
+            }
+            resource_report(resource, step, &status);
+        }
+        if (nodeconfig->sees_all && status_first) {
+            tend_finalizer(config, step, may_release);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+/* What is written to NodeConfigs themselves: finalizers, status and Events. */
+#pragma once
+
+#include "core/nodeconfig/nodeconfig.h"
+
+struct status nodeconfig_status(const struct nodeconfig *nodeconfig, const struct config *config,
+                                size_t list_limit, int64_t now_ms, struct arena *arena);
+
+/* `may_release` is false while a write of an earlier process could still put a claim on a node. */
+void nodeconfig_report(const struct nodeconfig *nodeconfig, struct step *step, size_t list_limit,
+                       bool may_release);
+
+/* Why the node's write is held back: a reason as `key` and a sentence as `value`, or two NULLs. */
+struct pair nodeconfig_obstacle(const struct nodeconfig *nodeconfig,
+                                const struct node_record *record, struct arena *arena);

@@ -1,0 +1,53 @@
+/* Which nodes are due a write for their configs, and which are left in peace for a while because
+ * the writes fail or do not last. Waiting costs a flag, so a rollout's size costs no memory. */
+#pragma once
+
+#include "core/base/heap.h"
+#include "core/node/store.h"
+#include "core/step/step.h"
+
+enum setback_cause {
+    SETBACK_CONTESTED, /* Something keeps undoing the write. */
+    SETBACK_REJECTED,
+};
+
+struct setback {
+    enum setback_cause cause;
+    char *detail; /* The server's words, or the key that is fought over once that is known. */
+    bool holds;   /* Until the timer fires. After that the next write is on probation. */
+    struct heap_entry timer;
+    struct node_record *record;
+};
+
+/* Zeroed, it is empty and ready. */
+struct rollout {
+    struct progress *nodes; /* By slot. */
+    size_t capacity;
+    size_t queued;
+    size_t cursor;
+    struct heap timers; /* Setbacks, by monotonic time. */
+};
+
+/* Every node must have been forgotten. */
+void rollout_fini(struct rollout *rollout);
+void rollout_forget(struct rollout *rollout, const struct node_record *record);
+
+/* Notes what the node needs. A new goal wipes the slate clean. */
+void rollout_update(struct rollout *rollout, struct node_record *record, bool needs_write,
+                    uint32_t goal);
+
+/* The next node that is due, or NULL. It stays next until it is updated. */
+struct node_record *rollout_next(struct rollout *rollout);
+
+/* Whether the node is due. A write that has failed never shares a patch, lest it sink a taint. */
+bool rollout_is_due(const struct rollout *rollout, const struct node_record *record, bool shares);
+
+void rollout_on_sent(struct rollout *rollout, const struct node_record *record, uint64_t id);
+void rollout_on_reply(struct rollout *rollout, struct step *step, const struct node_record *record,
+                      const struct reply *reply);
+
+/* NULL if the node has none. */
+struct setback *rollout_setback(const struct rollout *rollout, const struct node_record *record);
+
+/* Ends one wait that is over and returns its node, or returns NULL. */
+struct node_record *rollout_wake(struct rollout *rollout, const struct step *step);

@@ -1,0 +1,79 @@
+#include "core/nodeconfig/setting.h"
+
+#include <string.h>
+
+#include "core/model/annotations.h"
+#include "core/model/syntax.h"
+#include "core/step/effect.h"
+
+enum {
+    SHOWN_BYTES_MAX = 80
+};
+
+struct setting setting_on(const struct node *node, enum change_type type, const char *key,
+                          struct arena *arena)
+{
+    struct setting setting = {.type = type, .key = key};
+    if (type == CHANGE_TAINT) {
+        setting.taints = taints_with_key(arena, node->taints, key);
+    } else {
+        setting.text = pairs_get(type == CHANGE_LABEL ? node->labels : node->annotations, key);
+    }
+    return setting;
+}
+
+bool setting_is_absent(const struct setting *setting)
+{
+    return setting->text == NULL && setting->taints.count == 0;
+}
+
+bool setting_agrees(const struct setting *a, const struct setting *b)
+{
+    for (size_t i = 0; i < a->taints.count; i++) {
+        const struct taint *peer = taints_find_peer(b->taints, &a->taints.items[i]);
+        if (peer == NULL || !text_equal(peer->value, a->taints.items[i].value)) {
+            return false;
+        }
+    }
+    return a->taints.count == b->taints.count && text_equal(a->text, b->text);
+}
+
+int setting_compare_keys(const struct setting *a, const struct setting *b)
+{
+    return a->type != b->type ? (int)a->type - (int)b->type : strcmp(a->key, b->key);
+}
+
+bool setting_check_key(enum change_type type, const char *key, struct error *error)
+{
+    if (!syntax_check_qualified_name(key, error)) {
+        return false;
+    }
+    if (type == CHANGE_TAINT && taint_key_is_reserved(key)) {
+        return error_set(error, "%s is reserved by Kubernetes", key);
+    }
+    if (type == CHANGE_ANNOTATION && text_starts_with(key, ANNOTATION_PREFIX) &&
+        !text_equal(key, ANNOTATION_VETO)) {
+        return error_set(error, "%s is reserved for node-warden's own records", key);
+    }
+    return true;
+}
+
+const char *setting_name(const struct setting *setting, struct arena *arena)
+{
+    return arena_format(arena, "%s %s", change_type_name(setting->type), setting->key);
+}
+
+const char *setting_describe(const struct setting *setting, struct arena *arena)
+{
+    if (setting->text != NULL) {
+        size_t shown = text_fit(setting->text, SHOWN_BYTES_MAX);
+        return arena_format(arena, "\"%.*s%s\"", (int)shown, setting->text,
+                            setting->text[shown] != '\0' ? "..." : "");
+    }
+    const char *text = "absent";
+    for (size_t i = 0; i < setting->taints.count; i++) {
+        const char *taint = taint_describe(arena, &setting->taints.items[i]);
+        text = i == 0 ? taint : arena_format(arena, "%s and %s", text, taint);
+    }
+    return text;
+}

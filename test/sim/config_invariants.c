@@ -1,0 +1,142 @@
+/* A settled node has what the strongest matching config says, and otherwise what it began with. So
+ * deleting every config leaves each node as it began, whatever came before. */
+#include <string.h>
+
+#include "core/model/annotations.h"
+#include "test/sim/aspect.h"
+#include "test/sim/config_keys.h"
+#include "test/support/node_edit.h"
+
+static const char *shown(const char *text)
+{
+    return text != NULL ? text : "(nothing)";
+}
+
+static bool matches(struct world *world, const struct object *object, const struct node *node)
+{
+    const struct node_config *config = object->spec.config;
+    struct pairs labels = node->labels;
+    node_set_pair(&world->scratch, &labels, CONFIG_KEYS[0].name,
+                  config_key_baseline(CONFIG_KEYS[0], node, &world->scratch));
+    const char *range = config->match.by_name ? config->match.patterns.items[0] : "n[0-9]";
+    return !object->deleting && (config->match.by_name || config->match.by_label) &&
+           node->name[1] >= range[2] && node->name[1] <= range[4] &&
+           selector_matches(&config->match.selector, labels);
+}
+
+static bool is_stronger(const struct object *a, const struct object *b)
+{
+    if (a->spec.config->priority != b->spec.config->priority) {
+        return a->spec.config->priority > b->spec.config->priority;
+    }
+    return a->created_ms != b->created_ms ? a->created_ms < b->created_ms
+                                          : strcmp(a->name, b->name) < 0;
+}
+
+static const char *wish_of(struct world *world, const struct object *object, struct config_key key)
+{
+    const struct node_config *config = object->spec.config;
+    struct node wishes = {
+        .labels = config->labels, .annotations = config->annotations, .taints = config->taints};
+    return config_key_read(key, &wishes, false, &world->scratch);
+}
+
+static void judge_key(struct world *world, const struct node *node, struct config_key key)
+{
+    const struct object *winner = NULL;
+    for (size_t i = 0; i < memory_cluster_count(world->cluster, KIND_CONFIG); i++) {
+        const struct object *object = memory_cluster_object_at(world->cluster, KIND_CONFIG, i);
+        if (!matches(world, object, node) || wish_of(world, object, key) == NULL) {
+            continue;
+        }
+        if (winner != NULL) {
+            world_reach(world, "keys that two configs want");
+        }
+        winner = winner == NULL || is_stronger(object, winner) ? object : winner;
+    }
+    const char *expected = winner != NULL ? wish_of(world, winner, key)
+                                          : config_key_baseline(key, node, &world->scratch);
+    const char *actual = config_key_read(key, node, winner == NULL, &world->scratch);
+    if (!text_equal(actual, expected)) {
+        world_fail(world, "%s %s of %s is %s, and should be %s, as %s", change_type_name(key.type),
+                   key.name, node->name, shown(actual), shown(expected),
+                   winner != NULL ? winner->name : "it began");
+    }
+}
+
+/* Returns whether it is still in force. */
+static bool judge_config(struct world *world, const struct object *object)
+{
+    if (text_list_contains(object->finalizers, CONFIG_FINALIZER) == object->deleting) {
+        world_fail(world, "the finalizer of %s is not as it should be", object->name);
+    }
+    if (object->deleting) {
+        return false;
+    }
+    int64_t matched = 0;
+    for (size_t i = 0; i < memory_cluster_count(world->cluster, KIND_NODE); i++) {
+        matched += matches(world, object, memory_cluster_node_at(world->cluster, i));
+    }
+    const struct status_condition *ready = status_condition(&object->status, "Ready");
+    const struct status_condition *conflict = status_condition(&object->status, "Conflict");
+    if (ready == NULL || conflict == NULL || ready->status != TRUTH_TRUE ||
+        status_count(&object->status, "matchedCount") != matched ||
+        (status_count(&object->status, "appliedCount") < matched) !=
+            (conflict->status == TRUTH_TRUE)) {
+        world_fail(world, "the status of %s is not as it should be", object->name);
+    }
+    return true;
+}
+
+static void judge_settled(struct world *world)
+{
+    size_t in_force = 0;
+    for (size_t i = 0; i < memory_cluster_count(world->cluster, KIND_CONFIG); i++) {
+        in_force += judge_config(world, memory_cluster_object_at(world->cluster, KIND_CONFIG, i));
+    }
+    for (size_t i = 0; i < memory_cluster_count(world->cluster, KIND_NODE); i++) {
+        const struct node *node = memory_cluster_node_at(world->cluster, i);
+        for (size_t j = 0; j < CONFIG_KEY_COUNT; j++) {
+            judge_key(world, node, CONFIG_KEYS[j]);
+        }
+        if (in_force == 0 && pairs_find(node->annotations, ANNOTATION_OWNERSHIP) != NULL) {
+            world_fail(world, "%s keeps a record although every config is deleted", node->name);
+        }
+    }
+    if (in_force == 0) {
+        world_reach(world, "clusters left as they began once every config was deleted");
+    }
+}
+
+static void judge_write(struct world *world, const struct flight *flight, const struct node *before)
+{
+    if (before == NULL) {
+        return;
+    }
+    const struct node *after = memory_cluster_node(world->cluster, before->name);
+    if (pairs_find(before->labels, KEPT_LABEL) != NULL &&
+        pairs_find(after->labels, KEPT_LABEL) == NULL) {
+        world_fail(world, "%s loses a label that was to be kept", before->name);
+    }
+    if (pairs_find(flight->request.patch.annotations, ANNOTATION_OWNERSHIP) != NULL) {
+        world_reach(world, "patches for configs");
+    }
+}
+
+static void judge_request(struct world *world, const struct flight *flight)
+{
+    const struct request *request = &flight->request;
+    if (request->type == REQUEST_PATCH_NODE && !flight->sender->knowledge.synced[KIND_CONFIG] &&
+        pairs_find(request->patch.annotations, ANNOTATION_OWNERSHIP) != NULL) {
+        world_fail(world, "%s is configured while the watch of configs is down",
+                   request->target.name);
+    }
+}
+
+const struct aspect CONFIG_INVARIANTS = {
+    .judge_request = judge_request,
+    .judge_write = judge_write,
+    .judge_settled = judge_settled,
+    .milestones = {"patches for configs", "keys that two configs want",
+                   "clusters left as they began once every config was deleted"},
+};
