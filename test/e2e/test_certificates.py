@@ -185,9 +185,10 @@ class CertificateFiles(CertificateTest):
         self.assertFalse(self.cluster.exists(SECRET))
 
     def test_an_rsa_pair_which_is_cert_managers_default_serves_under_other_names(self):
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=x",
-                        "-addext", f"subjectAltName=DNS:{SERVICE_NAME}", "-out", "c.pem",
-                        "-keyout", "k.pem"], cwd=self.folder, check=True, capture_output=True)
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes",
+                        "-subj", "/CN=x", "-addext", f"subjectAltName=DNS:{SERVICE_NAME}",
+                        "-out", "c.pem", "-keyout", "k.pem"],
+                       cwd=self.folder, check=True, capture_output=True)
         self.set_bundle((self.folder / "c.pem").read_text())
         self.put_in_service(self.launch_replica(
             f"--webhook-cert-path={self.folder}", "--webhook-cert-name=c.pem",

@@ -12,6 +12,7 @@ from harness.serving import OWN_CERTIFICATE, ServingTest, fetch, parse_metrics
 
 CONTROLLER = 'controller="noderemediationpolicy"'
 QUEUE = f'{{{CONTROLLER},name="noderemediationpolicy"}}'
+EXPIRY = "node_warden_certificate_expiry_timestamp_seconds"
 
 # What dashboards made for controller-runtime read.
 INHERITED = [
@@ -74,8 +75,8 @@ class Values(ServingTest):
         self.assertEqual([name for name in re.findall(r"# TYPE (\S+)", text)
                           if name not in manual], [], "undocumented")
         for certificate, days in [("webhook", 90), ("webhook-ca", 1825)]:
-            series = f'node_warden_certificate_expiry_timestamp_seconds{{certificate="{certificate}"}}'
-            self.assertAlmostEqual(parse_metrics(text)[series], time.time() + days * 86400, delta=900)
+            expiry = parse_metrics(text)[f'{EXPIRY}{{certificate="{certificate}"}}']
+            self.assertAlmostEqual(expiry, time.time() + days * 86400, delta=900)
 
         self.cluster.delete(f"{POLICIES}/p")
         self.cluster.delete(f"{BUDGETS}/b")
@@ -165,7 +166,8 @@ class Secure(ServingTest):
             } for job, (replica, tls) in targets.items()]}))
         port = reserve_port()
         prometheus = self.plane.spawn(
-            "prometheus", f"--config.file={configuration}", f"--web.listen-address=127.0.0.1:{port}",
+            "prometheus", f"--config.file={configuration}",
+            f"--web.listen-address=127.0.0.1:{port}",
             f"--storage.tsdb.path={self.plane.new_path('tsdb')}")
         self.addCleanup(prometheus.kill)
 

@@ -159,7 +159,7 @@ class BadClients(ServingTest):
 
     def test_dripping_a_handshake_headers_or_a_body_does_not_put_off_the_deadline(self):
         port = self.replica.webhook_port
-        handshake, headers, body = self.connect(port), self.connect(port, True), self.connect(port, True)
+        handshake, headers, body = (self.connect(port, secure) for secure in (False, True, True))
         handshake.sendall(b"\x16\x03\x01\x20\x00")
         headers.sendall(b"POST / HTTP/1.1\r\nX: ")
         body.sendall(f"POST {HOOK} HTTP/1.1\r\nContent-Length: 5000\r\n\r\n".encode())
