@@ -142,12 +142,12 @@ class BadClients(ServingTest):
     def test_hundreds_of_silent_clients_starve_nobody_spin_nothing_and_are_sent_away(self):
         replica = self.replica
         threads_before, resident_before = thread_count(replica), replica.metrics()[RESIDENT]
-        silent = [self.connect(port) for port in
-                  (replica.health_port, replica.metrics_port, replica.webhook_port)
-                  for _ in range(200)]
-        self.assert_all_is_served()
-        # The newest are still connected, so the others did not get in by waiting them out.
-        self.assertEqual(select.select(silent[199::200], [], [], 0)[0], [])
+        silent = []
+        for port in (replica.health_port, replica.metrics_port, replica.webhook_port):
+            silent += [self.connect(port) for _ in range(200)]
+            self.assert_all_is_served()
+            # The newest is still connected, so the others did not get in by waiting it out.
+            self.assertEqual(select.select(silent[-1:], [], [], 0)[0], [])
 
         cpu_before = replica.metrics()["process_cpu_seconds_total"]
         for connection in silent:
