@@ -17,6 +17,7 @@ struct memory_cluster {
     struct vector leases;
     struct vector watchers;
     uint64_t revision;
+    struct call_server call_server;
 };
 
 /* What a write gives to the thing that it stores. */
@@ -292,6 +293,11 @@ struct object *memory_cluster_object_at(const struct memory_cluster *cluster, en
 {
     assert(kind != KIND_NODE && index < cluster->items[kind].count);
     return cluster->items[kind].items[index];
+}
+
+struct call_server *memory_cluster_call_server(struct memory_cluster *cluster)
+{
+    return &cluster->call_server;
 }
 
 uint64_t memory_cluster_revision(const struct memory_cluster *cluster)

@@ -44,6 +44,13 @@ struct object *memory_cluster_object_at(const struct memory_cluster *cluster, en
 /* Moves with every change to anything. */
 uint64_t memory_cluster_revision(const struct memory_cluster *cluster);
 
+/* The cluster holds no pods, Machines or remediations. While this is zeroed, calls are deferred. */
+struct call_server {
+    void *self;
+    struct reply (*answer)(void *self, const struct call *call, struct arena *arena);
+};
+struct call_server *memory_cluster_call_server(struct memory_cluster *cluster);
+
 /* A sink that is handed inputs by these must not change the cluster. */
 
 /* One whole sync: its beginning, everything of this kind, and its end. */

@@ -187,6 +187,15 @@ static struct reply put_lease(struct memory_cluster *cluster, const struct lease
     return get_lease(cluster, lease, arena);
 }
 
+static struct reply answer_call(const struct call_server *server, const struct call *call,
+                                struct arena *arena)
+{
+    if (server->answer == NULL) {
+        return (struct reply){.outcome = OUTCOME_DEFERRED, .message = "a preview goes no further"};
+    }
+    return server->answer(server->self, call, arena);
+}
+
 static struct reply handle(struct memory_cluster *cluster, const struct request *request,
                            struct arena *arena)
 {
@@ -201,8 +210,8 @@ static struct reply handle(struct memory_cluster *cluster, const struct request 
         return get_lease(cluster, &request->lease, arena);
     case REQUEST_PUT_LEASE:
         return put_lease(cluster, &request->lease, arena);
-    case REQUEST_CALL: /* It holds no pods, Machines or remediations. */
-        return (struct reply){.outcome = OUTCOME_DEFERRED, .message = "a preview goes no further"};
+    case REQUEST_CALL:
+        return answer_call(memory_cluster_call_server(cluster), &request->call, arena);
     }
     panic("request type out of range");
 }

@@ -39,6 +39,8 @@ static bool run_restart(struct stage *stage, struct text_list words, struct erro
             options.status_list_limit = strtoul(option.items[1], NULL, 10);
         } else if (text_equal(words.items[i], "undo-all")) {
             options.undo_all = true;
+        } else if (text_equal(words.items[i], "abandon")) {
+            options.abandon = true;
         } else {
             return error_set(error, "there is no option \"%s\"", words.items[i]);
         }
@@ -90,7 +92,7 @@ const struct scenario_verb OPERATOR_VERBS[] = {
     {"wait", "DURATION", 1, run_wait},
     {"clock", "TIME", 1, run_clock},
     {"kill", "", 0, run_kill},
-    {"restart", "[handover=DURATION] [list-limit=COUNT] [undo-all]", 0, run_restart},
+    {"restart", "[handover=DURATION] [list-limit=COUNT] [undo-all] [abandon]", 0, run_restart},
     {"verbose", "on|off", 1, run_verbose},
     {"waits", "[NODES]", 0, run_waits},
     {0},

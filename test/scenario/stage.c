@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/model/annotations.h"
 #include "core/model/timestamp.h"
 
 #define START_WALL_MS INT64_C(1767225600000)
@@ -36,8 +37,12 @@ static void add_pairs(struct arena *arena, struct text_list *traits, const char 
                       struct pairs pairs)
 {
     for (size_t i = 0; i < pairs.count; i++) {
-        *ARENA_APPEND(arena, traits) =
-            arena_format(arena, "%s %s=%s", what, pairs.items[i].key, pairs.items[i].value);
+        const struct pair *pair = &pairs.items[i];
+        if (!text_equal(pair->key, ANNOTATION_REPAIR) &&
+            !text_equal(pair->key, ANNOTATION_TAINTED)) {
+            *ARENA_APPEND(arena, traits) =
+                arena_format(arena, "%s %s=%s", what, pair->key, pair->value);
+        }
     }
 }
 
@@ -71,6 +76,28 @@ static void say_surplus(struct stage *stage, const char *name, const char *verb,
     }
 }
 
+/* Of a repair's records, which are full of uids and times, only the step is shown. */
+static void say_step(struct stage *stage, const struct node *node)
+{
+    const char *text = pairs_get(node->annotations, ANNOTATION_REPAIR);
+    const char **last = map_get(&stage->last_records, node->uid);
+    if (last == NULL) {
+        last = ARENA_NEW(&stage->arena, const char *, 1);
+        map_add(&stage->last_records, arena_text(&stage->arena, node->uid), last);
+    }
+    if (stage->operator_acts && !text_equal(text, *last)) {
+        const char *step = text != NULL ? strchr(text, '=') + 1 : "out of repair";
+        stage_say(stage, "%s %s is %.*s", time_of_day(stage), node->name, (int)strcspn(step, ";"),
+                  step);
+    }
+    *last = arena_text(&stage->arena, text);
+}
+
+static void on_deed(void *context, const char *deed)
+{
+    stage_say(context, "%s %s", time_of_day(context), deed);
+}
+
 /* The transcript comes from the server's side, and not from what the engine says it did. */
 static void on_change(void *context, const struct input *input)
 {
@@ -91,6 +118,9 @@ static void on_change(void *context, const struct input *input)
         say_surplus(stage, name, "gains", traits, *last);
     }
     *last = traits;
+    if (input->type == INPUT_UPSERT_NODE) {
+        say_step(stage, input->node);
+    }
 }
 
 static void on_event(void *self, const struct event *event)
@@ -110,6 +140,8 @@ void stage_init(struct stage *stage)
         .watcher = {stage, on_change},
     };
     rehearsal_init(&stage->rehearsal, START_WALL_MS);
+    depot_init(&stage->depot, stage->rehearsal.cluster, &stage->rehearsal.clock);
+    stage->depot.observer = (struct depot_observer){stage, .on_deed = on_deed};
     stage->rehearsal.events = (struct events_port){stage, on_event};
     memory_cluster_watch(stage->rehearsal.cluster, &stage->watcher);
     rehearsal_start(&stage->rehearsal, &stage->options);
@@ -119,6 +151,8 @@ void stage_fini(struct stage *stage)
 {
     memory_cluster_unwatch(stage->rehearsal.cluster, &stage->watcher);
     rehearsal_fini(&stage->rehearsal);
+    depot_fini(&stage->depot);
+    map_fini(&stage->last_records);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         map_fini(&stage->last_seen[kind]);
     }
@@ -126,7 +160,7 @@ void stage_fini(struct stage *stage)
     arena_fini(&stage->arena);
 }
 
-void stage_run(struct stage *stage, int64_t duration_ms)
+static void pass_time(struct stage *stage, int64_t duration_ms)
 {
     struct rehearsal *rehearsal = &stage->rehearsal;
     if (rehearsal->loop == NULL) {
@@ -136,6 +170,16 @@ void stage_run(struct stage *stage, int64_t duration_ms)
     stage->operator_acts = true;
     rehearsal_run_until(rehearsal, stage_now_ms(stage) + duration_ms);
     stage->operator_acts = false;
+}
+
+void stage_run(struct stage *stage, int64_t duration_ms)
+{
+    /* The depot's controllers need turns only once something has been put there. */
+    for (; stage->depot.serial > 0 && duration_ms >= DEPOT_TICK_MS; duration_ms -= DEPOT_TICK_MS) {
+        pass_time(stage, DEPOT_TICK_MS);
+        depot_tick(&stage->depot);
+    }
+    pass_time(stage, duration_ms);
 }
 
 void stage_settle(struct stage *stage)

@@ -4,9 +4,11 @@
 #include "cmd/rehearsal.h"
 #include "core/base/buffer.h"
 #include "core/base/map.h"
+#include "test/support/depot.h"
 
 struct stage {
     struct rehearsal rehearsal;
+    struct depot depot;
     struct engine_options options;
     struct buffer transcript;
     bool verbose; /* Also show Normal Events, and the note of each Event. */
@@ -14,6 +16,7 @@ struct stage {
     bool operator_acts; /* The changes that are being made are its own. */
     struct input_sink watcher;
     struct map last_seen[KIND_COUNT];
+    struct map last_records; /* By node uid. */
     struct arena arena;
 };
 

@@ -84,7 +84,8 @@ const char *names_fold(struct arena *arena, struct text_list names)
 
 static bool run_command(struct stage *stage, struct text_list words, struct error *error)
 {
-    static const struct scenario_verb *const TABLES[] = {NODE_VERBS, OBJECT_VERBS, OPERATOR_VERBS};
+    static const struct scenario_verb *const TABLES[] = {NODE_VERBS, OBJECT_VERBS, DEPOT_VERBS,
+                                                         OPERATOR_VERBS};
     for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
         for (const struct scenario_verb *verb = TABLES[i]; verb->name != NULL; verb++) {
             if (!text_equal(verb->name, words.items[0])) {

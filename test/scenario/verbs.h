@@ -13,6 +13,7 @@ struct scenario_verb {
 /* Each ends with a verb that has no name. */
 extern const struct scenario_verb NODE_VERBS[];
 extern const struct scenario_verb OBJECT_VERBS[];
+extern const struct scenario_verb DEPOT_VERBS[];
 extern const struct scenario_verb OPERATOR_VERBS[];
 
 /* Carries out commands that are separated by ";". The operator does not run between them. */
