@@ -66,6 +66,12 @@ static bool check_template(const struct policy *policy, struct error *error)
     return syntax_check_subdomain(policy->external.name, error) || error_wrap(error, "name");
 }
 
+bool policy_has_usable_template(const struct policy *policy)
+{
+    struct error ignored;
+    return policy->external.present && check_template(policy, &ignored);
+}
+
 static bool check_steps(const struct policy *policy, struct error *error)
 {
     if (policy_escalates(policy) && text_equal(policy->taint.effect, TAINT_PREFER_NO_SCHEDULE)) {

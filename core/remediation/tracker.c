@@ -227,7 +227,7 @@ bool tracker_falls_back(const struct tracker *tracker, const struct pool *pool)
 bool tracker_may_leave_objects(const struct tracker *tracker)
 {
     const struct policy *policy = tracker_policy(tracker);
-    return tracker->spec_problem == NULL && (policy->external.present || policy->replace.present);
+    return policy_has_usable_template(policy) || policy->replace.present;
 }
 
 const char *tracker_problem(const struct tracker *tracker, struct arena *arena)

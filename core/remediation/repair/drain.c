@@ -3,6 +3,7 @@
 #include "core/model/duration.h"
 #include "core/model/timestamp.h"
 #include "core/remediation/remediation.h"
+#include "core/remediation/repair/confirm.h"
 #include "core/remediation/repair/standing.h"
 #include "core/remediation/repair/taint_clock.h"
 
@@ -103,15 +104,14 @@ static bool removal_of(const struct item *pod, enum fate fate, int64_t left_ms, 
 static bool remove_pod(struct job *job, const struct item *pod, const struct call *call,
                        struct survey *survey)
 {
-    if (!errand_has_asked(&job->errand, call) && !job_may_destroy(job)) {
+    if (!errand_has_asked(&job->errand, call) && !confirm_node_is_clear(job)) {
         return false;
     }
     const struct finding *finding = errand_ask(&job->errand, job->step, call);
     if (finding == NULL) {
         return false;
     }
-    if (finding->outcome == OUTCOME_DEFERRED ||
-        (finding->outcome == OUTCOME_REJECTED && text_starts_with(finding->message, "403"))) {
+    if (finding->outcome == OUTCOME_DEFERRED || finding_is_forbidden(finding)) {
         job_fail(job, call, finding);
         return false;
     }
@@ -184,20 +184,16 @@ bool drain_run(struct job *job)
     struct call list = {.verb = VERB_LIST,
                         .place = PODS,
                         .field_selector = arena_format(arena, "spec.nodeName=%s", job->node_name)};
-    const struct finding *pods = job_is_clear(job) ? job_need(job, &list) : NULL;
-    if (pods == NULL) {
-        return false;
-    }
-    if (pods->outcome != OUTCOME_DONE) {
-        job_fail(job, &list, pods);
+    struct items pods;
+    if (!job_is_clear(job) || !job_list(job, &list, &pods)) {
         return false;
     }
 
     int64_t now_ms = job->step->now.wall_ms;
     int64_t deadline_ms = deadline_ms_of(job);
     struct survey survey = {0};
-    for (size_t i = 0; i < pods->items.count; i++) {
-        const struct item *pod = &pods->items.items[i];
+    for (size_t i = 0; i < pods.count; i++) {
+        const struct item *pod = &pods.items[i];
         enum fate fate = fate_of(pod, &job_policy(job)->taint, now_ms);
         if (survey.counts[fate]++ == 0) {
             survey.first[fate] = pod;
@@ -219,8 +215,8 @@ bool drain_run(struct job *job)
     return true;
 }
 
-void drain_announce(struct job *job)
+void drain_announce(struct job *job, const struct tracker *tracker)
 {
     job_promise(job, "DrainStarted", false, "policy %s is evicting its pods",
-                tracker_name(job->tracker));
+                tracker_name(tracker));
 }

@@ -8,4 +8,4 @@
 bool drain_run(struct job *job);
 
 /* Promises the Event for a drain that the next record starts. */
-void drain_announce(struct job *job);
+void drain_announce(struct job *job, const struct tracker *tracker);

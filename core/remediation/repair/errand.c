@@ -10,6 +10,11 @@ struct question {
     struct finding finding;
 };
 
+bool finding_is_forbidden(const struct finding *finding)
+{
+    return finding->outcome == OUTCOME_REJECTED && text_starts_with(finding->message, "403");
+}
+
 void errand_reset(struct errand *errand)
 {
     map_fini(&errand->findings);
@@ -41,6 +46,7 @@ const struct finding *errand_ask(struct errand *errand, struct step *step, const
         errand->open = ARENA_NEW(&errand->arena, struct question, 1);
         errand->open->description = arena_text(&errand->arena, description);
         errand->open->call = call_copy(&errand->arena, call);
+        errand->open->finding.asked_ms = step->now.monotonic_ms;
     }
     errand->request_id =
         step_request(step, (struct request){

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/remediation/remediation.h"
+#include "core/remediation/repair/confirm.h"
 
 #define DELETION_PATIENCE_MS (10 * MINUTE_MS)
 
@@ -169,6 +170,10 @@ void external_request(struct job *job)
         job_advance_to(job, STAGE_REQUESTED);
         return;
     }
+    if (job_has_lost_taint(job)) {
+        job_finish(job);
+        return;
+    }
     if (!job_is_clear(job)) {
         return;
     }
@@ -177,7 +182,7 @@ void external_request(struct job *job)
         return;
     }
     const struct item *template = prepare(job, &job->record, &sighting);
-    if (template != NULL && job_may_destroy(job)) {
+    if (template != NULL && confirm_node_is_clear(job)) {
         create(job, &sighting, template);
     }
 }

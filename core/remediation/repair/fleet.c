@@ -74,13 +74,11 @@ bool fleet_read(struct job *job, const char *namespace, const char *name, struct
     if (fleet->deployment == NULL) {
         return true;
     }
-    const struct finding *machines = job_need(
-        job, &(struct call){VERB_LIST, fleet->machine_place,
-                            .label_selector = arena_format(arena, LABEL_DEPLOYMENT "=%s", name)});
-    if (machines == NULL) {
+    struct call list = {VERB_LIST, fleet->machine_place,
+                        .label_selector = arena_format(arena, LABEL_DEPLOYMENT "=%s", name)};
+    if (!job_list(job, &list, &fleet->machines)) {
         return false;
     }
-    fleet->machines = machines->items;
     fleet->has_our_replica =
         replacement_record_parse(pairs_get(fleet->deployment->annotations, ANNOTATION_REPLACEMENT),
                                  arena, &fleet->record) &&

@@ -5,8 +5,6 @@
 #include "core/remediation/remediation.h"
 #include "core/remediation/repair/taint_clock.h"
 
-/* For how long a direct read of the node vouches for the cache. */
-#define CONFIRMATION_LIFE_MS SECOND_MS
 #define RETRY_AT_ONCE_MS 200
 
 struct job *job_new(struct remediation *remediation, const char *node_name, const char *node_uid)
@@ -16,7 +14,7 @@ struct job *job_new(struct remediation *remediation, const char *node_name, cons
     job->node_name = text_copy(node_name);
     job->node_uid = text_copy(node_uid);
     job->record = repair_record_blank(job->node_uid);
-    job->unsure_since_ms = TIME_NEVER;
+    job->unsure_since_ms = job->behind_since_ms = TIME_NEVER;
     job->message = text_copy("");
     job_wake(job);
     return job;
@@ -27,7 +25,7 @@ void job_free(struct job *job)
     errand_reset(&job->errand);
     arena_fini(&job->record_strings);
     char *texts[] = {job->node_name,    job->node_uid, job->candidate_uid, job->next_record,
-                     job->tidings.note, job->message,  job->warned};
+                     job->tidings.note, job->message,  job->warned,        job->heir_uid};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         free(texts[i]);
     }
@@ -84,7 +82,9 @@ void job_load(struct job *job, struct step *step, const char *text)
     struct arena strings = {0};
     struct repair_record record = repair_record_blank(job->node_uid);
     job->record_is_unreadable = text != NULL && !repair_record_parse(text, &strings, &record);
-    if (job->record_is_unreadable || !text_equal(record.node_uid, job->node_uid)) {
+    job->record_is_foreign =
+        !job->record_is_unreadable && !text_equal(record.node_uid, job->node_uid);
+    if (job->record_is_unreadable || job->record_is_foreign) {
         record = repair_record_blank(job->node_uid);
     }
     bool landed = job->advancing && text_equal(text, job->next_record);
@@ -97,7 +97,7 @@ void job_load(struct job *job, struct step *step, const char *text)
         set_message(job, has_tidings ? job->tidings.note : "");
         text_replace(&job->warned, NULL);
         job->gives_up = false;
-        job->unsure_since_ms = TIME_NEVER;
+        job->unsure_since_ms = job->behind_since_ms = TIME_NEVER;
         job_wake(job);
     }
     job->advancing &= !landed;
@@ -157,8 +157,9 @@ void job_promise(struct job *job, const char *reason, bool warning, const char *
 static void write_record(struct job *job, const char *text)
 {
     /* With no patch to make, there would be no watch event to wait for. */
-    assert(text != NULL || job->record.stage != STAGE_WAITING);
+    assert(text != NULL || job->record.stage != STAGE_WAITING || job->record_is_foreign);
     job->advancing = true;
+    text_replace(&job->heir_uid, NULL);
     text_replace(&job->next_record, text);
     if (job->node == NULL) {
         job_load(job, job->step, text);
@@ -203,7 +204,7 @@ void job_fail(struct job *job, const struct call *call, const struct finding *fi
         finding->outcome == OUTCOME_GONE && (call->verb == VERB_PATCH || call->verb == VERB_DELETE);
     if (finding->outcome == OUTCOME_CONFLICT || outdated) {
         end_pass(job, RETRY_AT_ONCE_MS);
-    } else if (finding->outcome == OUTCOME_REJECTED && text_starts_with(finding->message, "403")) {
+    } else if (finding_is_forbidden(finding)) {
         job_block(job, "cannot %s: %s. %s", what, finding->message, remedy_for(call));
     } else if (finding->outcome == OUTCOME_REJECTED || finding->outcome == OUTCOME_GONE) {
         job_block(job, "cannot %s: %s", what, finding->message);
@@ -238,6 +239,17 @@ bool job_get(struct job *job, struct place place, const char *name, const struct
     return finding != NULL;
 }
 
+bool job_list(struct job *job, const struct call *call, struct items *items)
+{
+    const struct finding *finding = job_need(job, call);
+    if (finding != NULL && finding->outcome != OUTCOME_DONE) {
+        job_fail(job, call, finding); /* Its kind went, or a page expired: the list is partial. */
+        return false;
+    }
+    *items = finding != NULL ? finding->items : (struct items){0};
+    return finding != NULL;
+}
+
 void job_act(struct job *job, const struct call *call)
 {
     const struct finding *failure = errand_ask(&job->errand, job->step, call);
@@ -268,6 +280,13 @@ bool job_is_clear(struct job *job)
     return job->standing == STANDING_CLEAR;
 }
 
+bool job_has_lost_taint(const struct job *job)
+{
+    return job->standing == STANDING_OVER ||
+           (job->tracker->role == ROLE_ACTIVE &&
+            !tracker_lists(job->tracker, job->node, ROSTER_REMEDIATED));
+}
+
 bool job_is_due(struct job *job, int64_t after_ms, const char *what)
 {
     int64_t due_ms = episode_tainted_since_ms(tracker_episode(job->tracker, job->node)) + after_ms;
@@ -277,30 +296,4 @@ bool job_is_due(struct job *job, int64_t after_ms, const char *what)
     }
     job_rest(job, due_ms - now_ms, "%s starts at %s", what, timestamp_format(due_ms, 0).text);
     return false;
-}
-
-bool job_may_destroy(struct job *job)
-{
-    if (!job_is_clear(job)) {
-        return false;
-    }
-    /* A list, since the operator needs no right to get nodes otherwise. */
-    struct call read = {
-        .verb = VERB_LIST,
-        .place = {.api_version = "v1", .kind = "Node", .plural = "nodes"},
-        .field_selector = arena_format(&job->step->arena, "metadata.name=%s", job->node_name),
-    };
-    const struct finding *found = job_need(job, &read);
-    if (found == NULL) {
-        return false;
-    }
-    if (job->step->now.monotonic_ms - found->answered_ms > CONFIRMATION_LIFE_MS) {
-        errand_forget(&job->errand, job->step, &read);
-        return job_need(job, &read) != NULL;
-    }
-    if (found->items.count != 1 || !text_equal(found->items.items[0].version, job->node->version)) {
-        end_pass(job, RETRY_AT_ONCE_MS);
-        return false;
-    }
-    return true;
 }

@@ -33,7 +33,8 @@ struct job {
     struct repair_record record; /* As the watch last showed it. */
     struct arena record_strings;
     bool record_is_unreadable;
-    char *candidate_uid; /* In STAGE_WAITING: the policy that would start first, or NULL. */
+    bool record_is_foreign; /* It came along with a copy of an earlier node. */
+    char *candidate_uid;    /* In STAGE_WAITING: the policy that would start first, or NULL. */
 
     int64_t waiting_since_ms; /* When that policy's taint was added. */
     int64_t turn_key;         /* Its place in line to start. */
@@ -51,9 +52,11 @@ struct job {
     int64_t rested_ms; /* Both on the wall clock. INT64_MIN in the second asks for a fresh pass. */
     int64_t rest_until_ms;
     int64_t unsure_since_ms; /* TIME_NEVER while all is well. */
+    int64_t behind_since_ms; /* Monotonic. Since when direct reads have been ahead of the cache. */
 
     /* A record that is to be written to the node, or is on its way there. */
     bool advancing;
+    char *heir_uid;    /* The policy that it hands the node over to, or NULL. */
     char *next_record; /* NULL removes it. */
     struct tidings tidings;
     bool clock_stale; /* ANNOTATION_TAINTED might need mending. */
@@ -86,6 +89,9 @@ static inline int64_t job_since_ms(const struct job *job)
 {
     return job->record.stage == STAGE_WAITING ? job->waiting_since_ms : job->record.since_ms;
 }
+
+/* Whether it is STANDING_OVER, or someone has taken the taint off. */
+bool job_has_lost_taint(const struct job *job);
 
 void job_mark_status_stale(const struct job *job);
 
@@ -128,14 +134,14 @@ bool job_discover(struct job *job, struct place *place);
 /* `*item` is NULL if there is none. */
 bool job_get(struct job *job, struct place place, const char *name, const struct item **item);
 
+/* Only a whole list will do. */
+bool job_list(struct job *job, const struct call *call, struct items *items);
+
 /* Whether the node is STANDING_CLEAR. */
 bool job_is_clear(struct job *job);
 
 /* For a node that is clear: whether `after_ms` have passed since its taint. */
 bool job_is_due(struct job *job, int64_t after_ms, const char *what);
-
-/* The last word before a destructive act: the node is clear, and not only in a lagging cache. */
-bool job_may_destroy(struct job *job);
 
 /* Ends the pass because this call has failed. */
 void job_fail(struct job *job, const struct call *call, const struct finding *finding);

@@ -2,6 +2,7 @@
 
 #include "core/node/writer.h"
 #include "core/remediation/remediation.h"
+#include "core/remediation/repair/standing.h"
 #include "core/remediation/repair/taint_clock.h"
 
 void repairs_fini(struct repairs *repairs)
@@ -129,20 +130,30 @@ void repairs_on_reply(struct remediation *remediation, struct step *step, const 
     }
 }
 
-void repairs_adopt(struct remediation *remediation, struct step *step, const char *node_name,
-                   const struct repair_record *record)
+/* Whether the job's own repair will see to what the sweeper has found. One that has lost its record
+ * takes its remediation up again, and a record that we cannot read may account for anything. */
+static bool accounts_for(const struct job *job, const struct job *sweeper,
+                         const struct repair_record *found)
 {
-    const struct vector *jobs = &remediation->repairs.jobs;
+    const char *objection = NULL;
+    return job->record.stage != STAGE_WAITING || job->advancing ||
+           ((job->record_is_unreadable || found->stage == STAGE_WITHDRAWING) &&
+            standing_of(job->remediation, sweeper->tracker, job->node, &objection) !=
+                STANDING_OVER);
+}
+
+void repairs_adopt(struct job *sweeper, const char *node_name, const struct repair_record *record)
+{
+    const struct vector *jobs = &sweeper->remediation->repairs.jobs;
     for (size_t i = 0; i < jobs->count; i++) {
         const struct job *job = jobs->items[i];
-        if (text_equal(job->node_uid, record->node_uid) &&
-            (job->record.stage != STAGE_WAITING || job->advancing)) {
+        if (text_equal(job->node_uid, record->node_uid) && accounts_for(job, sweeper, record)) {
             return;
         }
     }
     if (node_name[0] != '\0') {
-        job_load(add_job(remediation, node_name, record->node_uid), step,
-                 repair_record_format(record, &step->arena));
+        job_load(add_job(sweeper->remediation, node_name, record->node_uid), sweeper->step,
+                 repair_record_format(record, &sweeper->step->arena));
     }
 }
 

@@ -35,8 +35,7 @@ void repairs_intend(struct remediation *remediation, struct step *step,
                     const struct node_record *node, struct intent *intent);
 
 /* Starts a job to undo what a sweep found, unless one is on it. */
-void repairs_adopt(struct remediation *remediation, struct step *step, const char *node_name,
-                   const struct repair_record *record);
+void repairs_adopt(struct job *sweeper, const char *node_name, const struct repair_record *record);
 
 /* The policy that the job works for, or NULL. */
 struct tracker *repairs_tracker_of(const struct remediation *remediation, const struct job *job);

@@ -3,6 +3,7 @@
 #include "core/model/duration.h"
 #include "core/model/timestamp.h"
 #include "core/remediation/remediation.h"
+#include "core/remediation/repair/confirm.h"
 #include "core/remediation/repair/drain.h"
 #include "core/remediation/repair/replica.h"
 
@@ -68,7 +69,7 @@ void replace_scale(struct job *job)
 {
     struct fleet fleet;
     const struct item *machine = NULL;
-    if (is_called_off(job)) {
+    if (is_called_off(job) || job_has_lost_taint(job)) {
         call_off(job);
         return;
     }
@@ -88,15 +89,25 @@ void replace_scale(struct job *job)
     if (!text_equal(fleet.deployment->namespace, job->record.namespace) ||
         !text_equal(fleet.deployment->name, job->record.name)) {
         job_advance(job, replace_record(job, STAGE_SCALING, fleet.deployment));
-    } else if (job_may_destroy(job)) {
+    } else if (confirm_node_is_clear(job)) {
         replica_add(job, &fleet, machine);
     }
+}
+
+/* In a small pool it can be the new node that trips the guard, if only while it starts. Turning
+ * back at once would make and destroy Machines without end, so it gets its time and costs an
+ * attempt. */
+static bool may_outwait_guard(const struct job *job)
+{
+    return job->record.stage == STAGE_PROVISIONING && job->standing == STANDING_STOPPED &&
+           job->tracker->role == ROLE_ACTIVE && job_policy(job)->replace.present &&
+           tracker_obstacle(job->tracker, job->node) == OBSTACLE_GUARD;
 }
 
 /* What every stage that holds the extra replica begins with. False if the caller must return. */
 static bool read_with_replica(struct job *job, struct fleet *fleet)
 {
-    if (is_called_off(job)) {
+    if (is_called_off(job) && !may_outwait_guard(job)) {
         call_off(job);
         return false;
     }
@@ -116,7 +127,7 @@ static bool read_with_replica(struct job *job, struct fleet *fleet)
  * until `since_ms` plus the timeout, and then turns back. False if the caller must return. */
 static bool may_go_on(struct job *job, const struct fleet *fleet, int64_t since_ms)
 {
-    bool healthy = replica_healthy_machine(job, fleet) != NULL;
+    bool healthy = replica_healthy_node(job, fleet) != NULL;
     int64_t timeout_ms = job_policy(job)->replace.timeout_ms;
     int64_t now_ms = job->step->now.wall_ms;
     if (healthy && job->standing == STANDING_CLEAR) {
@@ -125,7 +136,7 @@ static bool may_go_on(struct job *job, const struct fleet *fleet, int64_t since_
     }
     job->unsure_since_ms = time_earlier(job->unsure_since_ms, since_ms);
     int64_t until_ms = job->unsure_since_ms + timeout_ms;
-    if (now_ms < until_ms) {
+    if (now_ms < until_ms && !(healthy && is_called_off(job))) {
         job_rest(job, time_earlier(POLL_SOON_MS, until_ms - now_ms), "%s until %s",
                  healthy ? arena_format(&job->step->arena, "on hold, as %s,", job->objection)
                          : "waiting for a healthy replacement",
@@ -144,7 +155,7 @@ void replace_provision(struct job *job)
     struct fleet fleet;
     if (read_with_replica(job, &fleet) && may_go_on(job, &fleet, job->record.since_ms) &&
         job_is_due(job, job_policy(job)->drain.after_ms, "the drain")) {
-        drain_announce(job);
+        drain_announce(job, job->tracker);
         job_advance_to(job, STAGE_VACATING);
     }
 }
@@ -158,7 +169,18 @@ void replace_vacate(struct job *job)
     }
 }
 
-/* Once the record is off the MachineDeployment in STAGE_RETIRING, the original is on its way out.
+static bool original_stays(const struct job *job, const struct fleet *fleet)
+{
+    for (size_t i = 0; job->node != NULL && i < fleet->machines.count; i++) {
+        const struct item *machine = &fleet->machines.items[i];
+        if (machine_runs(machine, job->node->node)) {
+            return !machine_is_marked(machine) && !item_is_deleting(machine);
+        }
+    }
+    return false;
+}
+
+/* The record is off the MachineDeployment. If that was our doing, the original is on its way out.
  */
 static void conclude(struct job *job, const struct fleet *fleet)
 {
@@ -173,7 +195,7 @@ void replace_retire(struct job *job)
     if (!read_fleet(job, &fleet)) {
         return;
     }
-    if (!fleet.has_our_replica) {
+    if (!fleet.has_our_replica && !original_stays(job, &fleet)) {
         conclude(job, &fleet);
         return;
     }
@@ -183,7 +205,8 @@ void replace_retire(struct job *job)
     const struct item *original = items_find(fleet.machines, fleet.record.old_machine);
     if (original == NULL || !machine_runs(original, job->node->node)) {
         fail_attempt(job, "the original Machine is gone, or no longer this node's");
-    } else if (job_may_destroy(job)) {
+    } else if (confirm_cache_of(job, replica_healthy_node(job, &fleet)) &&
+               confirm_node_is_clear(job)) {
         replica_take_back(job, &fleet, original);
     }
 }
@@ -214,6 +237,9 @@ void replace_cool(struct job *job)
     } else if (now_ms < until_ms) {
         job_rest(job, until_ms - now_ms, "attempt %d of %d starts at %s",
                  (int)job->record.failures + 1, ATTEMPTS_MAX, timestamp_format(until_ms, 0).text);
+    } else if (job_has_lost_taint(job)) {
+        job_finish(
+            job); /* Or it would keep the room that the node now tainted in its place needs. */
     } else if (job_is_clear(job)) {
         replace_begin(job);
     }

@@ -90,25 +90,25 @@ static bool is_healthy(const struct job *job, const struct item *machine)
                               has_been_cleared(node, job_policy(job), job->step->now.wall_ms));
 }
 
-const struct item *replica_healthy_machine(const struct job *job, const struct fleet *fleet)
+const struct node_record *replica_healthy_node(const struct job *job, const struct fleet *fleet)
 {
     for (size_t i = 0; i < fleet->machines.count; i++) {
         const struct item *machine = &fleet->machines.items[i];
         if (is_new(fleet, machine) && !item_is_deleting(machine) && !machine_is_marked(machine) &&
             is_healthy(job, machine)) {
-            return machine;
+            return node_store_find(job->remediation->nodes, machine->node_name);
         }
     }
     return NULL;
 }
 
 /* A MachineSet that shrinks takes Machines that are being deleted first, then marked ones.
- * One of the former would use up the step down, and the leaver would stay. */
+ * Another of either kind could use up the step down, and the leaver would stay. */
 static const struct item *rival_of(const struct fleet *fleet, const struct item *leaver)
 {
     for (size_t i = 0; i < fleet->machines.count && !item_is_deleting(leaver); i++) {
         const struct item *machine = &fleet->machines.items[i];
-        if (machine != leaver && item_is_deleting(machine)) {
+        if (machine != leaver && (item_is_deleting(machine) || machine_is_marked(machine))) {
             return machine;
         }
     }
@@ -118,7 +118,13 @@ static const struct item *rival_of(const struct fleet *fleet, const struct item 
 void replica_take_back(struct job *job, const struct fleet *fleet, const struct item *leaver)
 {
     const struct item *rival = leaver != NULL ? rival_of(fleet, leaver) : NULL;
-    if (rival != NULL) {
+    if (rival != NULL && !item_is_deleting(rival)) {
+        job_block(
+            job,
+            "%s is not scaled back, since that could remove Machine %s in place of %s. Delete "
+            "that Machine, or remove its annotation " ANNOTATION_DELETE_MACHINE,
+            fleet->title, rival->name, leaver->name);
+    } else if (rival != NULL) {
         job_rest(job, POLL_SOON_MS, "waiting for Machine %s to go before %s is scaled back",
                  rival->name, fleet->title);
     } else if (leaver != NULL && !item_is_deleting(leaver) && !machine_is_marked(leaver)) {

@@ -9,8 +9,8 @@ void replica_add(struct job *job, const struct fleet *fleet, const struct item *
 /* Whether our record is there, and no one has lowered the replicas under it. */
 bool replica_is_intact(const struct fleet *fleet);
 
-/* A new Machine whose node is Ready and has been cleared for the policy's `exit`, or NULL. */
-const struct item *replica_healthy_machine(const struct job *job, const struct fleet *fleet);
+/* A new Machine's node that is Ready and has been cleared for the policy's `exit`, or NULL. */
+const struct node_record *replica_healthy_node(const struct job *job, const struct fleet *fleet);
 
 /* Marks `leaver` for deletion, if it is not NULL, and lowers the replicas. */
 void replica_take_back(struct job *job, const struct fleet *fleet, const struct item *leaver);

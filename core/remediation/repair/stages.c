@@ -1,5 +1,6 @@
 #include "core/remediation/repair/stages.h"
 
+#include "core/remediation/remediation.h"
 #include "core/remediation/repair/drain.h"
 #include "core/remediation/repair/external.h"
 #include "core/remediation/repair/replace.h"
@@ -10,7 +11,7 @@ static void begin_drain(struct job *job)
     struct repair_record record = repair_record_blank(job->node_uid);
     record.policy_uid = job->tracker->resource->object->uid;
     record.stage = STAGE_DRAINING;
-    drain_announce(job);
+    drain_announce(job, job->tracker);
     job_advance(job, record);
 }
 
@@ -43,7 +44,9 @@ static void begin(struct job *job, bool drained)
 
 static void await_start(struct job *job)
 {
-    if (job->record_is_unreadable && job->tracker != NULL) {
+    if (job->record_is_foreign) {
+        job_finish(job);
+    } else if (job->record_is_unreadable && job->tracker != NULL) {
         job_warn(job, "RepairBlocked", POLL_RARELY_MS,
                  "its annotation " ANNOTATION_REPAIR " is damaged or "
                  "from a later release, so the node is left as it is. Remove the annotation to "
@@ -55,9 +58,10 @@ static void await_start(struct job *job)
     }
 }
 
+/* Pods can come back while the taint is off, so a drain does not outlast it. */
 static void drain(struct job *job)
 {
-    if (job->standing == STANDING_OVER ||
+    if (job_has_lost_taint(job) ||
         (job->tracker->role == ROLE_ACTIVE &&
          (!job_policy(job)->drain.present || job_policy(job)->replace.present))) {
         job_finish(job);
@@ -66,10 +70,36 @@ static void drain(struct job *job)
     }
 }
 
+/* Whether a policy could start on the node now, were the node not another's. */
+static bool may_inherit(const struct job *job, const struct tracker *heir)
+{
+    const char *objection = NULL;
+    const struct pool *pool = ledger_pool_of(&job->remediation->ledger, job->node);
+    return standing_of(job->remediation, heir, job->node, &objection) == STANDING_CLEAR &&
+           (policy_first_step_after_ms(tracker_policy(heir)) == 0 ||
+            standing_first_due_ms(tracker_episode(heir, job->node)) <= job->step->now.wall_ms) &&
+           (!tracker_falls_back(heir, pool) ||
+            heir->fallback.escalating < account_limit(&heir->fallback));
+}
+
+/* The heir's own drain is not skipped: a pod that tolerated one taint may not tolerate the other.
+ */
+static void hand_over(struct job *job, const struct tracker *heir)
+{
+    struct repair_record record = job->record;
+    record.policy_uid = heir->resource->object->uid;
+    if (tracker_policy(heir)->drain.present && !tracker_policy(heir)->replace.present) {
+        record.stage = STAGE_DRAINING;
+        drain_announce(job, heir);
+    }
+    job_advance(job, record);
+    text_replace(&job->heir_uid, record.policy_uid);
+}
+
 /* A policy that only drains is done here, and lets one that goes further take over. */
 static void rest_drained(struct job *job)
 {
-    if (job->standing == STANDING_OVER ||
+    if (job_has_lost_taint(job) ||
         (job->tracker->role == ROLE_ACTIVE && !policy_escalates(job_policy(job)))) {
         job_finish(job);
         return;
@@ -79,12 +109,8 @@ static void rest_drained(struct job *job)
         return;
     }
     struct tracker *heir = standing_candidate(job->remediation, job->node, true);
-    const char *objection = NULL;
-    if (heir != NULL &&
-        standing_of(job->remediation, heir, job->node, &objection) == STANDING_CLEAR) {
-        struct repair_record record = job->record;
-        record.policy_uid = heir->resource->object->uid;
-        job_advance(job, record);
+    if (heir != NULL && may_inherit(job, heir)) {
+        hand_over(job, heir);
     } else {
         job_rest(job, POLL_LATER_MS, "%s",
                  text_starts_with(job->message, "drained") ? job->message : "drained");

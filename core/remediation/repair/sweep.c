@@ -1,5 +1,6 @@
 #include "core/remediation/repair/sweep.h"
 
+#include "core/remediation/policy_check.h"
 #include "core/remediation/remediation.h"
 #include "core/remediation/repair/external.h"
 #include "core/remediation/repair/fleet.h"
@@ -15,7 +16,7 @@ static bool list(struct job *sweeper, const struct call *call, struct items *ite
     if (finding == NULL) {
         return call->place.plural == NULL;
     }
-    if (finding->outcome == OUTCOME_DEFERRED || finding->outcome == OUTCOME_UNKNOWN) {
+    if (finding->outcome != OUTCOME_DONE && !finding_is_forbidden(finding)) {
         job_fail(sweeper, call, finding);
         return false;
     }
@@ -33,8 +34,10 @@ static bool sweep_remediations(struct job *sweeper)
     }
     for (size_t i = 0; i < objects.count; i++) {
         record.node_uid = external_node_uid(&objects.items[i], record.policy_uid);
-        if (record.node_uid != NULL) {
-            repairs_adopt(sweeper->remediation, sweeper->step, objects.items[i].name, &record);
+        /* Cleanup would take up again what it has just abandoned. */
+        bool done = sweeper->remediation->undo_all && item_is_deleting(&objects.items[i]);
+        if (record.node_uid != NULL && !done) {
+            repairs_adopt(sweeper, objects.items[i].name, &record);
         }
     }
     return true;
@@ -59,7 +62,7 @@ static bool sweep_replicas(struct job *sweeper)
                                      &sweeper->step->arena, &found) &&
             text_equal(found.policy_uid, record.policy_uid)) {
             record.node_uid = found.node_uid;
-            repairs_adopt(sweeper->remediation, sweeper->step, found.node_name, &record);
+            repairs_adopt(sweeper, found.node_name, &record);
         }
     }
     return true;
@@ -68,8 +71,8 @@ static bool sweep_replicas(struct job *sweeper)
 void sweep_run(struct job *sweeper)
 {
     const struct policy *policy = job_policy(sweeper);
-
-    if (!sweeper->gives_up && ((policy->external.present && !sweep_remediations(sweeper)) ||
+    bool has_template = policy_has_usable_template(policy);
+    if (!sweeper->gives_up && ((has_template && !sweep_remediations(sweeper)) ||
                                (policy->replace.present && !sweep_replicas(sweeper)))) {
         return;
     }

@@ -86,6 +86,19 @@ static bool admits_another(struct account *account)
     return account->escalating < account_limit(account);
 }
 
+/* A handover counts for the heir from the moment that its record might land. */
+static void count_heir_in(const struct job *job)
+{
+    const struct remediation *remediation = job->remediation;
+    for (size_t i = 0; job->advancing && i < remediation->trackers.count; i++) {
+        struct tracker *heir = remediation->trackers.items[i];
+        if (text_equal(heir->resource->object->uid, job->heir_uid) &&
+            tracker_falls_back(heir, ledger_pool_of(&remediation->ledger, job->node))) {
+            count_in(&heir->fallback);
+        }
+    }
+}
+
 static void recount(struct remediation *remediation)
 {
     for (size_t i = 0; i < remediation->ledger.accounts.count; i++) {
@@ -97,6 +110,7 @@ static void recount(struct remediation *remediation)
     for (size_t i = 0; i < remediation->repairs.jobs.count; i++) {
         if (is_escalating(remediation->repairs.jobs.items[i])) {
             each_account(remediation->repairs.jobs.items[i], count_in);
+            count_heir_in(remediation->repairs.jobs.items[i]);
         }
     }
 }
@@ -133,6 +147,15 @@ static bool is_free(const struct job *job)
            (job->node == NULL || node_is_writable(job->node));
 }
 
+/* Whether a job that a sweep began finds its node alive and under repair after all. Another leader
+ * may have begun that since, and what there is to find is then that repair's. */
+static bool is_superseded(const struct job *job)
+{
+    const struct job *live = map_get(&job->remediation->repairs.by_node, job->node_name);
+    return job->node == NULL && live != NULL && text_equal(live->node_uid, job->node_uid) &&
+           text_equal(live->record.policy_uid, job->record.policy_uid);
+}
+
 static void take_turn(struct job *job)
 {
     bool was_escalating = is_escalating(job);
@@ -150,6 +173,8 @@ static void take_turn(struct job *job)
     job->tidings.reason = NULL;
     if (job_is_sweeper(job)) {
         sweep_run(job);
+    } else if (job->record.stage != STAGE_WAITING && is_superseded(job)) {
+        job_finish(job);
     } else if (job->gives_up && job->record.stage != STAGE_WAITING) {
         job_promise(job, "RepairAbandoned", true, "left in step %s: %s",
                     stage_name(job->record.stage), job->message);
@@ -163,6 +188,7 @@ static void take_turn(struct job *job)
     if (!was_escalating && is_escalating(job)) {
         each_account(job, count_in);
     }
+    count_heir_in(job);
 }
 
 static bool is_done(const struct job *job)
@@ -173,7 +199,8 @@ static bool is_done(const struct job *job)
     if (job_is_sweeper(job)) {
         return job->tracker == NULL || !tracker_may_leave_objects(job->tracker);
     }
-    return job->node == NULL || (job->candidate_uid == NULL && !job->clock_stale);
+    return job->node == NULL ||
+           (job->candidate_uid == NULL && !job->clock_stale && !job->record_is_foreign);
 }
 
 static void drop_done_jobs(struct repairs *repairs)
@@ -265,6 +292,7 @@ void repairs_tick(struct remediation *remediation, struct step *step, bool may_a
         struct job *job = repairs->jobs.items[i];
         take_stock(job, step);
         if (!may_act) {
+            job->swept = false; /* Another leader may leave something behind meanwhile. */
             job_wake(job);
         }
     }
