@@ -11,8 +11,9 @@ recipe=$(cat "$here"/{libraries.sh,sources.sh,mbedtls_config.h,civetweb.patch,ci
 prefix=$cache/libraries-$(uname -m)-${recipe:0:12}
 work=$cache/libraries-work
 log=$cache/libraries.log
-cflags=(-O2 -fPIE -ffunction-sections -fdata-sections -fstack-protector-strong
-    -fstack-clash-protection -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 "-ffile-prefix-map=$work/=")
+cflags=(-Os -fPIE -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables
+    -fstack-protector-strong -fstack-clash-protection -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+    "-ffile-prefix-map=$work/=")
 
 cmake_install() {
     local name=$1 options=()
@@ -29,7 +30,9 @@ cmake_install() {
     cmake --build "$name-build" --parallel "$(nproc)" --target install
 }
 
+# Every byte of every node is decrypted, so this library alone is built for speed.
 build_mbedtls() {
+    local cflags=("${cflags[@]}" -O2)
     cp "$here/mbedtls_config.h" mbedtls/include/mbedtls/mbedtls_config.h
     cmake_install mbedtls -D{ENABLE_PROGRAMS,ENABLE_TESTING,GEN_FILES,MBEDTLS_FATAL_WARNINGS}=OFF
     install -D -m 644 mbedtls/LICENSE prefix/licenses/mbedtls.txt
