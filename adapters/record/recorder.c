@@ -7,6 +7,7 @@
 #include "adapters/record/file.h"
 #include "adapters/record/fingerprints.h"
 #include "core/base/memory.h"
+#include "core/base/sieve.h"
 
 enum {
     END_MARKER_BYTES = 64,
@@ -22,6 +23,7 @@ struct recorder {
     size_t file_bytes;
     int64_t deadline_ms;
     struct fingerprints nodes;
+    struct sieve unread_keys;
     struct buffer lines; /* Of the current step. */
     struct arena arena;
 };
@@ -124,6 +126,23 @@ static struct node as_the_engine_sees(struct recorder *recorder, const struct no
     return seen;
 }
 
+/* The engine keeps a sieve of the keys that it has dropped, which decides whether a NodeConfig
+ * needs the nodes listed again. Stand-ins fill that sieve alike in a replay. Returns whether it
+ * added any. */
+static bool add_stand_ins(struct recorder *recorder, const struct node *node, struct node *seen)
+{
+    struct arena *arena = &recorder->arena;
+    struct pairs stand_ins = {0};
+    for (size_t i = 0; i < node->annotations.count; i++) {
+        const char *key = node->annotations.items[i].key;
+        if (pairs_find(seen->annotations, key) == NULL && sieve_add(&recorder->unread_keys, key)) {
+            pairs_put(arena, &stand_ins, sieve_stand_in(arena, key), "");
+        }
+    }
+    seen->annotations = pairs_patched(arena, seen->annotations, stand_ins);
+    return stand_ins.count > 0;
+}
+
 static void add_input(struct recorder *recorder, const struct input *input, struct instant now)
 {
     struct record record = {
@@ -136,6 +155,7 @@ static void add_input(struct recorder *recorder, const struct input *input, stru
     if (input->type == INPUT_UPSERT_NODE) {
         record.node = as_the_engine_sees(recorder, input->node);
         bool changed = fingerprints_update(&recorder->nodes, &record.node);
+        changed |= add_stand_ins(recorder, input->node, &record.node);
         record.type = changed ? RECORD_INPUT : RECORD_HEARTBEAT;
     } else if (input->type == INPUT_REPLY) {
         record.reply = *input->reply;

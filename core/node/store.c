@@ -95,7 +95,7 @@ static struct kept_key *keep(struct node_store *store, const char *key)
 bool node_store_need_annotation(struct node_store *store, const char *key)
 {
     struct kept_key *kept = keep(store, key);
-    bool lacking = !kept->of_every_node && store->records.count > 0;
+    bool lacking = !kept->of_every_node && sieve_may_hold(&store->dropped_keys, key);
     kept->of_every_node = true;
     return lacking;
 }
@@ -107,7 +107,7 @@ void node_store_admit_annotation(struct node_store *store, const char *key)
     }
 }
 
-struct node node_store_project(const struct node_store *store, const struct node *node,
+struct node node_store_project(struct node_store *store, const struct node *node,
                                struct arena *arena)
 {
     struct node projection = *node;
@@ -115,6 +115,8 @@ struct node node_store_project(const struct node_store *store, const struct node
     for (size_t i = 0; i < node->annotations.count; i++) {
         if (node_store_keeps_annotation(store, node->annotations.items[i].key)) {
             *ARENA_APPEND(arena, &projection.annotations) = node->annotations.items[i];
+        } else {
+            (void)sieve_add(&store->dropped_keys, node->annotations.items[i].key);
         }
     }
     return projection;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/intern.h"
+#include "core/base/sieve.h"
 #include "core/base/vector.h"
 #include "core/model/node.h"
 
@@ -20,6 +21,7 @@ struct node_store {
     struct intern_pool strings;
     struct map kept_keys; /* Annotations that are kept on request. The set only grows. */
     struct arena kept_arena;
+    struct sieve dropped_keys; /* Spares a new list for an annotation that no node has had. */
     struct {
         uint32_t *items;
         size_t count;
@@ -54,5 +56,5 @@ MUST_USE bool node_store_need_annotation(struct node_store *store, const char *k
 void node_store_admit_annotation(struct node_store *store, const char *key);
 
 /* The node without the annotations that nothing reads. It borrows from `node` and the arena. */
-struct node node_store_project(const struct node_store *store, const struct node *node,
+struct node node_store_project(struct node_store *store, const struct node *node,
                                struct arena *arena);

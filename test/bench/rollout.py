@@ -1,0 +1,111 @@
+"""What rolling one NodeConfig out to every node costs, on a real API server and etcd.
+
+    make && python3 test/bench/rollout.py [NODES]
+
+The config sets a label, an annotation and a taint on 5,000 nodes of about 10 KB. Writes are counted
+in the API server's audit log. Other nodes fall sick one at a time, first with the operator idle and
+then during the rollout: a delay runs from the reply to that report until a watch shows the taint.
+Memory is the operator's resident set.
+"""
+
+import os
+import statistics
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+
+from harness import KEY, NODES, ControlPlane, Json, Operator, Options  # noqa: E402
+from harness import eventually, node, policy  # noqa: E402
+from harness.configs import CONFIGS, config  # noqa: E402
+
+PROBES, IDLE_PROBES, QUIET_SECONDS, PATIENCE_SECONDS = 60, 10, 20, 1200
+
+
+def worker(index: int) -> Json:
+    labels = {f"example.com/trait-{k}": f"value-{index % (k + 1)}" for k in range(14)}
+    item = node(f"worker-{index:05}", labels=labels, annotations={"example.com/id": str(index)})
+    item["status"]["images"] = [
+        {"names": [f"example.com/app-{k}@sha256:{k:064}", f"example.com/app-{k}:v1"],
+         "sizeBytes": 10**7 + k} for k in range(50)]
+    return item
+
+
+def memory_mib(operator: Operator, field: str) -> float:
+    lines = Path(f"/proc/{operator.pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+
+
+def worker_writes(plane: ControlPlane) -> list[Json]:
+    return [entry for entry in plane.audit_log() if entry["verb"] == "patch"
+            and entry["objectRef"].get("name", "").startswith("worker-")]
+
+
+def taint_delay_ms(plane: ControlPlane, name: str) -> float:
+    with plane.cluster.watch(f"{NODES}?fieldSelector=metadata.name%3D{name}") as watch:
+        plane.cluster.sicken(name, ago=60)
+        start = time.monotonic()
+        while not any(taint["key"] == KEY for seen in watch.objects()
+                      for taint in seen["spec"].get("taints", [])):
+            assert time.monotonic() - start < PATIENCE_SECONDS, f"{name} got no taint"
+            time.sleep(0.001)
+        return (time.monotonic() - start) * 1000
+
+
+def spread(delays_ms: list[float]) -> str:
+    return (f"median {statistics.median(delays_ms):.0f} ms, worst {max(delays_ms):.0f} ms, "
+            f"of {len(delays_ms)}")
+
+
+def measure(plane: ControlPlane, operator: Operator, count: int, probes: list[str]) -> None:
+    cluster = plane.cluster
+    eventually(lambda: cluster.status("p").get("selectedCount"), count + len(probes),
+               timeout=PATIENCE_SECONDS)
+    idle = [taint_delay_ms(plane, probes.pop()) for _ in range(IDLE_PROBES)]
+    Path(f"/proc/{operator.pid}/clear_refs").write_text("5")  # Resets the peak.
+    before_mib = memory_mib(operator, "VmRSS")
+
+    start = time.monotonic()
+    cluster.create(config("c", r"worker-\d+", labels={"example.com/tier": "gold"},
+                          annotations={"example.com/owner": "platform"},
+                          taints=[{"key": "example.com/pool", "effect": "NoSchedule"}]))
+    busy = []
+    while cluster.reason("c", "Ready", CONFIGS) != "Applied":
+        assert time.monotonic() - start < PATIENCE_SECONDS, "the rollout does not end"
+        if probes:
+            busy.append(taint_delay_ms(plane, probes.pop()))
+        time.sleep(0.5)
+    seconds = time.monotonic() - start
+    assert cluster.status("c", CONFIGS)["appliedCount"] == count
+    time.sleep(2)  # For the policy's last status.
+    writes, requests = worker_writes(plane), plane.audit_log()
+    time.sleep(QUIET_SECONDS)
+    later = [entry for entry in plane.audit_log()[len(requests):] if entry["verb"] != "watch"]
+
+    print(f"rollout to {count} nodes   {seconds:.1f} s, at a load of {os.getloadavg()[0]:.1f} on "
+          f"{os.cpu_count()} cores")
+    print(f"writes a node           {len(writes) / count:.4f} ({len(writes)})")
+    print(f"requests in {QUIET_SECONDS} s after  {len(later)}")
+    print(f"taint delay, idle       {spread(idle)}")
+    print(f"taint delay, rollout    {spread(busy)}")
+    print(f"memory                  {before_mib:.2f} MiB before, "
+          f"{memory_mib(operator, 'VmHWM') - before_mib:+.2f} at the peak, "
+          f"{memory_mib(operator, 'VmRSS') - before_mib:+.2f} after")
+
+
+def main() -> None:
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 5000
+    with ControlPlane(Options(audit=True)) as plane:
+        plane.cluster.create_all(map(worker, range(count)))
+        probes = plane.cluster.add_nodes(IDLE_PROBES + PROBES, prefix="probe-")
+        plane.cluster.create(policy("p"))
+        operator = Operator(plane)
+        try:
+            measure(plane, operator, count, probes)
+        finally:
+            operator.kill()
+
+
+if __name__ == "__main__":
+    main()

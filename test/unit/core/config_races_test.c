@@ -1,0 +1,107 @@
+/* NodeConfig beside remediation, with the test playing the API server. */
+#include <criterion/criterion.h>
+
+#include "core/nodeconfig/spec.h"
+#include "test/unit/core/story.h"
+
+static struct story story;
+
+static void set_up(void)
+{
+    story_begin(&story, 0);
+}
+
+static void tear_down(void)
+{
+    story_end(&story);
+}
+
+TestSuite(config_races, .init = set_up, .fini = tear_down);
+
+/* It has its finalizer, and gives every node the taint "pool" and perhaps an annotation. */
+static void show_config(const char *annotation, bool deleting)
+{
+    struct object *object = object_new(KIND_CONFIG);
+    struct arena *arena = &object->arena;
+    struct node_config *config = ARENA_NEW(arena, struct node_config, 1);
+    config->match.by_label = true;
+    *ARENA_APPEND(arena, &config->taints) = (struct taint){"pool", "", TAINT_NO_SCHEDULE, 0};
+    if (annotation != NULL) {
+        pairs_put(arena, &config->annotations, annotation, "ours");
+    }
+    config_prepare(arena, config);
+    object->name = object->uid = "config";
+    object->generation = ++story.versions;
+    object->version = arena_format(arena, "%u", story.versions);
+    object->spec.config = config;
+    object->deleting = deleting;
+    *ARENA_APPEND(arena, &object->finalizers) = CONFIG_FINALIZER;
+    story_feed(&story, (struct input){INPUT_UPSERT_OBJECT, KIND_CONFIG, .object = object});
+    object_release(object);
+}
+
+Test(config_races, a_rollout_leaves_room_for_a_taint_which_brings_its_config_along)
+{
+    for (char name[] = "a"; name[0] <= 'z'; name[0]++) {
+        story_node(&story, name, false, NULL);
+    }
+    show_config(NULL, false);
+    story_policy(&story, "sick", 100, false);
+    cr_assert_eq(story_tick(&story, 0), 6);
+
+    story_node(&story, "z", true, NULL);
+    cr_assert_eq(story_tick(&story, 0), 1);
+    cr_assert_str_eq(story.patches[0].node, "z");
+    cr_assert_str_eq(story.patches[0].taints, "sick pool ");
+}
+
+Test(config_races, after_a_mixed_patch_has_failed_the_taint_goes_alone)
+{
+    static const enum outcome FAILURES[] = {OUTCOME_REJECTED, OUTCOME_UNKNOWN};
+    show_config(NULL, false);
+    story_policy(&story, "sick", 100, false);
+    for (size_t i = 0; i < COUNT_OF(FAILURES); i++) {
+        story_node(&story, i == 0 ? "a" : "b", true, NULL);
+        cr_assert_eq(story_tick(&story, 0), 1);
+        story_reply(&story, story.patches[0].id, FAILURES[i]);
+        cr_assert_eq(story_tick(&story, 200), 1);
+        cr_assert_str_eq(story.patches[0].taints, "sick ");
+    }
+}
+
+Test(config_races, the_finalizer_waits_for_a_write_that_could_still_land)
+{
+    story_node(&story, "a", false, NULL);
+    show_config(NULL, false);
+    cr_assert_eq(story_tick(&story, 0), 1);
+    story_reply(&story, story.patches[0].id, OUTCOME_UNKNOWN);
+    show_config(NULL, true);
+    cr_assert_eq(story_tick(&story, 200), 1);
+    cr_assert(story.patches[0].settles);
+    cr_assert_eq(story.finalizer_writes, 0);
+
+    story_node(&story, "a", false, NULL);
+    show_config(NULL, true); /* As the status write has left it. */
+    story_tick(&story, 0);
+    cr_assert_eq(story.finalizer_writes, 1);
+}
+
+Test(config_races, nodes_are_listed_again_only_for_an_annotation_that_was_dropped)
+{
+    struct pair annotation = {"theirs", "old"};
+    struct node node = {"a", "a", "1", "", .annotations = {&annotation, 1}};
+    story_feed(&story, (struct input){.type = INPUT_UPSERT_NODE, .node = &node});
+    show_config("novel", false);
+    cr_assert_eq(story.syncs, 0);
+
+    show_config("theirs", false);
+    cr_assert_eq(story.syncs, 1);
+    cr_assert_eq(story_tick(&story, 0), 0, "its old value is not known yet");
+    story_feed(&story, (struct input){.type = INPUT_SYNC_BEGIN, .kind = KIND_NODE});
+    story_feed(&story, (struct input){.type = INPUT_UPSERT_NODE, .node = &node});
+    story_feed(&story, (struct input){.type = INPUT_SYNC_END, .kind = KIND_NODE});
+    cr_assert_eq(story_tick(&story, 0), 1);
+
+    show_config("theirs", false);
+    cr_assert_eq(story.syncs, 1);
+}
