@@ -91,7 +91,7 @@ static void remove_object(struct engine *engine, struct resource *resource)
 {
     enum kind kind = resource->object->kind;
     if (kind == KIND_POLICY) {
-        remediation_forget_policy(&engine->remediation, resource);
+        remediation_forget_policy(&engine->remediation, &engine->step, resource);
     } else if (kind == KIND_BUDGET) {
         remediation_on_budgets(&engine->remediation);
     } else if (kind == KIND_CONFIG) {
@@ -184,6 +184,24 @@ static void set_sync(struct engine *engine, enum kind kind, enum sync_state sync
     note_change(engine, kind);
 }
 
+/* A missing CRD is known only by a 404, which a proxy in trouble gives too, and a budget taken for
+ * missing limits nothing. So if objects vanish with it, nothing is written until the nodes have
+ * been listed again, and with that the kind is looked for once more. */
+static void note_absence(struct engine *engine, enum kind kind)
+{
+    engine->step.doubted[KIND_NODE] |= engine->objects[kind].resources.count > 0;
+    intake_clear(engine, kind);
+    set_sync(engine, kind, SYNC_ABSENT);
+}
+
+/* What has just brought back the nodes or the policies may have brought other kinds too. */
+static void doubt_absences(struct engine *engine)
+{
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        engine->step.doubted[kind] |= engine->caches[kind].sync == SYNC_ABSENT;
+    }
+}
+
 static void end_sync(struct engine *engine, enum kind kind)
 {
     if (engine->caches[kind].sync != SYNC_LISTING) {
@@ -191,6 +209,9 @@ static void end_sync(struct engine *engine, enum kind kind)
     }
     sweep(engine, kind);
     set_sync(engine, kind, SYNC_CURRENT);
+    if (kind == KIND_NODE || kind == KIND_POLICY) {
+        doubt_absences(engine);
+    }
     size_t count =
         kind == KIND_NODE ? engine->nodes.records.count : engine->objects[kind].resources.count;
     STEP_LOG(&engine->step, LOG_INFO, "cache synced", {"kind", kind_names(kind)->kind},
@@ -211,8 +232,7 @@ void intake_observe(struct engine *engine, const struct input *input)
         set_sync(engine, input->kind, SYNC_STALE);
         return;
     case INPUT_KIND_ABSENT:
-        intake_clear(engine, input->kind);
-        set_sync(engine, input->kind, SYNC_ABSENT);
+        note_absence(engine, input->kind);
         return;
     case INPUT_UPSERT_NODE:
         upsert_node(engine, input->node);

@@ -1,6 +1,7 @@
 #include "core/remediation/remediation.h"
 
 #include "core/node/writer.h"
+#include "core/remediation/report.h"
 #include "core/remediation/roles.h"
 #include "core/remediation/wording.h"
 
@@ -206,9 +207,11 @@ void remediation_on_policy(struct remediation *remediation, struct step *step,
     remediation->roles_stale = true;
 }
 
-void remediation_forget_policy(struct remediation *remediation, struct resource *resource)
+void remediation_forget_policy(struct remediation *remediation, struct step *step,
+                               struct resource *resource)
 {
     struct tracker *tracker = resource->state;
+    report_departure(remediation, step, tracker);
     for (size_t i = 0; i < remediation->nodes->records.count; i++) {
         drop_episode(remediation, tracker, node_store_at(remediation->nodes, i));
     }

@@ -28,7 +28,8 @@ void remediation_fini(struct remediation *remediation);
 /* `before` is the previous version of the object, or NULL if the resource is new. */
 void remediation_on_policy(struct remediation *remediation, struct step *step,
                            struct resource *resource, const struct object *before);
-void remediation_forget_policy(struct remediation *remediation, struct resource *resource);
+void remediation_forget_policy(struct remediation *remediation, struct step *step,
+                               struct resource *resource);
 
 /* When a budget has come, gone or had its spec changed. */
 void remediation_on_budgets(struct remediation *remediation);

@@ -144,3 +144,28 @@ void report_write(struct remediation *remediation, struct step *step, size_t lis
         }
     }
 }
+
+static bool has_heir(const struct remediation *remediation, const struct tracker *tracker)
+{
+    for (size_t i = 0; i < remediation->trackers.count; i++) {
+        const struct tracker *other = remediation->trackers.items[i];
+        if (other != tracker &&
+            text_equal(tracker_policy(other)->taint.key, tracker_policy(tracker)->taint.key)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void report_departure(const struct remediation *remediation, struct step *step,
+                      const struct tracker *tracker)
+{
+    /* A standby may see the policy go before it sees the leader's removals. */
+    bool leading = step->now.monotonic_ms < step->lead_until_ms;
+    if (leading && tracker->charged > 0 && !has_heir(remediation, tracker)) {
+        STEP_LOG(step, LOG_WARNING, "a policy is gone, but nodes still carry its taint",
+                 {"policy", tracker_name(tracker)}, {"key", tracker_policy(tracker)->taint.key},
+                 {"nodes", arena_format(&step->arena, "%zu", tracker->charged)},
+                 {"remedy", "apply the policy again, or remove the taint with kubectl taint"});
+    }
+}

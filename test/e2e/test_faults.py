@@ -2,8 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import (KEY, MERGE_PATCH, NODES, POLICIES, ClusterTest, eventually, main, matching,
-                     policy, stays)
+from harness import (BUDGETS, KEY, MERGE_PATCH, NODES, POLICIES, ClusterTest, budget, eventually,
+                     main, matching, policy, stays)
 
 OURS = {"key": KEY, "effect": "NoSchedule"}
 
@@ -89,6 +89,18 @@ class Reading(FaultTest):
         self.assertLess(len(self.proxy.requests(path=NODES)), 15, "it must back off")
         self.proxy.heal()
         eventually(self.cluster.tainted, ["n1"], timeout=60)
+
+    def test_a_stray_404_does_not_lift_a_budget(self):
+        self.cluster.create(budget("b", 0))
+        self.cluster.add_node("n1", sick=True)
+        operator = self.start_and_settle()
+        self.proxy.refuse(matching("GET", BUDGETS), 404, times=1)
+        self.proxy.cut()
+        eventually(lambda: "the CRD is not installed" in operator.output())
+        self.cluster.patch(f"{BUDGETS}/b", {"spec": {"budgets": [{"nodes": "0%"}]}})
+        eventually(lambda: self.cluster.get(f"{BUDGETS}/b")["status"]["conditions"][0]
+                   ["observedGeneration"], 2)
+        self.assertEqual(self.proxy.requests("PATCH", NODES), [])
 
     def test_retry_after_is_obeyed(self):
         self.cluster.add_node("n1", sick=True)

@@ -22,6 +22,16 @@ static void note_patch(struct story *story, const struct request *request)
     }
 }
 
+static void note_warning(struct story *story, const struct notice *notice)
+{
+    story->warning[0] = '\0';
+    for (size_t i = 0; i < 3 && notice->fields[i].key != NULL; i++) {
+        size_t used = strlen(story->warning);
+        (void)snprintf(story->warning + used, sizeof story->warning - used, "%s=%s ",
+                       notice->fields[i].key, notice->fields[i].value);
+    }
+}
+
 void story_feed(struct story *story, struct input input)
 {
     struct effects effects = engine_step(story->engine, &input, story->now);
@@ -29,6 +39,9 @@ void story_feed(struct story *story, struct input input)
         const struct effect *effect = &effects.items[i];
         story->syncs += effect->type == EFFECT_SYNC;
         story->events += effect->type == EFFECT_EVENT && !effect->event.warning;
+        if (effect->type == EFFECT_NOTICE && effect->notice.level == LOG_WARNING) {
+            note_warning(story, &effect->notice);
+        }
         if (effect->type != EFFECT_REQUEST) {
             continue;
         }

@@ -28,6 +28,7 @@ struct story {
     /* Since the beginning. */
     size_t syncs;
     size_t events;
+    char warning[128]; /* Of the last one logged: its first three fields, as "key=value ". */
 };
 
 /* Leading, with every cache synced and empty. */
