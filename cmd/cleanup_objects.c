@@ -146,10 +146,11 @@ static size_t rehearse(const struct engine *engine, struct cleanup *reporter)
     return witness.changes;
 }
 
+/* A rehearsal cannot see what a repair has left outside the nodes, so the engine is asked too. */
 static bool is_finished(const struct engine *engine)
 {
     return engine_is_synced(engine) && engine_is_settled(engine) && view_backlog(engine) == 0 &&
-           rehearse(engine, NULL) == 0;
+           !view_repairs_are_open(engine) && rehearse(engine, NULL) == 0;
 }
 
 static bool turn_until(bool (*reached)(const struct engine *), struct loop *loop,

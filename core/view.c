@@ -93,6 +93,17 @@ size_t view_backlog(const struct engine *engine)
     return backlog + nodeconfig_backlog(&engine->nodeconfig);
 }
 
+bool view_repairs_are_open(const struct engine *engine)
+{
+    const struct vector *trackers = &engine->remediation.trackers;
+    for (size_t i = 0; i < trackers->count; i++) {
+        if (repairs_are_open(&engine->remediation, trackers->items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 uint64_t view_queue_work(const struct engine *engine)
 {
     return engine->remediation.queue.work;

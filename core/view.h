@@ -32,6 +32,9 @@ struct placement_gauges view_placement_gauges(const struct engine *engine, size_
 /* How many nodes have a write ready to be sent. */
 size_t view_backlog(const struct engine *engine);
 
+/* Whether any policy has a repair under way, or has yet to look for what earlier ones left. */
+bool view_repairs_are_open(const struct engine *engine);
+
 /* Comparisons made so far to keep candidates in order, which shows how that cost grows. */
 uint64_t view_queue_work(const struct engine *engine);
 

@@ -67,6 +67,7 @@ class Cleanup(ClusterTest):
         stored = policy("p", remediations={"taint": OURS, "replace": {}})
         stored["metadata"]["finalizers"] = [FINALIZER]
         self.cluster.create(stored)
+        self.cluster.create(policy("same-key", remediations={"taint": OURS, "replace": {}}))
         self.assertIn("finalizer of NodeRemediationPolicy/p", self.cleanup().stdout)
         self.cleanup("--yes")
         self.assertEqual(self.cluster.finalizers("p"), [])

@@ -159,6 +159,21 @@ class External(ClusterTest):
         self.assertIn("Fence default/n1 is still being deleted", done.stdout + done.stderr)
         self.assertEqual((self.cluster.tainted(), self.cluster.finalizers("p")), ([], []))
 
+    def clean_up_without_the_finalizer(self):
+        self.cluster.patch(f"{POLICIES}/p", {"metadata": {"finalizers": None}})
+        done = run_warden("cleanup", "--yes", f"--kubeconfig={self.plane.kubeconfig}")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual((self.cluster.exists(self.request), self.cluster.tainted()), (False, []))
+
+    def test_cleanup_sees_a_repair_through_whose_policy_has_lost_its_finalizer(self):
+        self.await_request(drain={}).stop()
+        self.clean_up_without_the_finalizer()
+
+    def test_cleanup_does_so_even_if_the_node_is_gone(self):
+        self.await_request().stop()
+        self.cluster.delete(f"{NODES}/n1")
+        self.clean_up_without_the_finalizer()
+
 
 if __name__ == "__main__":
     main()
