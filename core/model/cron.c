@@ -93,6 +93,9 @@ static bool read_item(const char **rest, const struct field_rule *rule, uint64_t
             if (!read_value(rest, rule, &last)) {
                 return false;
             }
+            if (rule == &RULES[CRON_WEEKDAY] && last == 0 && first > 0) {
+                last = rule->max; /* As in "sat-sun". */
+            }
         } else if (**rest != '/') {
             last = first;
         }
