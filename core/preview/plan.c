@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "core/base/limits.h"
+#include "core/base/map.h"
+#include "core/model/timestamp.h"
 #include "core/view.h"
 
 static bool is_custom(enum kind kind)
@@ -77,25 +79,54 @@ static const struct wait *find_wait(struct waits waits, const char *node, struct
     return NULL;
 }
 
+static bool waits_for_room(const struct wait *wait)
+{
+    return wait != NULL && text_equal(wait->reason, "BudgetExhausted");
+}
+
+static void conclude_anew(struct explanation *explanation, const char *summary, const char *next)
+{
+    explanation->summary = summary;
+    for (size_t i = 0; i < explanation->facts.count; i++) {
+        struct pair *fact = &explanation->facts.items[i];
+        fact->value = text_equal(fact->key, "next") ? next : fact->value;
+    }
+}
+
 void plan_amend_explanations(struct explanations explanations, const char *node,
                              struct waits before, struct waits after, struct arena *arena)
 {
     for (size_t i = 0; i < explanations.count; i++) {
         struct explanation *explanation = &explanations.items[i];
+        const struct wait *was = find_wait(before, node, explanation->by);
         const struct wait *wait = find_wait(after, node, explanation->by);
-        if (wait == NULL || !text_equal(wait->reason, "BudgetExhausted") ||
-            find_wait(before, node, explanation->by) != NULL) {
-            continue;
-        }
-        explanation->summary = "not tainted, held back (BudgetExhausted)";
-        for (size_t j = 0; j < explanation->facts.count; j++) {
-            struct pair *fact = &explanation->facts.items[j];
-            if (text_equal(fact->key, "next")) {
-                fact->value =
-                    arena_format(arena, "other nodes go first, which leaves it %s", wait->detail);
-            }
+        if (waits_for_room(was) && wait == NULL) {
+            conclude_anew(explanation, "due to be tainted",
+                          "the taint is added now, since other nodes are released");
+        } else if (waits_for_room(wait) &&
+                   (was == NULL || !text_equal(was->detail, wait->detail))) {
+            bool timed = wait->until_ms != TIME_NEVER;
+            conclude_anew(explanation, "not tainted, held back (BudgetExhausted)",
+                          arena_format(arena, "after what is due now it is %s%s%s", wait->detail,
+                                       timed ? "; the schedule makes room at " : "",
+                                       timed ? timestamp_format(wait->until_ms, 0).text : ""));
         }
     }
+}
+
+bool plan_check_node(const struct node *node, struct error *error)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    CLEANUP(map_fini) struct map seen = {0};
+    for (size_t i = 0; i < node->taints.count; i++) {
+        struct taint *taint = &node->taints.items[i];
+        const char *identity = arena_format(&arena, "%s:%s", taint->key, taint->effect);
+        if (map_get(&seen, identity) != NULL) {
+            return error_set(error, "spec.taints[%zu]: repeats %.200s", i, identity);
+        }
+        map_add(&seen, identity, taint);
+    }
+    return true;
 }
 
 bool plan_check_update(const struct object *current, const struct object *next, struct error *error)

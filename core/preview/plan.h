@@ -42,11 +42,15 @@ void plan_note_effects(struct plan *plan, struct effects effects, struct arena *
  * the statuses, which borrow from the engine. */
 void plan_conclude(struct plan *plan, const struct engine *engine, struct arena *arena);
 
-/* Before anything is changed, a budget with one free slot has room for every due node. This
- * corrects what was said of `node` then, if it is among the waits `after` the changes but not
- * `before`. */
+/* Before anything is changed, a budget with one free slot has room for every due node, and a
+ * full one has none although a node is about to leave it. This corrects what was said of `node`
+ * then, where its wait for room is not the same `after` the changes as `before`. */
 void plan_amend_explanations(struct explanations explanations, const char *node,
                              struct waits before, struct waits after, struct arena *arena);
+
+/* Fails for a node to which the API server would refuse every patch, which a plan would not show.
+ */
+MUST_USE bool plan_check_node(const struct node *node, struct error *error);
 
 /* Fails if the API server would refuse to apply `next` over `current`. */
 MUST_USE bool plan_check_update(const struct object *current, const struct object *next,

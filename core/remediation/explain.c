@@ -135,6 +135,12 @@ static void explain_repair(const struct inquiry *inquiry)
     }
 }
 
+static bool is_paced(const struct inquiry *inquiry)
+{
+    return ledger_pool_of(&inquiry->remediation->ledger, inquiry->record) != NULL ||
+           policy_escalates(inquiry->policy);
+}
+
 /* Each of these says what happens next, and returns the summary. */
 
 static const char *conclude_waiting(const struct inquiry *inquiry, const struct wait *wait)
@@ -145,9 +151,10 @@ static const char *conclude_waiting(const struct inquiry *inquiry, const struct 
         return arena_format(inquiry->arena, "%s, held back (%s)",
                             tainted ? "tainted" : "not tainted", wait->reason);
     }
-    say(inquiry, "next", "the taint is due to be %s at %s (in %s), if the condition holds",
+    say(inquiry, "next", "the taint is due to be %s at %s (in %s), if the condition holds%s",
         tainted ? "removed" : "added", timestamp_format(wait->until_ms, 0).text,
-        wording_of_span(wait->until_ms - inquiry->now_ms + SECOND_MS - 1, inquiry->arena));
+        wording_of_span(wait->until_ms - inquiry->now_ms + SECOND_MS - 1, inquiry->arena),
+        !tainted && is_paced(inquiry) ? " and the budget has room" : "");
     return tainted ? "tainted, waiting to be released" : "waiting to be tainted";
 }
 
@@ -162,6 +169,11 @@ static const char *conclude_steady(const struct inquiry *inquiry, bool tainted)
         say(inquiry, "next", "nothing until the node reports %s: no signal is not recovery",
             policy->condition.type);
         return tainted ? "tainted, no signal" : "no signal";
+    }
+    if (!tainted && (policy->paused || is_listed(inquiry, ROSTER_VETOED))) {
+        say(inquiry, "next", "no taint is added while the %s",
+            policy->paused ? "policy is paused" : "node is vetoed");
+        return "healthy";
     }
     say(inquiry, "next", "the taint is %s once %s has %s %s for %s", tainted ? "removed" : "added",
         policy->condition.type, tainted ? "stopped being" : "been",

@@ -4,7 +4,7 @@ import json
 import os
 import unittest
 
-from harness import KEY, REPOSITORY, budget, main, node, pod, policy, run_warden
+from harness import FINALIZER, KEY, REPOSITORY, budget, main, node, pod, policy, run_warden
 
 FIXTURES = REPOSITORY / "fixtures/preview"
 INPUT = ("-f", FIXTURES, "--now", "2026-01-01T00:00:00Z")
@@ -98,6 +98,19 @@ class Files(unittest.TestCase):
         self.assertIn("p: due to be tainted", self.output("explain", "node/n00", items=items))
         self.assertIn("held back (BudgetExhausted)", self.output("explain", "n01", items=items))
 
+    def test_explain_counts_the_slots_that_are_about_to_be_freed(self):
+        recovered = node("well", taints=[{"key": KEY, "effect": "NoSchedule"}])
+        items = [policy("p"), budget("b", 1), recovered, *sick(2)]
+        items[0]["metadata"]["finalizers"] = [FINALIZER]
+        self.assertEqual([each["node"] for each in self.plan(*items)["changes"]], ["n00", "well"])
+        self.assertIn("p: due to be tainted", self.output("explain", "n00", items=items))
+        self.assertIn("first in line", self.output("explain", "n01", items=items))
+
+    def test_explain_promises_no_taint_that_a_pause_or_veto_would_stop(self):
+        vetoed = node("n", annotations={"warden.scality.com/do-not-repair": "true"})
+        for items in ([policy("p", paused=True), node("n")], [policy("p"), vetoed]):
+            self.assertRegex(self.output("explain", "n", items=items), "next +no taint is added")
+
     def test_text_from_files_cannot_drive_the_terminal(self):
         name = "n\x1b[2J\x9b\n"
         items = [policy("p", effect="NoExecute"), node(name, sick=True), pod(name, nodeName=name)]
@@ -114,6 +127,9 @@ class Files(unittest.TestCase):
         self.assert_refused(run_warden("explain", "nobody", *INPUT), 'no node "nobody"')
         self.assert_refused(run("plan", items=[policy("p", pasued=True)]),
                             "<stdin>:1: spec.pasued: unknown field")
+        twice = node("n", sick=True, taints=[{"key": "k", "effect": "NoSchedule"}] * 2)
+        self.assert_refused(run("plan", items=[policy("p"), twice]),
+                            "<stdin>:2: spec.taints[1]: repeats k:NoSchedule")
         self.assert_refused(run("plan", items=[budget(f"b{index}") for index in range(201)]),
                             "more than 200 noderemediationbudgets")
 
