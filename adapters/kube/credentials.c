@@ -5,6 +5,7 @@
 #include "adapters/kube/discovery.h"
 #include "adapters/kube/exec_plugin.h"
 #include "adapters/system/clock.h"
+#include "adapters/system/monitor.h"
 #include "core/base/memory.h"
 #include "core/base/random.h"
 
@@ -19,8 +20,7 @@ struct credentials {
     struct log_port log;
     atomic_bool closing;
 
-    pthread_mutex_t lock; /* For all that follows. */
-    pthread_cond_t plugin_ended;
+    struct monitor monitor; /* For all that follows. Notified when the plugin ends. */
     struct arena arena;
     struct exec_credential current;
     uint64_t generation;
@@ -119,11 +119,11 @@ static void *run_plugin(void *argument)
     struct credentials *credentials = argument;
     struct renewal renewal;
     fetch(credentials, &renewal);
-    pthread_mutex_lock(&credentials->lock);
+    monitor_enter(&credentials->monitor);
     adopt(credentials, &renewal);
     credentials->plugin_running = false;
-    pthread_cond_broadcast(&credentials->plugin_ended);
-    pthread_mutex_unlock(&credentials->lock);
+    monitor_notify(&credentials->monitor);
+    monitor_leave(&credentials->monitor);
     return NULL;
 }
 
@@ -159,8 +159,7 @@ struct credentials *credentials_new(const struct kubeconfig *config, struct log_
     credentials->config = config;
     credentials->log = log;
     credentials->random.state = system_seed();
-    pthread_mutex_init(&credentials->lock, NULL);
-    pthread_cond_init(&credentials->plugin_ended, NULL);
+    monitor_init(&credentials->monitor);
 
     struct renewal first;
     fetch(credentials, &first);
@@ -180,21 +179,20 @@ void credentials_free(struct credentials *credentials)
     credentials->closing = true;
     join_thread(credentials);
     arena_fini(&credentials->arena);
-    pthread_cond_destroy(&credentials->plugin_ended);
-    pthread_mutex_destroy(&credentials->lock);
+    monitor_fini(&credentials->monitor);
     free(credentials);
 }
 
 void credentials_maintain(struct credentials *credentials)
 {
-    pthread_mutex_lock(&credentials->lock);
+    monitor_enter(&credentials->monitor);
     renew_if_due(credentials);
-    pthread_mutex_unlock(&credentials->lock);
+    monitor_leave(&credentials->monitor);
 }
 
 struct credential credentials_get(struct credentials *credentials, struct arena *arena)
 {
-    pthread_mutex_lock(&credentials->lock);
+    monitor_enter(&credentials->monitor);
     renew_if_due(credentials);
     struct credential credential = {
         .token = arena_text(arena, credentials->current.token),
@@ -206,31 +204,29 @@ struct credential credentials_get(struct credentials *credentials, struct arena 
         credential.certificate.text = arena_text(arena, credentials->current.certificate);
         credential.key.text = arena_text(arena, credentials->current.key);
     }
-    pthread_mutex_unlock(&credentials->lock);
+    monitor_leave(&credentials->monitor);
     return credential;
 }
 
 void credentials_refused(struct credentials *credentials, uint64_t generation)
 {
-    pthread_mutex_lock(&credentials->lock);
+    monitor_enter(&credentials->monitor);
     if (generation == credentials->generation) {
         credentials->due_ms = 0;
         renew_if_due(credentials);
     }
-    pthread_mutex_unlock(&credentials->lock);
+    monitor_leave(&credentials->monitor);
 }
 
 bool credentials_await_newer(struct credentials *credentials, uint64_t generation,
                              int64_t timeout_ms)
 {
-    int64_t until_ms = system_now().wall_ms + timeout_ms;
-    struct timespec until = {until_ms / SECOND_MS, until_ms % SECOND_MS * 1000000};
-    pthread_mutex_lock(&credentials->lock);
-    int timed_out = 0;
-    while (credentials->plugin_running && credentials->generation == generation && !timed_out) {
-        timed_out = pthread_cond_timedwait(&credentials->plugin_ended, &credentials->lock, &until);
+    monitor_enter(&credentials->monitor);
+    bool patient = true;
+    while (credentials->plugin_running && credentials->generation == generation && patient) {
+        patient = monitor_wait(&credentials->monitor, &timeout_ms);
     }
     bool newer = credentials->generation != generation;
-    pthread_mutex_unlock(&credentials->lock);
+    monitor_leave(&credentials->monitor);
     return newer;
 }
