@@ -14,3 +14,10 @@ endforeach()
 
 # It is long but idle, so it starts first and the others run beside it.
 set_tests_properties(e2e.silence PROPERTIES COST 1000)
+
+# The release objects with a shared C library, so that libfaketime can step their wall clock.
+add_executable(node-warden-dynamic ${PROJECT_SOURCE_DIR}/cmd/main.c)
+target_link_libraries(node-warden-dynamic PRIVATE warden_cmd)
+set_target_properties(node-warden-dynamic PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test
+    EXPORT_COMPILE_COMMANDS OFF)

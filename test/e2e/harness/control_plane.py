@@ -50,7 +50,9 @@ class ControlPlane:
         self._clients: list[Cluster] = []
         self._serials = itertools.count(1)
         try:
-            self._etcd_url = self._start_etcd()
+            self._etcd_url, self._etcd_peer_url = (f"http://127.0.0.1:{reserve_port()}"
+                                                   for _ in range(2))
+            self.start_etcd()
             self.authority = Authority(self.folder)
             self.server_certificate = self.authority.issue_server("IP:127.0.0.1", "IP:::1",
                                                                   "DNS:localhost")
@@ -164,14 +166,14 @@ class ControlPlane:
         self.stop_apiserver()
         self.start_apiserver()
 
-    def _start_etcd(self) -> str:
-        url, peer_url = (f"http://127.0.0.1:{reserve_port()}" for _ in range(2))
-        self._etcd = self.spawn(
+    def start_etcd(self) -> None:
+        """After `etcd.kill()`, on the same data. Does not wait."""
+        url, peer_url = self._etcd_url, self._etcd_peer_url
+        self.etcd = self.spawn(
             "etcd", f"--data-dir={self.folder}/etcd", f"--listen-client-urls={url}",
             f"--advertise-client-urls={url}", f"--listen-peer-urls={peer_url}",
             f"--initial-advertise-peer-urls={peer_url}", f"--initial-cluster=default={peer_url}",
             "--heartbeat-interval=50", "--election-timeout=250")
-        return url
 
     def _apiserver_flags(self) -> list[str]:
         tokens = self.write_file("tokens.csv", f"{self.admin_token},admin,1,system:masters\n")
@@ -204,7 +206,7 @@ class ControlPlane:
         return [*flags, *self.options.apiserver_flags]
 
     def _apiserver_ready(self) -> bool:
-        self._etcd.check_running()
+        self.etcd.check_running()
         self.apiserver.check_running()
         try:
             return (self.cluster.request("GET", "/readyz").status == 200

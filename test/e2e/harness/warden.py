@@ -22,17 +22,19 @@ class Operator(Process):
     """`node-warden run`, as its own ServiceAccount unless `admin` or `kubeconfig` says otherwise.
 
     `via` is the URL of a FaultProxy. The probes are off unless `flags` gives them an address.
+    `command` stands in for the binary's path, and must end by executing the program.
     """
 
     def __init__(self, plane: ControlPlane, flags: Sequence[str] = (), *, admin: bool = False,
                  via: str | None = None, kubeconfig: Path | None = None,
-                 env: Mapping[str, str] | None = None) -> None:
+                 env: Mapping[str, str] | None = None, command: Sequence[str | Path] = ()) -> None:
         self.kubeconfig = kubeconfig or plane.write_kubeconfig(
             {"token": plane.admin_token if admin else plane.token()},
             {"server": via} if via else None, NAMESPACE)
         if not any("health-probe-bind-address" in flag for flag in flags):
             flags = [*flags, "--health-probe-bind-address=0"]
-        super().__init__([node_warden(), "run", f"--kubeconfig={self.kubeconfig}", *flags],
+        command = command or [node_warden()]
+        super().__init__([*command, "run", f"--kubeconfig={self.kubeconfig}", *flags],
                          plane.new_path("node-warden.log"), env)
 
     def logs(self) -> list[Json]:
