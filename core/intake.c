@@ -103,15 +103,26 @@ static void remove_object(struct engine *engine, struct resource *resource)
     note_change(engine, kind);
 }
 
+/* What has just brought the nodes or a policy may have brought other kinds too. */
+static void doubt_absences(struct engine *engine)
+{
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        engine->step.doubted[kind] |= engine->caches[kind].sync == SYNC_ABSENT;
+    }
+}
+
 /* `before` is NULL if the resource is new. */
 static void tell_controller(struct engine *engine, struct resource *resource,
                             const struct object *before)
 {
     const struct object *object = resource->object;
+    bool spec_is_new = before == NULL || before->generation != object->generation;
     if (object->kind == KIND_POLICY) {
         remediation_on_policy(&engine->remediation, &engine->step, resource, before);
-    } else if (object->kind == KIND_BUDGET &&
-               (before == NULL || before->generation != object->generation)) {
+        if (spec_is_new) {
+            doubt_absences(engine);
+        }
+    } else if (object->kind == KIND_BUDGET && spec_is_new) {
         remediation_on_budgets(&engine->remediation);
     } else if (object->kind == KIND_CONFIG) {
         bool lacking = nodeconfig_on_config(&engine->nodeconfig, resource, before);
@@ -192,14 +203,6 @@ static void note_absence(struct engine *engine, enum kind kind)
     engine->step.doubted[KIND_NODE] |= engine->objects[kind].resources.count > 0;
     intake_clear(engine, kind);
     set_sync(engine, kind, SYNC_ABSENT);
-}
-
-/* What has just brought back the nodes or the policies may have brought other kinds too. */
-static void doubt_absences(struct engine *engine)
-{
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        engine->step.doubted[kind] |= engine->caches[kind].sync == SYNC_ABSENT;
-    }
 }
 
 static void end_sync(struct engine *engine, enum kind kind)

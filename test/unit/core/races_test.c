@@ -221,3 +221,19 @@ Test(race, freeing_a_slot_costs_a_logarithm)
     /* log(50,000) / log(500) is 1.74. */
     cr_assert_leq(large, 2 * small, "%lu comparisons at 500 nodes, %lu at 50,000", small, large);
 }
+
+/* One `kubectl apply` brings the budgets' CRD, a budget and a policy, in that order. */
+Test(race, a_new_policy_waits_until_a_missing_budget_crd_has_been_looked_for_again)
+{
+    struct input absent = {.type = INPUT_KIND_ABSENT, .kind = KIND_BUDGET};
+    story_policy(&story, "p", 0, false);
+    story_feed(&story, absent);
+    story_node(&story, "a", true, NULL);
+    story_node(&story, "b", true, NULL);
+    cr_assert_eq(story_tick(&story, 0), 0);
+
+    story_policy(&story, "q", 100, false);
+    cr_assert_eq(story_tick(&story, 0), 0);
+    story_feed(&story, absent);
+    cr_assert_eq(story_tick(&story, 0), 2);
+}
