@@ -143,4 +143,7 @@ void tick_run(struct engine *engine)
     engine->ticked_wall_ms = step->now.wall_ms;
     engine->due.wall_ms = remediation_deadline_ms(&engine->remediation);
     engine->due.monotonic_ms = may_write(engine) ? next_write_ms(engine) : TIME_NEVER;
+    if (engine->coverage.busy) {
+        engine->due.monotonic_ms = step->now.monotonic_ms;
+    }
 }

@@ -3,11 +3,18 @@
 #include "core/base/memory.h"
 #include "core/placement/spec.h"
 
+/* A name can cost a pattern a third of a millisecond, and taints wait while a tick lasts. */
+enum {
+    TRIES_PER_TICK = 512
+};
+
 /* A policy's state. That of a namespace is the policy that is enforced in it, or NULL. */
 struct reach {
     struct vector matched; /* Namespaces, in order of name. Those in doubt are among them. */
     struct vector in_doubt;
     size_t applied;
+    bool edited;       /* Ticks are still going through the namespaces for its latest spec. */
+    size_t next_index; /* They have seen all before this one. */
 };
 
 static const char *name_of(const void *resource)
@@ -64,9 +71,9 @@ void coverage_on_object(struct coverage *coverage, struct resource *resource,
         if (before == NULL) {
             resource->state = memory_new(sizeof(struct reach));
         }
-        for (size_t i = 0; i < coverage->namespaces->resources.count; i++) {
-            match(resource, resource_set_at(coverage->namespaces, i));
-        }
+        struct reach *reach = resource->state;
+        reach->edited = true;
+        reach->next_index = 0;
         coverage->winners_stale = true;
     }
 }
@@ -76,7 +83,10 @@ void coverage_forget(struct coverage *coverage, struct resource *resource)
     coverage->winners_stale = true;
     if (resource->object->kind == KIND_NAMESPACE) {
         for (size_t i = 0; i < coverage->policies->resources.count; i++) {
-            record(resource_set_at(coverage->policies, i), resource, NAME_MATCH_NO);
+            struct resource *policy = resource_set_at(coverage->policies, i);
+            struct reach *reach = policy->state;
+            record(policy, resource, NAME_MATCH_NO);
+            reach->next_index -= reach->next_index > 0 ? 1 : 0; /* Those after it move up. */
         }
         return;
     }
@@ -84,6 +94,25 @@ void coverage_forget(struct coverage *coverage, struct resource *resource)
     vector_fini(&reach->matched);
     vector_fini(&reach->in_doubt);
     free(reach);
+}
+
+/* Returns whether any are left for the next tick. */
+static bool match_edited(const struct coverage *coverage)
+{
+    size_t tries = 0;
+    for (size_t i = 0; i < coverage->policies->resources.count; i++) {
+        struct resource *policy = resource_set_at(coverage->policies, i);
+        struct reach *reach = policy->state;
+        while (reach->edited && reach->next_index < coverage->namespaces->resources.count) {
+            if (tries >= TRIES_PER_TICK) {
+                return true;
+            }
+            tries += 1 + spec_of(policy)->compiled.count;
+            match(policy, resource_set_at(coverage->namespaces, reach->next_index++));
+        }
+        reach->edited = false;
+    }
+    return false;
 }
 
 static void contend(struct resource *policy)
@@ -116,7 +145,8 @@ void coverage_tick(struct coverage *coverage, enum namespace_sight sight)
     for (size_t i = 0; news && i < policies->resources.count; i++) {
         resource_set_at(policies, i)->status_stale = true;
     }
-    if (sight != NAMESPACES_KNOWN || !coverage->winners_stale) {
+    coverage->busy = match_edited(coverage);
+    if (coverage->busy || sight != NAMESPACES_KNOWN || !coverage->winners_stale) {
         return;
     }
     coverage->winners_stale = false;
@@ -197,7 +227,7 @@ struct status coverage_status(const struct coverage *coverage, const struct reso
 
 void coverage_report(const struct coverage *coverage, struct step *step, size_t list_limit)
 {
-    for (size_t i = 0; i < coverage->policies->resources.count; i++) {
+    for (size_t i = 0; !coverage->busy && i < coverage->policies->resources.count; i++) {
         struct resource *policy = resource_set_at(coverage->policies, i);
         /* The end of the wait makes every status stale again. */
         policy->status_stale &= !coverage->silent && coverage->sight != NAMESPACES_AWAITED;

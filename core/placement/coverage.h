@@ -19,6 +19,7 @@ struct coverage {
 
     enum namespace_sight sight;
     bool winners_stale;
+    bool busy; /* The counts are not whole yet, and the next tick is due at once. */
 };
 
 /* For a policy or a namespace. `before` is its previous version, or NULL if the resource is new. */
@@ -26,7 +27,7 @@ void coverage_on_object(struct coverage *coverage, struct resource *resource,
                         const struct object *before);
 void coverage_forget(struct coverage *coverage, struct resource *resource);
 
-/* Brings the counts up to date. */
+/* Brings the counts up to date, or as near as a bounded amount of work can. */
 void coverage_tick(struct coverage *coverage, enum namespace_sight sight);
 
 /* Writes the statuses that are due. */

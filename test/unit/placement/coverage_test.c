@@ -101,3 +101,47 @@ Test(placement_coverage, the_stored_status_agrees_with_the_hooks_after_any_histo
     placement_memo_fini(&memo);
     rehearsal_fini(&rehearsal);
 }
+
+static void apply_namespace(struct memory_cluster *cluster, const char *name)
+{
+    apply(cluster, KIND_NAMESPACE, json_pack("{s{ss}}", "metadata", "name", name));
+}
+
+static void apply_pattern(struct memory_cluster *cluster, const char *pattern)
+{
+    apply(cluster, KIND_PLACEMENT,
+          json_pack("{s{ss}s{s{s[s]}}}", "metadata", "name", "p", "spec", "match",
+                    "namespaceNamePatterns", pattern));
+}
+
+/* A pattern can take a third of a millisecond for each name, and taints must not wait for that. */
+Test(placement_coverage, an_edit_is_matched_over_many_turns_and_reported_only_when_whole)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct rehearsal rehearsal;
+    rehearsal_init(&rehearsal, DAY_MS);
+    struct memory_cluster *cluster = rehearsal.cluster;
+    for (int i = 0; i < 3000; i++) {
+        apply_namespace(cluster, arena_format(&arena, "n%04d", i));
+    }
+    apply_pattern(cluster, "none");
+    rehearsal_start(&rehearsal, &(struct engine_options){.node_writes_max = 1});
+    rehearsal_settle(&rehearsal);
+
+    apply_pattern(cluster, ".*");
+    loop_turn(rehearsal.loop, rehearsal.clock.now.monotonic_ms);
+    size_t matched = view_placement_gauges(loop_engine(rehearsal.loop), 0).matched;
+    cr_expect(matched > 0 && matched < 1000, "%zu in one turn", matched);
+    const struct object *stored = memory_cluster_object_at(cluster, KIND_PLACEMENT, 0);
+    cr_expect_eq(status_count(&stored->status, "matchedCount"), 0);
+
+    memory_cluster_remove(cluster, KIND_NAMESPACE, "n0000");
+    memory_cluster_remove(cluster, KIND_NAMESPACE, "n0001");
+    memory_cluster_remove(cluster, KIND_NAMESPACE, "n2999");
+    apply_namespace(cluster, "first");
+    rehearsal_settle(&rehearsal);
+    stored = memory_cluster_object_at(cluster, KIND_PLACEMENT, 0);
+    cr_expect_eq(status_count(&stored->status, "matchedCount"), 2998);
+    cr_expect_eq(status_count(&stored->status, "appliedCount"), 2998);
+    rehearsal_fini(&rehearsal);
+}
