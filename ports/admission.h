@@ -18,6 +18,7 @@ struct admission_port {
     void (*give_back)(void *self, const struct snapshot *snapshot);
 
     /* On any thread. Gives `*snapshot` back and borrows a later one in its place. Takes the time
-     * that it waited from `*patience_ms`; false, with nothing exchanged, once that has run out. */
+     * that it waited from `*patience_ms`; false, with nothing exchanged, once that has run out,
+     * or at once if too many others are waiting. */
     bool (*borrow_next)(void *self, const struct snapshot **snapshot, int64_t *patience_ms);
 };

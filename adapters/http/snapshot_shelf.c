@@ -12,6 +12,7 @@ struct edition {
 struct snapshot_shelf {
     struct monitor monitor;
     struct edition *latest; /* NULL until the first is published. */
+    size_t waiters;
 };
 
 static const struct snapshot NOTHING_YET;
@@ -115,9 +116,12 @@ static bool borrow_next(void *self, const struct snapshot **snapshot, int64_t *p
     struct snapshot_shelf *shelf = self;
     monitor_enter(&shelf->monitor);
     bool has_next = *patience_ms > 0;
+    bool may_wait = shelf->waiters < SHELF_WAITERS_MAX;
+    shelf->waiters++;
     while (has_next && latest_snapshot(shelf) == *snapshot) {
-        has_next = monitor_wait(&shelf->monitor, patience_ms);
+        has_next = may_wait && monitor_wait(&shelf->monitor, patience_ms);
     }
+    shelf->waiters--;
     monitor_leave(&shelf->monitor);
     if (has_next) {
         give_back(shelf, *snapshot);

@@ -4,6 +4,11 @@
 
 #include "ports/admission.h"
 
+/* Half of a server's connections. Reviews that wait for the caches must leave room for the rest. */
+enum {
+    SHELF_WAITERS_MAX = 64
+};
+
 struct snapshot_shelf;
 
 struct snapshot_shelf *snapshot_shelf_new(void);

@@ -1,4 +1,6 @@
 #include <criterion/criterion.h>
+#include <pthread.h>
+#include <semaphore.h>
 
 #include "adapters/http/snapshot_shelf.h"
 #include "cmd/serve_publisher.h"
@@ -100,4 +102,35 @@ Test(snapshots, a_retired_one_lasts_while_it_is_read_and_is_freed_by_the_loop_al
     cr_expect_eq(object->references, references);
     port.give_back(port.self, snapshot);
     object_release(object);
+}
+
+static sem_t returned;
+
+/* Not NULL if it was sent away with patience to spare. */
+static void *await_next(void *snapshot)
+{
+    const struct snapshot *held = snapshot;
+    int64_t patience_ms = 30 * SECOND_MS;
+    bool came = port.borrow_next(port.self, &held, &patience_ms);
+    port.give_back(port.self, held);
+    sem_post(&returned);
+    return !came && patience_ms > 0 ? snapshot : NULL;
+}
+
+Test(snapshots, readers_that_wait_cannot_take_all_of_the_servers_threads)
+{
+    pthread_t threads[SHELF_WAITERS_MAX + 1];
+    sem_init(&returned, 0, 0);
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        pthread_create(&threads[i], NULL, await_next, (void *)port.borrow(port.self));
+    }
+    sem_wait(&returned);
+    publisher_update(&publisher, engine, 0);
+    size_t sent_away = 0;
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        void *result = NULL;
+        pthread_join(threads[i], &result);
+        sent_away += result != NULL;
+    }
+    cr_expect_eq(sent_away, 1);
 }
