@@ -42,8 +42,11 @@ render() (
         echo "components:"
         for component in "${components[@]}"; do
             [[ -d $DEPLOY/components/$component ]] || die "no component '$component' in $DEPLOY/components"
-            echo "  - deploy/components/$component"
+            [[ $component == cert-manager ]] || echo "  - deploy/components/$component"
         done
+        if [[ " ${components[*]} " == *" cert-manager "* ]]; then
+            echo "  - deploy/components/cert-manager" # Last, since it changes what others add.
+        fi
         if [[ -n ${IMG:-} ]]; then
             echo "images: [{name: node-warden, $(image_fields "$IMG")}]"
         fi
@@ -78,6 +81,15 @@ remove_crds() {
     kube delete --filename "$DEPLOY/crds" --ignore-not-found --timeout "${TIMEOUT:-120s}"
 }
 
+# Whether or not COMPONENTS names them: pod webhooks that outlive the operator stop every new pod,
+# and its rights would pass to whoever next makes a ServiceAccount of that name.
+remove_components() {
+    local file
+    for file in "$DEPLOY"/components/*/webhooks.yaml "$DEPLOY"/components/*/rbac.yaml; do
+        kube delete --filename "$file" --ignore-not-found
+    done
+}
+
 case ${1:-} in
 install) kube apply --filename "$DEPLOY/crds" ;;
 render) render ;;
@@ -88,6 +100,7 @@ deploy)
 undeploy)
     manifests=$(render)
     remove_crds
+    remove_components
     kube delete --filename - --ignore-not-found --timeout "${TIMEOUT:-120s}" <<<"$manifests"
     ;;
 uninstall) remove_crds ;;

@@ -6,6 +6,7 @@ import subprocess
 from harness import (BUDGETS, DEPLOY, KEY, MERGE_PATCH, NAMESPACE, NODE_CONTROLLERS, NODES,
                      OPERATOR_USER, POLICIES, REPOSITORY, ApiError, ClusterTest, Options, budget,
                      eventually, main, node, path_of, policy, program, stays)
+from harness.placement import write_overlay
 from harness.process import child_environment
 
 DEPLOYMENT = f"/apis/apps/v1/namespaces/{NAMESPACE}/deployments/node-warden"
@@ -142,6 +143,21 @@ class Components(ManifestTest):
                          f"{NAMESPACE}/node-warden-webhook")
         self.cluster.create(objects["NetworkPolicy", "node-warden"])
 
+    def test_cert_manager_takes_over_the_pod_hooks_too_in_whichever_order_they_are_named(self):
+        for components in ("placement cert-manager", "cert-manager placement"):
+            objects = self.render(components)
+            for kind in ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"):
+                metadata = objects[kind, "node-warden-placement"]["metadata"]
+                self.assertIn("cert-manager.io/inject-ca-from", metadata["annotations"])
+            roles = [each for (kind, _), each in objects.items() if kind == "ClusterRole"]
+            self.assertNotIn("webhookconfigurations", json.dumps(roles))
+
+    def test_an_overlay_that_would_leave_the_pod_hooks_without_a_ca_is_refused(self):
+        overlay = write_overlay(self.plane, "cert-manager", "placement")
+        done = self.run_as_admin(program("kubectl"), "kustomize", overlay)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn("list-placement-before-cert-manager", done.stderr)
+
     def test_an_unknown_one_is_named(self):
         done = self.make("deploy", "COMPONENTS=prometheos")
         self.assertNotEqual(done.returncode, 0)
@@ -158,7 +174,8 @@ class Removal(ManifestTest):
         eventually(self.cluster.tainted, ["n0"])
         operator.kill()
 
-        deployed = self.make("deploy", "IMG=localhost:5000/team/node-warden:v1")
+        deployed = self.make("deploy", "IMG=localhost:5000/team/node-warden:v1",
+                             "COMPONENTS=placement drain")
         self.assert_succeeds(deployed)
         self.assertNotIn("PodSecurity", deployed.stderr)
         container = self.cluster.get(DEPLOYMENT)["spec"]["template"]["spec"]["containers"][0]
@@ -175,7 +192,11 @@ class Removal(ManifestTest):
         self.assert_succeeds(self.make("undeploy"))
         self.assertEqual(self.cluster.tainted(KEY), [])
         self.assertEqual(self.cluster.items(CRDS), [])
-        self.assertFalse(self.cluster.exists(WEBHOOKS))
+        left = self.plane.kubectl(
+            "get", "-o", "name", "mutatingwebhookconfigurations,validatingwebhookconfigurations,"
+            "clusterroles,clusterrolebindings").stdout.split()
+        self.assertEqual([name for name in left if "node-warden" in name], [],
+                         "not even of the components, which undeploy was not told of")
         self.assertFalse(self.cluster.exists(f"/api/v1/namespaces/{NAMESPACE}"))
 
         self.assert_succeeds(self.make("install"))

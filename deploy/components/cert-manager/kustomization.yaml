@@ -33,7 +33,7 @@ patches:
         name: any
         annotations:
           cert-manager.io/inject-ca-from: node-warden-system/node-warden-webhook
-  - target: {group: rbac.authorization.k8s.io, name: node-warden-certificate}
+  - target: {group: rbac.authorization.k8s.io, name: node-warden-certificate.*}
     patch: |-
       $patch: delete
       kind: any

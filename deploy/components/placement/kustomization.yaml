@@ -5,3 +5,9 @@ kind: Component
 resources:
   - rbac.yaml
   - webhooks.yaml
+patches:
+  # A component changes only what is listed before it. After cert-manager, these webhooks would get
+  # no caBundle and stop every pod, so this patch, which cannot be applied, refuses that order.
+  - target: {name: node-warden, annotationSelector: cert-manager.io/inject-ca-from}
+    patch: |-
+      - {op: remove, path: /list-placement-before-cert-manager}

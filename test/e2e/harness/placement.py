@@ -40,13 +40,18 @@ def workload(kind: str, name: str, space: str, **spec: Any) -> Json:
                                   "spec": pod(name, **spec)["spec"]}}}
 
 
-def install_component(plane: ControlPlane) -> None:
-    """Through an overlay, as a user would."""
+def write_overlay(plane: ControlPlane, *components: str) -> Path:
     overlay = plane.new_path("overlay")
     overlay.mkdir()
     base = os.path.relpath(DEPLOY, overlay)
-    (overlay / "kustomization.yaml").write_text(
-        json.dumps({"resources": [base], "components": [f"{base}/components/placement"]}))
+    (overlay / "kustomization.yaml").write_text(json.dumps(
+        {"resources": [base], "components": [f"{base}/components/{name}" for name in components]}))
+    return overlay
+
+
+def install_component(plane: ControlPlane) -> None:
+    """Through an overlay, as a user would."""
+    overlay = write_overlay(plane, "placement")
     plane.kubectl("apply", "--server-side", "--validate=false", "-k", overlay)
 
 
