@@ -142,7 +142,9 @@ void serve_turn(struct serve *serve)
     if (serve->webhook.server != NULL) {
         serve->publish_due_ms = publisher_update(&serve->publisher, engine, now.monotonic_ms);
     }
-    bool first_sync = !atomic_load(&serve->health.has_synced) && engine_is_synced(engine);
+    /* A ready replica is sent pods, which it cannot place without their policies and namespaces. */
+    bool first_sync = !atomic_load(&serve->health.has_synced) && engine_is_synced(engine) &&
+                      engine_has_tried_all_kinds(engine);
     if (serve->instrument != NULL && (first_sync || now.monotonic_ms >= serve->gauges_due_ms)) {
         refresh_gauges(serve, now);
     }

@@ -162,6 +162,17 @@ bool engine_is_synced(const struct engine *engine)
            is_current(engine, KIND_BUDGET);
 }
 
+bool engine_has_tried_all_kinds(const struct engine *engine)
+{
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        const struct cache_state *cache = &engine->caches[kind];
+        if (cache->asked && !cache->filled && !cache->lost) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool engine_is_settled(const struct engine *engine)
 {
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {

@@ -39,6 +39,9 @@ int64_t engine_deadline_ms(const struct engine *engine, struct instant now);
 /* Whether every cache that decisions rest on is complete and its watch is up. */
 bool engine_is_synced(const struct engine *engine);
 
+/* Whether each kind that it has asked for has been listed once, or has failed to be. */
+bool engine_has_tried_all_kinds(const struct engine *engine);
+
 /* Whether every request has its reply and every write has been seen through the watch. */
 bool engine_is_settled(const struct engine *engine);
 

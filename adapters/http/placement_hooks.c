@@ -80,9 +80,11 @@ static const char *choose(struct hearing *hearing, const struct snapshot **snaps
             return NULL;
         }
     } while (port.borrow_next(port.self, snapshot, &patience_ms));
-    return (*snapshot)->filled[KIND_PLACEMENT]
-               ? arena_format(hearing->arena, "namespace %.63s", name)
-               : "the placement policies";
+    if (!(*snapshot)->filled[KIND_PLACEMENT]) {
+        return "the placement policies";
+    }
+    /* A Warn policy stops no pod, not even for want of its namespace. */
+    return choice->winner_is_guess ? arena_format(hearing->arena, "namespace %.63s", name) : NULL;
 }
 
 static void count(const struct hearing *hearing, const struct placement_decision *decision,

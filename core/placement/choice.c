@@ -56,10 +56,13 @@ struct placement_choice placement_choose(struct arena *arena, const struct snaps
     for (size_t i = 0; i < count; i++) {
         consider(arena, &choice, policies[i]->spec.placement, labels);
     }
-    for (size_t i = 0; known == NULL && !choice.is_guess && i < count; i++) {
+    for (size_t i = 0; known == NULL && !choice.winner_is_guess && i < count; i++) {
         const struct placement *policy = policies[i]->spec.placement;
-        choice.is_guess = placement_reads_namespaces(policy) && !is_displaced(policy, &choice) &&
-                          placement_matches_name(policy, namespace_name) != NAME_MATCH_NO;
+        if (placement_reads_namespaces(policy) && !is_displaced(policy, &choice) &&
+            placement_matches_name(policy, namespace_name) != NAME_MATCH_NO) {
+            choice.is_guess = true;
+            choice.winner_is_guess = policy->mode == PLACEMENT_ENFORCE;
+        }
     }
     return choice;
 }

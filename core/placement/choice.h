@@ -19,6 +19,7 @@ struct placement_choice {
     /* The namespace is not known, and was taken to have no labels or annotations of its own,
      * although they could make a difference. */
     bool is_guess;
+    bool winner_is_guess; /* The difference could be more than a warning. */
 };
 
 /* The result borrows from all three arguments. */

@@ -6,6 +6,7 @@ from harness import DEPLOY, NAMESPACE, ApiError, Options, eventually, main, matc
 from harness import policy, run_warden, stays
 from harness.placement import PLACEMENTS, PlacementTest, install_component
 from harness.placement import namespace, placement, workload
+from harness.serving import OWN_CERTIFICATE
 
 POOL = {"key": "pool", "operator": "Equal", "value": "prod", "effect": "NoSchedule"}
 SICK = {"key": "example.com/sick", "operator": "Exists"}
@@ -177,9 +178,13 @@ class WithTheComponent(Case):
         own = pod("x", namespace=NAMESPACE, **deployment["spec"]["template"]["spec"])
         self.assertNotIn("pool", self.try_create(own).body["spec"]["nodeSelector"])
         running = self.cluster.create(pod("running", namespace="dev"))
+        # An overlay's `namespace:` renames the Namespace, but not what the hooks' selectors name.
+        labels = self.cluster.get(f"/api/v1/namespaces/{NAMESPACE}")["metadata"]["labels"]
+        self.cluster.create(namespace("renamed", labels))
+        moved = pod("x", namespace="renamed", **own["spec"])
 
         replica.operator.kill()
-        for item in (own, pod("x", namespace="kube-system"), pod("x", namespace="cni")):
+        for item in (own, moved, pod("x", namespace="kube-system"), pod("x", namespace="cni")):
             self.assertEqual(self.try_create(item).status, 201)
         self.assertEqual(self.try_create(pod("x", namespace="dev")).status, 500)
         self.cluster.patch(path_of(running), {"metadata": {"labels": {"still": "works"}}})
@@ -207,6 +212,30 @@ class WithTheComponent(Case):
         proxy.cut()
         stays(lambda: self.try_create(pod("x", namespace="unseen")).body["spec"]["nodeSelector"],
               {"pool": "gold"}, what="the last known policies apply")
+
+    def test_a_warn_policy_stops_no_pod_even_in_a_namespace_that_the_cache_lacks(self):
+        proxy = self.start_proxy()
+        self.start_placing(via=proxy.url)
+        self.enact(placement("p", nodeSelector={"enforce": {"pool": "a"}}),
+                   placement("trial", mode="Warn", namespaceAnnotations=True))
+        proxy.black_hole(matching("WATCH", "/api/v1/namespaces"))
+        self.cluster.create(namespace("unheard-of"))
+        placed = self.try_create(pod("x", namespace="unheard-of"))
+        self.assertEqual(placed.status, 201, placed.body)
+        self.assertEqual(placed.body["spec"]["nodeSelector"], {"pool": "a"})
+
+    def test_a_replica_is_not_ready_before_it_can_place_pods(self):
+        self.start_placing()
+        self.enact(placement("p", namespaceAnnotations=True))
+        for path in (PLACEMENTS, "/api/v1/namespaces"):
+            proxy = self.start_proxy()
+            proxy.black_hole(lambda request, path=path: request.path == path)
+            late = self.launch_replica(OWN_CERTIFICATE, via=proxy.url)
+            eventually(lambda: late.probe("/healthz").status, 200)
+            eventually(lambda: late.metrics().get('node_warden_watch_up{kind="Node"}'), 1)
+            stays(lambda: late.probe("/readyz"), (503, "the caches have not synced yet\n"))
+            proxy.heal()
+            eventually(lambda: late.probe("/readyz").status, 200)
 
     def test_status_warnings_invalid_policies_and_their_recording(self):
         recording = self.plane.new_path("recording")
