@@ -42,7 +42,7 @@ struct reading reading_take(const struct policy *policy, const struct node *node
     return reading;
 }
 
-static struct decision after_wait(enum verdict verdict, int64_t wait_ms,
+static struct decision after_wait(enum taint_verdict verdict, int64_t wait_ms,
                                   const struct reading *reading, int64_t since_ms, int64_t now_ms)
 {
     if (wait_ms == 0) {

@@ -28,7 +28,7 @@ struct reading reading_take(const struct policy *policy, const struct node *node
 /* The annotation by which the node is vetoed, or NULL. */
 const char *node_veto(const struct node *node);
 
-enum verdict {
+enum taint_verdict {
     VERDICT_LEAVE,
     VERDICT_HOLD, /* A wait would have to be measured, and there is no time to measure from. */
     VERDICT_WAIT,
@@ -37,7 +37,7 @@ enum verdict {
 };
 
 struct decision {
-    enum verdict verdict;
+    enum taint_verdict verdict;
     int64_t due_ms; /* When the wait ends or ended. */
 };
 

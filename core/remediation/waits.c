@@ -99,7 +99,7 @@ bool episode_wait(const struct episode *episode, const struct line_places *place
                   struct arena *arena, struct wait *wait)
 {
     const char *name = episode->record->node->name;
-    enum verdict verdict = episode->decision.verdict;
+    enum taint_verdict verdict = episode->decision.verdict;
     *wait = (struct wait){
         .node = name, .by = resource_reference(episode->tracker->resource), .until_ms = TIME_NEVER};
     if (episode->tracker->role != ROLE_ACTIVE || verdict == VERDICT_LEAVE ||

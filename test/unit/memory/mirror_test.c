@@ -161,6 +161,11 @@ Test(mirror, a_node_that_is_made_again_starts_clean)
     cr_assert(shows("", NULL));
 }
 
+static void ignore_input(void *context, const struct input *input)
+{
+    (void)context, (void)input;
+}
+
 Test(mirror, what_a_list_no_longer_shows_is_gone)
 {
     live_node("", NULL);
@@ -168,8 +173,11 @@ Test(mirror, what_a_list_no_longer_shows_is_gone)
     struct cluster_port behind_its_back = memory_client_port(client);
     memory_cluster_remove(live, KIND_NODE, "n");
     memory_cluster_remove(live, KIND_POLICY, "p");
-    behind_its_back.wait(client, 0, (struct input_sink){.accept = accept_input});
-    relist();
+    behind_its_back.wait(client, 0, (struct input_sink){.accept = ignore_input});
+    cr_assert(node_exists && policy != NULL);
+    behind_its_back.sync(client, KIND_NODE);
+    behind_its_back.sync(client, KIND_POLICY);
+    pump();
     cr_assert(!node_exists && policy == NULL);
 }
 
