@@ -1,6 +1,7 @@
 # Many seeds as released, and some hundreds of others under the sanitizers.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(APPEND sources ../support/node_edit.c)
+file(GLOB depot CONFIGURE_DEPENDS ../support/depot*.c)
+list(APPEND sources ${depot} ../support/node_edit.c)
 
 foreach(suffix "" _asan)
     add_executable(test_sim${suffix} ${sources})
@@ -11,5 +12,9 @@ endforeach()
 
 add_test(NAME sim COMMAND test_sim --seed 1 --count 3000)
 add_test(NAME sim.sanitized COMMAND test_sim_asan --seed 100001 --count 300)
-set_tests_properties(sim sim.sanitized PROPERTIES TIMEOUT 300
+add_test(NAME sim.repairs COMMAND test_sim --plot repairs --seed 1 --count 1000)
+add_test(NAME sim.repairs.sanitized COMMAND test_sim_asan --plot repairs --seed 100001 --count 60)
+add_test(NAME sim.kills COMMAND test_sim --plot kills)
+set_tests_properties(sim sim.sanitized sim.repairs sim.repairs.sanitized sim.kills PROPERTIES
+    TIMEOUT 300
     ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=abort_on_error=1")

@@ -44,13 +44,29 @@ extern const struct aspect BUDGET_INVARIANTS;
 extern const struct aspect CONFIG_INVARIANTS;
 extern const struct aspect STATUS_INVARIANTS;
 
-/* Ends with NULL. */
-extern const struct aspect *const ASPECTS[];
+extern const struct aspect REPAIR_WORKLOAD;
+extern const struct aspect REPAIR_ACT_INVARIANTS;
+extern const struct aspect REPAIR_STEP_INVARIANTS;
+extern const struct aspect REPAIR_PACE_INVARIANTS;
+
+/* One kind of run. */
+struct plot {
+    const char *name;
+    const struct aspect *const *aspects; /* Ends with NULL. */
+    void (*play)(struct world *world);
+    uint64_t seeds; /* How many are played unless told. */
+    /* If set, only this one's milestones must be reached. */
+    const struct aspect *lead;
+};
+
+extern const struct plot TAINT_PLOT;
+extern const struct plot REPAIR_PLOT;
+extern const struct plot KILL_PLOT;
 
 /* ASPECTS_CALL(judge_request, world, flight) */
-#define ASPECTS_CALL(function, ...)                                                 \
-    for (const struct aspect *const *aspect = ASPECTS; *aspect != NULL; aspect++) { \
-        if ((*aspect)->function != NULL) {                                          \
-            (*aspect)->function(__VA_ARGS__);                                       \
-        }                                                                           \
+#define ASPECTS_CALL(function, ...)                                                              \
+    for (const struct aspect *const *aspect = world->plot->aspects; *aspect != NULL; aspect++) { \
+        if ((*aspect)->function != NULL) {                                                       \
+            (*aspect)->function(__VA_ARGS__);                                                    \
+        }                                                                                        \
     }

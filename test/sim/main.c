@@ -13,6 +13,7 @@ enum {
 };
 
 struct options {
+    const struct plot *plot;
     uint64_t first;
     uint64_t count;
     bool tracing;
@@ -39,12 +40,22 @@ static bool parse_number(const char *text, uint64_t *number)
     return *end == '\0';
 }
 
+static bool parse_plot(const char *name, const struct plot **plot)
+{
+    static const struct plot *const PLOTS[] = {&TAINT_PLOT, &REPAIR_PLOT, &KILL_PLOT};
+    for (size_t i = 0; i < COUNT_OF(PLOTS); i++) {
+        *plot = text_equal(name, PLOTS[i]->name) ? PLOTS[i] : *plot;
+    }
+    return text_equal(name, (*plot)->name);
+}
+
 static bool parse_options(char **arguments, struct options *options)
 {
     for (; *arguments != NULL; arguments++) {
         if (text_equal(*arguments, "--trace")) {
             options->tracing = true;
-        } else if ((text_equal(*arguments, "--seed") &&
+        } else if ((text_equal(*arguments, "--plot") && parse_plot(arguments[1], &options->plot)) ||
+                   (text_equal(*arguments, "--seed") &&
                     parse_number(arguments[1], &options->first)) ||
                    (text_equal(*arguments, "--count") &&
                     parse_number(arguments[1], &options->count))) {
@@ -53,18 +64,23 @@ static bool parse_options(char **arguments, struct options *options)
             return false;
         }
     }
-    return options->count > 0;
+    options->count = options->count > 0 ? options->count : options->plot->seeds;
+    return true;
 }
 
-static struct vector declare_milestones(struct arena *arena, struct map *by_name)
+static struct vector declare_milestones(const struct plot *plot, struct arena *arena,
+                                        struct map *by_name)
 {
     struct vector in_order = {0};
-    for (size_t i = 0; ASPECTS[i] != NULL; i++) {
-        for (size_t j = 0; j < ASPECT_MILESTONES_MAX && ASPECTS[i]->milestones[j] != NULL; j++) {
+    for (size_t i = 0; plot->aspects[i] != NULL; i++) {
+        const struct aspect *aspect = plot->aspects[i];
+        for (size_t j = 0; j < ASPECT_MILESTONES_MAX && aspect->milestones[j] != NULL; j++) {
             struct milestone *milestone = ARENA_NEW(arena, struct milestone, 1);
-            milestone->name = ASPECTS[i]->milestones[j];
+            milestone->name = aspect->milestones[j];
             map_add(by_name, milestone->name, milestone);
-            vector_append(&in_order, milestone);
+            if (plot->lead == NULL || plot->lead == aspect) {
+                vector_append(&in_order, milestone);
+            }
         }
     }
     return in_order;
@@ -87,9 +103,11 @@ static bool run_seeds(const char *program, struct options options, struct map *m
 {
     for (uint64_t seed = options.first; seed - options.first < options.count; seed++) {
         (void)snprintf(how_to_reproduce, sizeof how_to_reproduce,
-                       "To see how it came about: %s --seed %" PRIu64 " --trace\n", program, seed);
+                       "To see how it came about: %s --plot %s --seed %" PRIu64
+                       " --count 1 --trace\n",
+                       program, options.plot->name, seed);
         struct error error;
-        if (!run_seed(seed, options.tracing, milestones, &error)) {
+        if (!run_seed(options.plot, seed, options.tracing, milestones, &error)) {
             (void)printf("Seed %" PRIu64 " FAILED %s\n%s", seed, error.message, how_to_reproduce);
             return false;
         }
@@ -101,9 +119,11 @@ static bool run_seeds(const char *program, struct options options, struct map *m
 
 int main(int argc, char **argv)
 {
-    struct options options = {.first = 1, .count = 1};
+    struct options options = {.plot = &TAINT_PLOT, .first = 1};
     if (argc < 1 || !parse_options(argv + 1, &options)) {
-        (void)fputs("usage: test_sim [--seed FIRST] [--count SEEDS] [--trace]\n", stderr);
+        (void)fputs("usage: test_sim [--plot taints|repairs|kills] [--seed FIRST] [--count SEEDS] "
+                    "[--trace]\n",
+                    stderr);
         return 2;
     }
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
@@ -114,7 +134,7 @@ int main(int argc, char **argv)
 
     struct arena arena = {0};
     struct map by_name = {0};
-    struct vector milestones = declare_milestones(&arena, &by_name);
+    struct vector milestones = declare_milestones(options.plot, &arena, &by_name);
     bool passed =
         run_seeds(argv[0], options, &by_name) && report_milestones(&milestones, options.count);
     vector_fini(&milestones);

@@ -100,7 +100,7 @@ static void land(struct world *world, struct flight *flight)
     trace_flight(world, flight, reply->outcome == OUTCOME_DONE ? "lands" : "bounces");
     if (reply->outcome == OUTCOME_DONE) {
         ASPECTS_CALL(judge_write, world, flight, before)
-    } else if (reply->outcome == OUTCOME_REJECTED) {
+    } else if (reply->outcome == OUTCOME_REJECTED && request->type != REQUEST_CALL) {
         world_fail(world, "the server found a request invalid: %s", reply->message);
     }
     if (before != NULL) {

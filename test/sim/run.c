@@ -2,6 +2,7 @@
 
 #include "test/sim/aspect.h"
 #include "test/sim/trace.h"
+#include "test/support/depot.h"
 
 #define START_WALL_MS INT64_C(1767225600000) /* 2026-01-01T00:00:00Z */
 #define STORM_MS (5 * MINUTE_MS)
@@ -45,11 +46,12 @@ static void turn_slot(struct world *world, size_t slot)
     }
 }
 
-static void run_until(struct world *world, int64_t end_ms)
+void run_until(struct world *world, int64_t end_ms)
 {
     unsigned steps_at_this_instant = 0;
     while (world->failure == NULL) {
         int64_t due_ms = network_due_ms(world);
+        due_ms = time_earlier(due_ms, world->depot != NULL ? world->depot_due_ms : TIME_NEVER);
         for (size_t slot = 0; slot < slot_count(world); slot++) {
             due_ms = time_earlier(due_ms, slot_due_ms(world, slot));
         }
@@ -62,6 +64,10 @@ static void run_until(struct world *world, int64_t end_ms)
             world_fail(world, "an operator spins: it is always due and time does not pass");
         }
         arena_reset(&world->scratch);
+        if (world->depot != NULL && world->depot_due_ms <= world_now_ms(world)) {
+            depot_tick(world->depot);
+            world->depot_due_ms += DEPOT_TICK_MS;
+        }
         network_advance(world);
         for (size_t slot = 0; slot < slot_count(world); slot++) {
             if (slot_due_ms(world, slot) <= world_now_ms(world)) {
@@ -74,11 +80,11 @@ static void run_until(struct world *world, int64_t end_ms)
 static void disturb(struct world *world)
 {
     size_t total = 0;
-    for (size_t i = 0; ASPECTS[i] != NULL; i++) {
-        total += ASPECTS[i]->weight;
+    for (size_t i = 0; world->plot->aspects[i] != NULL; i++) {
+        total += world->plot->aspects[i]->weight;
     }
     size_t ticket = world_below(world, total);
-    const struct aspect *const *aspect = ASPECTS;
+    const struct aspect *const *aspect = world->plot->aspects;
     for (; ticket >= (*aspect)->weight; aspect++) {
         ticket -= (*aspect)->weight;
     }
@@ -115,7 +121,7 @@ static void forbid_change(void *world, const struct input *input)
                kind_names(input->kind)->plural);
 }
 
-static void hush(struct world *world)
+void run_hush(struct world *world)
 {
     struct input_sink watcher = {world, forbid_change};
     memory_cluster_watch(world->cluster, &watcher);
@@ -123,7 +129,7 @@ static void hush(struct world *world)
     memory_cluster_unwatch(world->cluster, &watcher);
 }
 
-static void play(struct world *world)
+void run_storm_and_calm(struct world *world)
 {
     world->elects = world_chance(world, 50);
     ASPECTS_CALL(populate, world)
@@ -131,14 +137,15 @@ static void play(struct world *world)
     if (world->failure == NULL) {
         ASPECTS_CALL(conclude, world)
         calm(world);
-        hush(world);
-        ASPECTS_CALL(judge_settled, world)
     }
 }
 
-bool run_seed(uint64_t seed, bool tracing, struct map *milestones, struct error *error)
+bool run_seed(const struct plot *plot, uint64_t seed, bool tracing, struct map *milestones,
+              struct error *error)
 {
     struct world world = {
+        .plot = plot,
+        .seed = seed,
         .random = {seed},
         .clock = {.now = {.wall_ms = START_WALL_MS}},
         .cluster = memory_cluster_new(),
@@ -149,7 +156,7 @@ bool run_seed(uint64_t seed, bool tracing, struct map *milestones, struct error 
     if (tracing) {
         memory_cluster_watch(world.cluster, &tracer);
     }
-    play(&world);
+    plot->play(&world);
     bool held =
         world.failure == NULL ||
         error_set(error, "at %.3f s, %s", (double)world_now_ms(&world) / 1000, world.failure);
@@ -163,6 +170,9 @@ bool run_seed(uint64_t seed, bool tracing, struct map *milestones, struct error 
         }
     }
     network_fini(&world);
+    if (world.depot != NULL) {
+        depot_fini(world.depot);
+    }
     memory_cluster_free(world.cluster);
     arena_fini(&world.scratch);
     arena_fini(&world.arena);

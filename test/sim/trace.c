@@ -90,6 +90,8 @@ static const char *describe_request(struct arena *arena, const struct request *r
                             target->name, target->version);
     case REQUEST_WRITE_STATUS:
         return arena_format(arena, "status of %s v%s", target->name, target->version);
+    case REQUEST_CALL:
+        return target->name;
     case REQUEST_GET_LEASE:
         return "get the lease";
     case REQUEST_PUT_LEASE:

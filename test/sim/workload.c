@@ -48,9 +48,8 @@ void workload_apply(struct world *world, struct object *object)
 }
 
 /* The finalizer is never left to block a deletion, so whatever stays is the operator's fault. */
-void workload_meddle(struct world *world, struct object *object)
+static void meddle(struct world *world, struct object *object, bool deletes)
 {
-    bool deletes = world_chance(world, 70);
     struct object *next = object_revise(object);
     next->finalizers = (struct text_list){0};
     for (size_t i = 0; i < object->finalizers.count; i++) {
@@ -68,4 +67,14 @@ void workload_meddle(struct world *world, struct object *object)
         memory_cluster_delete(world->cluster, next->kind, next->name);
     }
     object_release(next);
+}
+
+void workload_meddle(struct world *world, struct object *object)
+{
+    meddle(world, object, world_chance(world, 70));
+}
+
+void workload_delete(struct world *world, struct object *object)
+{
+    meddle(world, object, true);
 }

@@ -23,3 +23,4 @@ struct selector workload_selector(struct world *world);
 void workload_apply(struct world *world, struct object *object);
 /* Deletes the object, or has another controller add or remove a finalizer of its own. */
 void workload_meddle(struct world *world, struct object *object);
+void workload_delete(struct world *world, struct object *object);

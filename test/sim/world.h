@@ -21,6 +21,8 @@ struct weather {
 };
 
 struct world {
+    const struct plot *plot;
+    uint64_t seed;
     struct random random;
     struct memory_clock clock; /* True time. Each process reads it with an offset of its own. */
     struct memory_cluster *cluster;
@@ -29,6 +31,9 @@ struct world {
     struct process *processes[WORLD_PROCESSES_MAX]; /* NULL while down. */
     int64_t restart_ms[WORLD_PROCESSES_MAX];
     struct vector flights; /* Requests that have not both landed and been answered. */
+    struct depot *depot;   /* Both NULL unless the plot has repairs. */
+    struct repair_book *book;
+    int64_t depot_due_ms;
     int64_t serial;
     struct arena arena;   /* Lasts for the run. */
     struct arena scratch; /* Lasts for one step of time. */

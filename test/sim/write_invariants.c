@@ -43,7 +43,9 @@ static void judge_leadership(struct world *world, const struct flight *flight)
 
 static void judge_write(struct world *world, const struct flight *flight, const struct node *before)
 {
-    if (flight->request.type == REQUEST_GET_LEASE || flight->request.type == REQUEST_PUT_LEASE) {
+    const struct request *request = &flight->request;
+    if (request->type == REQUEST_GET_LEASE || request->type == REQUEST_PUT_LEASE ||
+        (request->type == REQUEST_CALL && !verb_writes(request->call.verb))) {
         return;
     }
     if (world->elects) {

@@ -1,0 +1,148 @@
+/* No repair starts without room in every budget, or in its policy's own 10%, and none stalls.
+ *
+ * As for taints, limits are as the operator knew them, but it answers for every record that is on
+ * the server or may still land there. */
+#include <inttypes.h>
+
+#include "test/sim/oracle.h"
+#include "test/sim/repair_book.h"
+
+#define STALL_MS (3 * MINUTE_MS)
+
+static bool is_of(struct world *world, const char *text, const struct node *node,
+                  const char *policy_uid)
+{
+    struct repair_record record;
+    return repair_record_parse(text, &world->scratch, &record) &&
+           text_equal(record.node_uid, node->uid) &&
+           (policy_uid == NULL || text_equal(record.policy_uid, policy_uid));
+}
+
+/* A NULL policy stands for any. */
+static bool may_be_escalating(struct world *world, const struct node *known, const char *policy_uid)
+{
+    const struct node *actual = memory_cluster_node(world->cluster, known->name);
+    if (actual == NULL) {
+        return false;
+    }
+    bool found = is_of(world, pairs_get(actual->annotations, ANNOTATION_REPAIR), known, policy_uid);
+    for (size_t i = 0; i < world->flights.count; i++) {
+        const struct flight *flight = world->flights.items[i];
+        found = found || (flight_may_land(flight) &&
+                          is_of(world, repair_book_written(&flight->request), known, policy_uid) &&
+                          text_equal(flight->request.target.version, actual->version));
+    }
+    return found;
+}
+
+static bool is_limited(const struct process *process, const struct node *node)
+{
+    const struct memory_cluster *known = process->knowledge.cluster;
+    bool limited = false;
+    for (size_t i = 0; i < memory_cluster_count(known, KIND_BUDGET); i++) {
+        const struct budget *budget = memory_cluster_object_at(known, KIND_BUDGET, i)->spec.budget;
+        limited = limited || (oracle_budget_covers(budget, node) &&
+                              oracle_budget_limit(known, budget, process_now(process).wall_ms) !=
+                                  ORACLE_NO_LIMIT);
+    }
+    return limited;
+}
+
+static void judge_room(struct world *world, const struct node *node, const char *account,
+                       int64_t used, int64_t limit)
+{
+    if (used >= limit) {
+        world_fail(world, "%s starts a repair with %" PRId64 " of %" PRId64 " under way in %s",
+                   node->name, used, limit, account);
+    } else if (used > 0 && used + 1 == limit) {
+        world_reach(world, "repairs that took the last of several slots");
+    }
+}
+
+static void judge_budget(struct world *world, const struct process *process,
+                         const struct object *object, const struct node *node)
+{
+    const struct memory_cluster *known = process->knowledge.cluster;
+    const struct budget *budget = object->spec.budget;
+    int64_t used = 0;
+    for (size_t i = 0; i < memory_cluster_count(known, KIND_NODE); i++) {
+        const struct node *other = memory_cluster_node_at(known, i);
+        used += other != node && oracle_budget_covers(budget, other) &&
+                may_be_escalating(world, other, NULL);
+    }
+    if (oracle_budget_covers(budget, node)) {
+        judge_room(world, node, object->name, used,
+                   oracle_budget_limit(known, budget, process_now(process).wall_ms));
+    }
+}
+
+static void judge_fallback(struct world *world, const struct process *process,
+                           const struct object *policy, const struct node *node)
+{
+    const struct memory_cluster *known = process->knowledge.cluster;
+    int64_t selected = 0;
+    int64_t used = 0;
+    for (size_t i = 0; i < memory_cluster_count(known, KIND_NODE); i++) {
+        const struct node *other = memory_cluster_node_at(known, i);
+        selected += oracle_selects(&policy->spec.policy->selector, other);
+        used += other != node && !is_limited(process, other) &&
+                may_be_escalating(world, other, policy->uid);
+    }
+    judge_room(world, node, policy->name, used, (selected + 9) / 10);
+    world_reach(world, "repairs under a policy's own 10%");
+}
+
+static void judge_request(struct world *world, const struct flight *flight)
+{
+    struct repair_record next;
+    if (!repair_record_parse(repair_book_written(&flight->request), &world->scratch, &next)) {
+        return;
+    }
+    const struct memory_cluster *known = flight->sender->knowledge.cluster;
+    const struct node *node = memory_cluster_node(known, flight->request.target.name);
+    struct repair_record last = repair_book_record(world, node);
+    if (text_equal(last.policy_uid, next.policy_uid) ||
+        may_be_escalating(world, node, next.policy_uid)) {
+        return;
+    }
+    if (last.stage != STAGE_WAITING) {
+        world_reach(world, "takeovers");
+    }
+    for (size_t i = 0; last.stage == STAGE_WAITING && i < memory_cluster_count(known, KIND_BUDGET);
+         i++) {
+        judge_budget(world, flight->sender, memory_cluster_object_at(known, KIND_BUDGET, i), node);
+    }
+    const struct object *policy = repair_book_policy(known, next.policy_uid);
+    if (policy == NULL || oracle_objection(known, policy, node) != NULL) {
+        world_fail(world, "%s starts a repair without cause", node->name);
+    } else if (!is_limited(flight->sender, node)) {
+        judge_fallback(world, flight->sender, policy, node);
+    }
+}
+
+static void judge_progress(struct world *world, const struct node *node)
+{
+    struct repair_record record = repair_book_record(world, node);
+    const struct object *policy = repair_book_policy(world->cluster, record.policy_uid);
+    bool passing = record.stage == STAGE_WITHDRAWING || record.stage == STAGE_REVERTING ||
+                   record.stage == STAGE_PROVISIONING || record.stage == STAGE_RETIRING;
+    bool recovered = policy != NULL && oracle_policy_is_valid(world->cluster, policy) &&
+                     oracle_signal(policy->spec.policy, node) == ORACLE_CLEARED &&
+                     oracle_has_transition_time(policy->spec.policy, node);
+    if ((passing || recovered) && world->clock.now.wall_ms - record.since_ms > STALL_MS) {
+        world_fail(world, "%s is stuck in step %s", node->name, stage_name(record.stage));
+    }
+}
+
+void repair_judge_progress(struct world *world)
+{
+    for (size_t i = 0; i < memory_cluster_count(world->cluster, KIND_NODE); i++) {
+        judge_progress(world, memory_cluster_node_at(world->cluster, i));
+    }
+}
+
+const struct aspect REPAIR_PACE_INVARIANTS = {
+    .judge_request = judge_request,
+    .milestones = {"repairs that took the last of several slots",
+                   "repairs under a policy's own 10%", "takeovers"},
+};

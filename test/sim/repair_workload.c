@@ -1,0 +1,203 @@
+/* Escalating policies, and pods, remediations and Machines that behave well and badly. */
+#include <inttypes.h>
+
+#include "test/sim/repair_book.h"
+#include "test/sim/workload.h"
+#include "test/support/node_edit.h"
+
+static const char *const NAMES[] = {"policy-a", "policy-b"};
+static const char *const KEYS[] = {POLICY_KEY_PREFIX "a", POLICY_KEY_PREFIX "b"};
+static const int64_t WAITS_MS[] = {0, 0, 0, 2 * SECOND_MS, 10 * SECOND_MS};
+
+static void choose_limits(struct world *world, struct policy *policy)
+{
+    static const int64_t PERCENTS[] = {POLICY_ABSENT, 50, 100, 100, 100};
+    policy->guard.max_percent = WORLD_PICK(world, PERCENTS);
+    policy->selector = world_chance(world, 30) ? workload_selector(world) : (struct selector){0};
+    policy->paused = world_chance(world, 10);
+}
+
+static void choose_waits(struct world *world, struct policy *policy)
+{
+    policy->debounce.enter_ms = WORLD_PICK(world, WAITS_MS);
+    policy->debounce.exit_ms = WORLD_PICK(world, WAITS_MS);
+    policy->debounce.flap_count = world_chance(world, 20) ? 2 : 0;
+    policy->debounce.flap_window_ms = policy->debounce.flap_count * 15 * SECOND_MS;
+    policy->drain.after_ms = WORLD_PICK(world, WAITS_MS);
+    policy->external.after_ms = policy->replace.after_ms = WORLD_PICK(world, WAITS_MS);
+}
+
+static void choose_drain(struct world *world, struct policy *policy)
+{
+    policy->drain.present = world_chance(world, 70);
+    policy->drain.on_timeout =
+        policy->drain.present && world_chance(world, 50) ? ON_TIMEOUT_DELETE : ON_TIMEOUT_HOLD;
+}
+
+/* The last step is never edited: what a policy made for a node that then goes unseen is looked for
+ * only where the policy still points. */
+static void edit_policy(struct world *world, size_t index)
+{
+    static void (*const CHOICES[])(struct world *, struct policy *) = {choose_limits, choose_waits,
+                                                                       choose_drain};
+    struct object *object = memory_cluster_object(world->cluster, KIND_POLICY, NAMES[index]);
+    struct policy *policy = repair_policy_new(world, KEYS[index]);
+    if (object == NULL) {
+        size_t last_step = world_below(world, 4);
+        policy->condition.type = index == 0 ? "Sick" : workload_condition_type(world);
+        policy->external.present = last_step == 1;
+        policy->replace.present = last_step > 1;
+        for (size_t i = 0; i < COUNT_OF(CHOICES); i++) {
+            CHOICES[i](world, policy);
+        }
+    } else if (world_chance(world, 35)) {
+        workload_meddle(world, object);
+        return;
+    } else {
+        *policy = *object->spec.policy;
+        WORLD_PICK(world, CHOICES)(world, policy);
+    }
+    repair_policy_apply(world, NAMES[index], policy);
+}
+
+static void edit_any_policy(struct world *world)
+{
+    edit_policy(world, world_below(world, COUNT_OF(NAMES)));
+}
+
+/* Both return NULL if there is none. */
+static const struct node *any_node(struct world *world)
+{
+    size_t count = memory_cluster_count(world->cluster, KIND_NODE);
+    return count > 0 ? memory_cluster_node_at(world->cluster, world_below(world, count)) : NULL;
+}
+
+static struct ware *any_ware(struct world *world, enum ware_kind kind)
+{
+    const struct vector *wares = &world->depot->wares[kind];
+    return wares->count > 0 ? wares->items[world_below(world, wares->count)] : NULL;
+}
+
+/* As a scheduler would, only where no policy's taint is. */
+static void schedule_pod(struct world *world)
+{
+    static const int64_t GRACES_S[] = {0, 2, 2, 5, ITEM_ABSENT, 3600};
+    const struct node *node = any_node(world);
+    if (node == NULL || taints_find(node->taints, KEYS[0]) != NULL ||
+        taints_find(node->taints, KEYS[1]) != NULL) {
+        return;
+    }
+    struct ware *pod = depot_add(world->depot, WARE_POD,
+                                 arena_format(&world->scratch, "pod%" PRId64, world_serial(world)));
+    pod->host = arena_text(&world->arena, node->name);
+    pod->item.grace_s = WORLD_PICK(world, GRACES_S);
+    pod->guarded = world_chance(world, 10);
+    pod->stuck = world_chance(world, 15);
+    if (world_chance(world, 15)) {
+        *ARENA_APPEND(&world->arena, &pod->item.owners) =
+            (struct owner){"apps/v1", "DaemonSet", "agent", "agent"};
+    }
+}
+
+static void change_births(struct world *world)
+{
+    static const enum birth BIRTHS[] = {BIRTH_HEALTHY, BIRTH_HEALTHY, BIRTH_HEALTHY,
+                                        BIRTH_SICK,    BIRTH_SILENT,  BIRTH_NEVER};
+    world->depot->birth = WORLD_PICK(world, BIRTHS);
+}
+
+static void flip_readiness(struct world *world)
+{
+    const struct node *found = any_node(world);
+    if (found != NULL) {
+        struct node node = *found;
+        enum truth ready = world_chance(world, 50) ? TRUTH_TRUE : TRUTH_FALSE;
+        node_set_condition(&world->scratch, &node,
+                           (struct node_condition){"Ready", world->clock.now.wall_ms, ready});
+        memory_cluster_put_node(world->cluster, &node);
+    }
+}
+
+/* A node that was made again names its Machine, and a rogue one names another's. */
+static void name_machine(struct world *world)
+{
+    const struct ware *machine = any_ware(world, WARE_MACHINE);
+    const struct node *found = world_chance(world, 20)
+                                   ? any_node(world)
+                                   : memory_cluster_node(world->cluster, machine->item.node_name);
+    if (found != NULL) {
+        struct node node = *found;
+        depot_link(world->depot, &node, &machine->item);
+        memory_cluster_put_node(world->cluster, &node);
+    }
+}
+
+/* As from a backup: a new uid, but the old records. */
+static void restore_node(struct world *world)
+{
+    const struct node *found = any_node(world);
+    if (found != NULL && repair_book_record(world, found).stage != STAGE_WAITING) {
+        struct node node = node_copy(&world->scratch, found);
+        node.uid = "";
+        node.taints = (struct taints){0};
+        memory_cluster_remove(world->cluster, KIND_NODE, node.name);
+        memory_cluster_put_node(world->cluster, &node);
+        world_reach(world, "nodes restored with another's record");
+    }
+}
+
+/* Not while a step down is under way. Nothing can keep the right Machine from being missed then. */
+static void meddle_with_fleet(struct world *world)
+{
+    const struct vector *machines = &world->depot->wares[WARE_MACHINE];
+    struct ware *deployment = any_ware(world, WARE_DEPLOYMENT);
+    bool calm = (int64_t)machines->count == deployment->item.replicas;
+    for (size_t i = 0; i < machines->count; i++) {
+        const struct item *machine = &((const struct ware *)machines->items[i])->item;
+        calm = calm && pairs_find(machine->annotations, DEPOT_DELETE_MACHINE) == NULL;
+    }
+    if (calm && world_chance(world, 50)) {
+        TRACE(world, "user: one more replica");
+        deployment->item.replicas++;
+        deployment->item.generation++;
+        world->book->replicas++;
+    } else if (calm) {
+        struct ware *machine = any_ware(world, WARE_MACHINE);
+        TRACE(world, "user: deletes Machine %s", machine->item.name);
+        depot_delete(world->depot, machine, 0);
+    }
+    depot_touch(world->depot, deployment);
+}
+
+static void populate(struct world *world)
+{
+    repair_book_open(world);
+    world->depot->page_size = world_chance(world, 30) ? 3 : 100;
+    if (world_chance(world, 30)) {
+        world->depot->machine_api = "cluster.x-k8s.io/v1beta1";
+    }
+    change_births(world);
+    for (size_t i = 0; i < 2 * memory_cluster_count(world->cluster, KIND_NODE); i++) {
+        schedule_pod(world);
+    }
+    for (size_t i = 1 + world_below(world, COUNT_OF(NAMES)); i-- > 0;) {
+        edit_policy(world, i);
+    }
+}
+
+static void disturb(struct world *world)
+{
+    static void (*const DEEDS[])(struct world *) = {
+        edit_any_policy, edit_any_policy, schedule_pod,   schedule_pod,      schedule_pod,
+        schedule_pod,    change_births,   flip_readiness, flip_readiness,    name_machine,
+        name_machine,    name_machine,    restore_node,   meddle_with_fleet,
+    };
+    WORLD_PICK(world, DEEDS)(world);
+}
+
+const struct aspect REPAIR_WORKLOAD = {
+    .populate = populate,
+    .disturb = disturb,
+    .weight = 35,
+    .milestones = {"nodes restored with another's record"},
+};
