@@ -3,8 +3,9 @@
 #include <unistd.h>
 
 #include "adapters/memory/discard.h"
+#include "core/remediation/repair/stages.h"
 
-/* The engine logs each change as done, with its reason. Here that would be untrue. */
+/* The engine logs each change and each step of a repair as done. Here that would be untrue. */
 static bool announces_change(const struct notice *notice)
 {
     for (size_t i = 0; i < NOTICE_FIELDS_MAX; i++) {
@@ -12,13 +13,18 @@ static bool announces_change(const struct notice *notice)
             return notice->level == LOG_INFO;
         }
     }
-    return false;
+    return notice->level == LOG_INFO && text_equal(notice->message, "repair");
 }
 
 static void write_notice(void *self, const struct notice *notice)
 {
-    const struct dry_run *dry_run = self;
-    if (!announces_change(notice)) {
+    struct dry_run *dry_run = self;
+    if (text_equal(notice->message, NOTICE_STEP_DUE)) {
+        struct notice rehearsed = *notice;
+        rehearsed.message = "would start repair";
+        struct log_port output = system_log_port(&dry_run->output);
+        output.write(output.self, &rehearsed);
+    } else if (!announces_change(notice)) {
         dry_run->log.write(dry_run->log.self, notice);
     }
 }

@@ -6,6 +6,7 @@
 #include "adapters/system/escape.h"
 #include "core/base/memory.h"
 #include "core/model/timestamp.h"
+#include "core/remediation/repair/stages.h"
 
 struct shown_status {
     char *subject;
@@ -182,6 +183,12 @@ void timeline_show_step(void *context, const struct input *input, struct instant
                    !effect->event.warning && text_equal(effect->event.action, "Repair")) {
             timeline_line(timeline, now.wall_ms, KIND_NODE, effect->event.regarding.name,
                           effect->event.reason);
+        } else if (effect->type == EFFECT_NOTICE &&
+                   text_equal(effect->notice.message, NOTICE_STEP_DUE)) {
+            const struct pair *fields = effect->notice.fields;
+            timeline_line(timeline, now.wall_ms, KIND_NODE, fields[0].value,
+                          arena_format(arena, NOTICE_STEP_DUE ": %s, by %s", fields[2].value,
+                                       fields[1].value));
         } else if (effect->type == EFFECT_NOTICE && effect->notice.level >= LOG_WARNING) {
             show_notice(timeline, now.wall_ms, &effect->notice);
         }

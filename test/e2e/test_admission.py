@@ -63,6 +63,10 @@ class Admission(ServingTest):
         eventually(lambda: self.try_create(careful).warnings, [])
         self.assertEqual(self.try_create(careful).status, 201)
 
+        careful["spec"]["remediations"]["drain"] = {}
+        [warning] = self.try_create(careful).warnings
+        self.assertIn("NoExecute evicts pods before the drain does", warning)
+
     def test_a_key_is_free_again_once_its_policy_is_gone(self):
         self.start_replica()
         self.cluster.create(policy("old"))

@@ -2,6 +2,7 @@
 
 from harness import CONDITION, KEY, NODES, POLICIES, ClusterTest, Options
 from harness import budget, eventually, main, matching, policy, reserve_port, stays
+from harness.objects import escalating_policy
 
 RBAC = "rbac.authorization.k8s.io"
 READER = "system:serviceaccount:default:reader"
@@ -111,6 +112,27 @@ class DryRun(ClusterTest):
         stays(lambda: changes(operator)[2:], [], seconds=6.5)
         proxy.heal()
         eventually(lambda: changes(operator)[2:], [(REMOVE, "m1")], timeout=60)
+        self.assert_it_only_read(operator)
+
+    def test_a_repair_is_said_to_start_and_goes_no_further(self):
+        template = {"apiVersion": "example.com/v1", "kind": "RebootTemplate",
+                    "namespace": "default", "name": "reboot"}
+        steps = {"drain": {}, "external": {"after": "0s", "templateRef": template},
+                 "replace": {"after": "0s"}}
+        for step, spec in steps.items():
+            self.cluster.add_node(step, sick=True, labels={"step": step})
+            built = escalating_policy(step, key=f"example.com/{step}", **{step: spec})
+            built["spec"]["nodeSelector"] = {"matchLabels": {"step": step}}
+            self.cluster.create(built)
+        operator = self.start_dry_run()
+
+        def started():
+            return sorted((line["node"], line["policy"], line["step"])
+                          for line in logged(operator, "would start repair"))
+
+        eventually(started, [(step, step, step) for step in steps])
+        stays(started, [(step, step, step) for step in steps], seconds=3)
+        self.assertNotIn("DrainStarted", [line["reason"] for line in logged(operator, "repair")])
         self.assert_it_only_read(operator)
 
 

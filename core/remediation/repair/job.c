@@ -96,7 +96,7 @@ void job_load(struct job *job, struct step *step, const char *text)
         job_mark_status_stale(job);
         set_message(job, has_tidings ? job->tidings.note : "");
         text_replace(&job->warned, NULL);
-        job->gives_up = false;
+        job->gives_up = job->said_due = false;
         job->unsure_since_ms = job->behind_since_ms = TIME_NEVER;
         job_wake(job);
     }

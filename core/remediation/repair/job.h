@@ -63,6 +63,7 @@ struct job {
     bool wants_patch; /* For either of these, in this tick. */
 
     char *message;
+    bool said_due; /* It has logged NOTICE_STEP_DUE in this stage. */
     bool gives_up; /* Undoing it has failed, and the engine was told to abandon such repairs. */
     char *warned;  /* The last warning given in this stage. */
 };

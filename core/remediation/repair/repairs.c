@@ -197,6 +197,17 @@ bool repairs_are_open(const struct remediation *remediation, const struct tracke
     return false;
 }
 
+bool repairs_are_quiet(const struct repairs *repairs, struct instant now)
+{
+    for (size_t i = 0; i < repairs->jobs.count; i++) {
+        if (now.monotonic_ms <
+            ((const struct job *)repairs->jobs.items[i])->errand.quiet_until_ms) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void repairs_describe(const struct remediation *remediation, const struct tracker *tracker,
                       size_t limit, struct arena *arena, struct status *status)
 {

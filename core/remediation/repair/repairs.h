@@ -43,6 +43,9 @@ struct tracker *repairs_tracker_of(const struct remediation *remediation, const 
 /* Whether anything that the policy began is still to be undone, or still to be looked for. */
 bool repairs_are_open(const struct remediation *remediation, const struct tracker *tracker);
 
+/* False while a call whose outcome is unknown might still land. */
+bool repairs_are_quiet(const struct repairs *repairs, struct instant now);
+
 /* NULL if the node has no job. */
 const struct job *repairs_job_of(const struct remediation *remediation,
                                  const struct node_record *node);

@@ -118,6 +118,7 @@ static const struct item *rival_of(const struct fleet *fleet, const struct item 
 void replica_take_back(struct job *job, const struct fleet *fleet, const struct item *leaver)
 {
     const struct item *rival = leaver != NULL ? rival_of(fleet, leaver) : NULL;
+    bool stays = leaver != NULL && !item_is_deleting(leaver);
     if (rival != NULL && !item_is_deleting(rival)) {
         job_block(
             job,
@@ -127,7 +128,11 @@ void replica_take_back(struct job *job, const struct fleet *fleet, const struct 
     } else if (rival != NULL) {
         job_rest(job, POLL_SOON_MS, "waiting for Machine %s to go before %s is scaled back",
                  rival->name, fleet->title);
-    } else if (leaver != NULL && !item_is_deleting(leaver) && !machine_is_marked(leaver)) {
+    } else if (stays && (int64_t)fleet->machines.count < fleet->deployment->replicas) {
+        /* The step down would cancel a Machine that is yet to be made, and remove none. */
+        job_rest(job, POLL_SOON_MS,
+                 "waiting for %s to have all its Machines before it is scaled back", fleet->title);
+    } else if (stays && !machine_is_marked(leaver)) {
         set_mark(job, fleet, leaver, OUR_MARK);
     } else {
         patch_deployment(job, fleet, fleet->deployment->replicas - 1, NULL);

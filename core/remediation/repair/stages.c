@@ -21,18 +21,26 @@ static void begin(struct job *job, bool drained)
     const struct policy *policy = job_policy(job);
     void (*start)(struct job *) = begin_drain;
     const char *what = "the drain";
+    const char *step = "drain";
     int64_t after_ms = policy->drain.after_ms;
     if (policy->replace.present) { /* Its drain waits for the replacement. */
         start = replace_begin;
         what = "the replacement";
+        step = "replace";
         after_ms = policy->replace.after_ms;
     } else if (drained || !policy->drain.present) {
         start = external_begin;
         what = "the external repair";
+        step = "external";
         after_ms = policy->external.after_ms;
     }
     if (!job_is_clear(job) || !job_is_due(job, after_ms, what)) {
         return;
+    }
+    if (job->has_room && !job->said_due) {
+        job->said_due = true;
+        STEP_LOG(job->step, LOG_INFO, NOTICE_STEP_DUE, {"node", job->node_name},
+                 {"policy", tracker_name(job->tracker)}, {"step", step});
     }
     if (job->has_room) {
         start(job);

@@ -3,5 +3,8 @@
 
 #include "core/remediation/repair/job.h"
 
+/* Logged before any call is made, so a preview gets this far. Its fields: node, policy, step. */
+#define NOTICE_STEP_DUE "repair step is due"
+
 /* Takes the job as far as the answers that it has allow. */
 void stages_run(struct job *job);
