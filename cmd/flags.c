@@ -102,15 +102,18 @@ static bool parse_flag(struct parser *parser, const char *argument, struct error
     const char *value = argument[length] == '=' ? argument + length + 1 : NULL;
     void *field = NULL;
     const struct flag *flag = find(parser, typed + (typed[1] == '-' ? 2 : 1), &field);
+    if (flag == NULL && argument[1] != '-') { /* kubectl's "-ojson" */
+        flag = find(parser, arena_text_sized(parser->arena, argument + 1, 1), &field);
+        flag = flag != NULL && flag->type == FLAG_CHOICE ? flag : NULL;
+        value = argument + 2;
+    }
     if (flag == NULL) {
         return error_set(error, "unknown flag %s", typed);
     }
     if (value == NULL && flag->type == FLAG_BOOL) {
-        /* Go would read "--yes false" as yes. */
-        if (text_equal(peek(parser), "true") || text_equal(peek(parser), "false")) {
-            return error_set(error, "write %s=%s, without a space", typed, peek(parser));
-        }
-        value = "true";
+        /* Go would read "--yes false" as yes. Any other word is the next argument. */
+        bool is_spelt_out = text_equal(peek(parser), "true") || text_equal(peek(parser), "false");
+        value = is_spelt_out ? NULL : "true";
     }
     if (value == NULL) {
         value = peek(parser);

@@ -80,6 +80,7 @@ Test(flags, one_dash_or_two_and_equals_or_a_space)
     }
     cr_assert_str_eq(parsed("nw run --name=")->name, "");
     cr_assert_str_eq(parsed("nw run -o json")->output, "json");
+    cr_assert_str_eq(parsed("nw run -ojson")->output, "json");
     cr_assert_eq(parsed("nw run --limit 100")->limit, 100);
 }
 
@@ -96,6 +97,7 @@ Test(flags, booleans_are_spelt_as_in_go)
     cr_assert(parsed("nw run -yes=1")->yes);
     cr_assert_not(parsed("nw run --secure=False")->secure);
     cr_assert_not(parsed("nw run --yes --yes=0")->yes);
+    cr_assert_not(parsed("nw run --yes false")->yes);
 }
 
 Test(flags, an_operand_may_stand_anywhere)
@@ -156,7 +158,7 @@ Test(flags, a_mistake_is_named)
         {"nw run --limit 18446744073709551617", "from 0 to 100"},
         {"nw run --limit 5x", "from 0 to 100"},
         {"nw run --yes=no", "neither true nor false"},
-        {"nw explain --yes false", "write --yes=false"},
+        {"nw run -fancy", "unknown flag -fancy"},
         {"nw run extra", "unexpected argument \"extra\""},
         {"nw explain", "explain needs a NODE"},
         {"nw explain a b", "unexpected argument \"b\""},
