@@ -80,7 +80,7 @@ static const struct node *put_node(struct scene *scene, const struct node *node)
     struct entry *entry = sight(&scene->kinds[KIND_NODE], node->name);
     const struct node *before = entry->node;
     scene->replaced_node = before;
-    entry->node = packed_node_new(&scene->strings, node);
+    entry->node = packed_node_new(&scene->blocks, &scene->strings, node);
     return before != NULL && text_equal(before->uid, node->uid) ? before : NULL;
 }
 

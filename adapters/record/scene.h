@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/intern.h"
+#include "core/base/slab.h"
 #include "core/step/input.h"
 
 /* What one input changed. It lasts until the next. */
@@ -21,6 +22,7 @@ struct scene {
         bool listing;
     } kinds[KIND_COUNT];
     struct intern_pool strings;
+    struct slab_pool blocks;
 
     struct arena arena;
     const struct node *replaced_node;

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "core/base/memory.h"
-
 struct packed_node {
     size_t references;
     struct node node;
@@ -58,8 +56,12 @@ static void release_text(struct intern_pool *strings, const char **text)
     intern_release(strings, *text);
 }
 
-const struct node *packed_node_new(struct intern_pool *strings, const struct node *node)
+const struct node *packed_node_new(struct slab_pool *blocks, struct intern_pool *strings,
+                                   const struct node *node)
 {
+#ifdef __SANITIZE_ADDRESS__
+    blocks->solitary = true;
+#endif
     size_t labels = node->labels.count * sizeof *node->labels.items;
     size_t annotations = node->annotations.count * sizeof *node->annotations.items;
     size_t taints = node->taints.count * sizeof *node->taints.items;
@@ -67,8 +69,8 @@ const struct node *packed_node_new(struct intern_pool *strings, const struct nod
     size_t uid = strlen(node->uid) + 1;
     size_t provider_id = strlen(node->provider_id) + 1;
 
-    struct packed_node *block =
-        memory_new(sizeof *block + labels + annotations + taints + conditions + uid + provider_id);
+    struct packed_node *block = slab_take(blocks, sizeof *block + labels + annotations + taints +
+                                                      conditions + uid + provider_id);
     char *cursor = (char *)(block + 1);
     block->references = 1;
     block->node = *node;
@@ -94,6 +96,6 @@ void packed_node_release(struct intern_pool *strings, const struct node *node)
     struct packed_node *block = block_of(node);
     if (--block->references == 0) {
         each_interned(strings, &block->node, release_text);
-        free(block);
+        slab_give_back(block);
     }
 }

@@ -38,7 +38,7 @@ struct node_record *node_store_find(const struct node_store *store, const char *
 struct node_record *node_store_add(struct node_store *store, const struct node *node)
 {
     struct node_record *record = memory_new(sizeof *record);
-    record->node = packed_node_new(&store->strings, node);
+    record->node = packed_node_new(&store->blocks, &store->strings, node);
     record->version = text_copy(node->version);
     record->slot = store->free_slots.count > 0 ? store->free_slots.items[--store->free_slots.count]
                                                : (uint32_t)store->records.count;
@@ -65,7 +65,7 @@ const struct node *node_store_replace(struct node_store *store, struct node_reco
                                       const struct node *node)
 {
     const struct node *before = record->node;
-    record->node = packed_node_new(&store->strings, node);
+    record->node = packed_node_new(&store->blocks, &store->strings, node);
     assert(record->node->name == before->name);
     return before;
 }

@@ -3,6 +3,7 @@
 
 #include "core/base/intern.h"
 #include "core/base/sieve.h"
+#include "core/base/slab.h"
 #include "core/base/vector.h"
 #include "core/model/node.h"
 
@@ -19,7 +20,8 @@ struct node_store {
     struct vector records; /* In order of name. */
     struct map by_name;
     struct intern_pool strings;
-    struct map kept_keys; /* Annotations that are kept on request. The set only grows. */
+    struct slab_pool blocks; /* Of the nodes, all of which grow when a NodeConfig is rolled out. */
+    struct map kept_keys;    /* Annotations that are kept on request. The set only grows. */
     struct arena kept_arena;
     struct sieve dropped_keys; /* Spares a new list for an annotation that no node has had. */
     struct {

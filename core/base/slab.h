@@ -1,0 +1,23 @@
+/* Blocks of one size kept side by side, so that when all of a kind grow, the room that they leave
+ * is whole again. Among malloc's other blocks they would leave holes too small for what replaces
+ * them.
+ */
+#pragma once
+
+#include "core/base/contract.h"
+
+enum {
+    SLAB_STEP_BYTES = 16,
+    SLAB_SIZES = 128, /* A larger block gets a slab to itself. */
+};
+
+/* Zeroed, it is empty and ready. It must not move, and needs no release once its blocks are gone.
+ */
+struct slab_pool {
+    struct slab *with_room[SLAB_SIZES];
+    bool solitary; /* Every block gets a slab to itself, where a sanitizer can watch over it. */
+};
+
+/* Not zeroed. Aligned for pointers and 64-bit numbers. */
+void *slab_take(struct slab_pool *pool, size_t bytes) __attribute__((returns_nonnull));
+void slab_give_back(void *block);
