@@ -180,7 +180,8 @@ bool engine_is_settled(const struct engine *engine)
             return false;
         }
     }
-    return engine->step.unanswered == 0 && engine->writer.in_doubt == 0;
+    return engine->step.unanswered == 0 && engine->writer.in_doubt == 0 &&
+           repairs_are_quiet(&engine->remediation.repairs, engine->step.now);
 }
 
 bool engine_reads_annotation(const struct engine *engine, const char *key)
