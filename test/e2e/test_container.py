@@ -7,7 +7,8 @@ import tempfile
 from pathlib import Path
 
 from harness import (NAMESPACE, ClusterTest, Process, eventually, main, node_warden, policy,
-                     run_warden)
+                     reserve_port, run_warden)
+from harness.serving import fetch
 
 USER = 65532
 SECRETS = f"/api/v1/namespaces/{NAMESPACE}/secrets"
@@ -84,6 +85,26 @@ class Container(ClusterTest):
         self.assertEqual(pod.stop(), 0)
         self.assertNotIn(first, pod.output())
         self.assertNotIn(second, pod.output())
+
+    def test_the_deployments_own_arguments_bring_up_all_three_servers_there(self):
+        deployment = self.cluster.items(f"/apis/apps/v1/namespaces/{NAMESPACE}/deployments")[0]
+        container = deployment["spec"]["template"]["spec"]["containers"][0]
+        ports = {name: reserve_port() for name in ("health-probe", "metrics", "webhook")}
+        root = self.make_root()
+        token = self.project(root, "served")
+        pod = self.start_in(root, *container["args"], *(
+            f"--{name}-bind-address=127.0.0.1:{port}" for name, port in ports.items()))
+        for probe in ("readinessProbe", "livenessProbe"):
+            path = container[probe]["httpGet"]["path"]
+            eventually(lambda path=path: pod.check_running() or fetch(ports["health-probe"], path),
+                       (200, "ok\n"))
+        review = fetch(ports["webhook"], "/validate-pods", secure=True, body=b"{}")
+        self.assertIn("not an AdmissionReview", review.text)
+        for bearer, status in ((token, 403), (self.plane.admin_token, 200)):
+            scrape = fetch(ports["metrics"], "/metrics", secure=True,
+                           headers={"Authorization": f"Bearer {bearer}"})
+            self.assertEqual(scrape.status, status)
+        self.assertEqual(pod.stop(), 0)
 
     def test_closed_or_unread_streams_do_not_stop_it(self):
         self.cluster.add_nodes(2)

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "adapters/http/object_hook.h"
+#include "adapters/http/placement_hooks.h"
 #include "adapters/http/snapshot_shelf.h"
 #include "adapters/memory/discard.h"
 #include "adapters/metrics/registry.h"
@@ -15,15 +16,25 @@
 #include "test/support/review_fixtures.h"
 
 enum {
+    POLICY_CLIENTS = 4, /* The others ask about pods. */
     CLIENTS = 6,
     REVIEWS_EACH = 60,
     REVIEWS_A_CONNECTION = 10
 };
 
+static const char PLACEMENT[] = "{\"metadata\":{\"name\":\"pool\"},"
+                                "\"spec\":{\"nodeSelector\":{\"enforce\":{\"pool\":\"a\"}}}}";
+
+static const char POD_REVIEW[] =
+    "{\"apiVersion\":\"admission.k8s.io/v1\",\"kind\":\"AdmissionReview\",\"request\":{\"uid\":"
+    "\"u\",\"kind\":{\"kind\":\"Pod\"},\"namespace\":\"n\",\"operation\":\"CREATE\",\"object\":{}}"
+    "}";
+
 struct client {
     pthread_t thread;
     const char *url;
     const char *review;
+    const char *denial;
     atomic_int *finished;
     int denials;
 };
@@ -52,15 +63,24 @@ static void *ask(void *argument)
         buffer_truncate(&answer, 0);
         curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, (long)(i % REVIEWS_A_CONNECTION == 0));
         client->denials += curl_easy_perform(curl) == CURLE_OK &&
-                           strstr(buffer_text(&answer), "already used") != NULL;
+                           strstr(buffer_text(&answer), client->denial) != NULL;
     }
     curl_easy_cleanup(curl);
     atomic_fetch_add(client->finished, 1);
     return NULL;
 }
 
-/* Replaces a node and the policy that owns the key "k", so that only snapshots keep the old ones.
- */
+static void replace_object(struct engine *engine, enum kind kind, const char *json, unsigned turn)
+{
+    struct object *object = fixture_object(kind, json);
+    object->version = arena_format(&object->arena, "%u", turn);
+    object->generation = turn;
+    fixture_feed(engine,
+                 (struct input){.type = INPUT_UPSERT_OBJECT, .kind = kind, .object = object});
+    object_release(object);
+}
+
+/* Replaces a node and both policies, so that only snapshots keep the old ones. */
 static void churn(struct engine *engine, unsigned turn)
 {
     CLEANUP(arena_fini) struct arena arena = {0};
@@ -69,13 +89,9 @@ static void churn(struct engine *engine, unsigned turn)
     struct node node = {"n1", "uid", version, "", .labels = {&label, 1}};
     fixture_feed(engine, (struct input){.type = INPUT_UPSERT_NODE, .node = &node});
 
-    struct object *object =
-        fixture_object(KIND_POLICY, fixture_policy_json(&arena, "owner", "k", "NoSchedule", ""));
-    object->version = arena_text(&object->arena, version);
-    object->generation = turn;
-    fixture_feed(
-        engine, (struct input){.type = INPUT_UPSERT_OBJECT, .kind = KIND_POLICY, .object = object});
-    object_release(object);
+    replace_object(engine, KIND_POLICY, fixture_policy_json(&arena, "owner", "k", "NoSchedule", ""),
+                   turn);
+    replace_object(engine, KIND_PLACEMENT, PLACEMENT, turn);
 }
 
 struct rig {
@@ -85,6 +101,7 @@ struct rig {
     struct metrics_registry *registry;
     struct tls_identity *identity;
     struct pem_pair pairs[2];
+    struct placement_hooks placement;
     struct http_server *server;
     struct buffer scrape;
     unsigned turns;
@@ -118,6 +135,9 @@ static void rig_init(struct rig *rig)
                                           .keep_alive = true, .log = discard_log_port()};
     object_hooks_route(snapshot_shelf_port(rig->shelf), metrics_registry_port(rig->registry),
                        options.log, &rig->arena, &options.routes);
+    placement_hooks_init(&rig->placement, snapshot_shelf_port(rig->shelf),
+                         metrics_registry_port(rig->registry), options.log);
+    *ARENA_APPEND(&rig->arena, &options.routes) = admission_hook_route(&rig->placement.validate);
     struct error error;
     rig->server = http_server_new(&options, &error);
     cr_assert_not_null(rig->server, "%s", error.message);
@@ -126,6 +146,7 @@ static void rig_init(struct rig *rig)
 static void rig_fini(struct rig *rig)
 {
     http_server_free(rig->server);
+    placement_hooks_fini(&rig->placement);
     tls_identity_free(rig->identity);
     metrics_registry_free(rig->registry);
     snapshot_shelf_free(rig->shelf);
@@ -143,12 +164,15 @@ Test(webhook, every_review_is_answered_while_snapshots_and_certificates_are_swap
     atomic_int finished = 0;
     struct client clients[CLIENTS];
     for (size_t i = 0; i < CLIENTS; i++) {
+        bool of_pods = i >= POLICY_CLIENTS;
+        const char *rival =
+            fixture_policy_json(arena, "rival", i % 2 ? "k" : "free", "NoSchedule", "");
         clients[i] = (struct client){
-            .url = arena_format(arena, "https://127.0.0.1:%d" POLICY_HOOK_PATH "?timeout=5s",
-                                http_server_port(rig.server)),
-            .review = fixture_review_json(
-                arena, fixture_policy_json(arena, "rival", i % 2 ? "k" : "free", "NoSchedule", ""),
-                NULL),
+            .url = arena_format(arena, "https://127.0.0.1:%d%s?timeout=5s",
+                                http_server_port(rig.server),
+                                of_pods ? "/validate-pods" : POLICY_HOOK_PATH),
+            .review = of_pods ? POD_REVIEW : fixture_review_json(arena, rival, NULL),
+            .denial = of_pods ? "must have pool=a" : "already used",
             .finished = &finished,
         };
         cr_assert_eq(pthread_create(&clients[i].thread, NULL, ask, &clients[i]), 0);
@@ -158,11 +182,11 @@ Test(webhook, every_review_is_answered_while_snapshots_and_certificates_are_swap
     }
     for (size_t i = 0; i < CLIENTS; i++) {
         pthread_join(clients[i].thread, NULL);
-        cr_expect_eq(clients[i].denials, i % 2 ? REVIEWS_EACH : 0);
+        cr_expect_eq(clients[i].denials, i % 2 || i >= POLICY_CLIENTS ? REVIEWS_EACH : 0);
     }
     swap_everything(&rig);
     const char *allowed =
-        arena_format(arena, "policy\",result=\"allowed\"} %d\n", CLIENTS / 2 * REVIEWS_EACH);
+        arena_format(arena, "policy\",result=\"allowed\"} %d\n", POLICY_CLIENTS / 2 * REVIEWS_EACH);
     cr_expect_not_null(strstr(rig.scrape.bytes, allowed), "%s", rig.scrape.bytes);
     cr_expect_gt(rig.turns, 4);
     rig_fini(&rig);
