@@ -1,0 +1,71 @@
+"""The base install grants exactly what the operator uses, going by the API server's audit log."""
+
+from harness import OPERATOR_USER, Options, budget, eventually, main, policy
+from harness.configs import config
+from harness.placement import placement
+from harness.serving import OWN_CERTIFICATE, ServingTest, fetch
+
+RBAC = "/apis/rbac.authorization.k8s.io/v1"
+
+
+class Rights(ServingTest):
+    options = Options(webhooks=True, audit=True)
+
+    def granted(self):
+        """As (API group, resource, verb), by every role that is bound to the ServiceAccount."""
+        account = OPERATOR_USER.rsplit(":", 1)[1]
+        bindings = [
+            *self.cluster.items(f"{RBAC}/rolebindings"),
+            *self.cluster.items(f"{RBAC}/clusterrolebindings"),
+        ]
+        rights = set()
+        for binding in bindings:
+            if any(subject["name"] == account for subject in binding.get("subjects", [])):
+                role = binding["roleRef"]
+                where = (
+                    f"namespaces/{binding['metadata']['namespace']}/roles"
+                    if role["kind"] == "Role"
+                    else "clusterroles"
+                )
+                for rule in self.cluster.get(f"{RBAC}/{where}/{role['name']}")["rules"]:
+                    rights |= {
+                        (group, resource, verb)
+                        for group in rule["apiGroups"]
+                        for resource in rule["resources"]
+                        for verb in rule["verbs"]
+                    }
+        return rights
+
+    def used(self):
+        rights = set()
+        for entry in self.plane.audit_log():
+            target = entry["objectRef"]
+            resource = "/".join(filter(None, [target["resource"], target.get("subresource")]))
+            rights.add((target.get("apiGroup", ""), resource, entry["verb"]))
+        return rights
+
+    def test_every_right_is_used(self):
+        replica = self.launch_replica(
+            OWN_CERTIFICATE, "--leader-elect", "--metrics-secure", "--webhook-cert-lifetime=18s"
+        )
+        self.put_in_service(replica)
+        self.cluster.add_node("n1", sick=True)
+        self.cluster.create_all(
+            [policy("p"), budget("b"), config("c", "n1", labels={"a": "b"}), placement("pp")]
+        )
+        fetch(
+            replica.metrics_port,
+            "/metrics",
+            secure=True,
+            headers={"Authorization": f"Bearer {self.plane.admin_token}"},
+        )
+
+        granted = self.granted()
+        self.assertIn(("", "nodes", "patch"), granted)
+        eventually(lambda: granted - self.used(), set(), timeout=90, what="needless rights")
+        # It asks for namespaces once a placement policy exists; that right is the component's.
+        self.assertEqual(self.used() - granted, {("", "namespaces", "list")})
+
+
+if __name__ == "__main__":
+    main()
