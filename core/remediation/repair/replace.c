@@ -230,16 +230,14 @@ void replace_cool(struct job *job)
 {
     int64_t until_ms = job->record.since_ms + job->record.pause_ms;
     int64_t now_ms = job->step->now.wall_ms;
-    if (job->standing == STANDING_OVER ||
+    /* Without its taint it would keep the room that the node tainted in its place needs. */
+    if (job->standing == STANDING_OVER || (now_ms >= until_ms && job_has_lost_taint(job)) ||
         (job->tracker->role == ROLE_ACTIVE && !job_policy(job)->replace.present) ||
         job->record.failures == 0) {
         job_finish(job);
     } else if (now_ms < until_ms) {
         job_rest(job, until_ms - now_ms, "attempt %d of %d starts at %s",
                  (int)job->record.failures + 1, ATTEMPTS_MAX, timestamp_format(until_ms, 0).text);
-    } else if (job_has_lost_taint(job)) {
-        job_finish(
-            job); /* Or it would keep the room that the node now tainted in its place needs. */
     } else if (job_is_clear(job)) {
         replace_begin(job);
     }
