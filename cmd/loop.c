@@ -28,6 +28,7 @@ struct loop {
     enum phase phase;
     int64_t phase_until_ms;
     int64_t lead_until_ms; /* As the engine was last told. */
+    bool lead_told;
     bool was_leader;
 };
 
@@ -98,8 +99,13 @@ static void step(struct loop *loop, const struct input *input)
 
 static void pass_on_lead(struct loop *loop)
 {
+    /* The engine's first step lists everything, and so does gaining the lead. One will do. */
+    if (loop->election != NULL && election_is_opening(loop->election)) {
+        return;
+    }
     int64_t until_ms = loop->election != NULL ? election_lead_until_ms(loop->election) : TIME_NEVER;
-    if (until_ms != loop->lead_until_ms || loop->phase == PHASE_STARTING) {
+    if (until_ms != loop->lead_until_ms || !loop->lead_told) {
+        loop->lead_told = true;
         loop->lead_until_ms = until_ms;
         step(loop, &(struct input){.type = INPUT_LEAD, .lead_until_ms = until_ms});
     }

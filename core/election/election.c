@@ -18,6 +18,7 @@ struct election {
     struct election_options options;
     struct random random;
     enum intention intention;
+    bool opening;
 
     struct lease lease; /* As last seen. Its version is "" if there is none. */
     struct arena strings;
@@ -39,6 +40,7 @@ struct election *election_new(const struct election_options *options)
     election->random.state = options->seed;
     election->lease = (struct lease){options->namespace,        ELECTION_LEASE_NAME,     "", "",
                                      .acquired_ms = TIME_UNSET, .renewed_ms = TIME_UNSET};
+    election->opening = true;
     election->next_ms = INT64_MIN;
     election->lead_until_ms = INT64_MIN;
     return election;
@@ -163,6 +165,7 @@ void election_on_reply(struct election *election, const struct reply *reply, str
         election->lead_until_ms = election->sent_ms + RENEW_DEADLINE_MS;
     }
     election->next_ms = next_request_ms(election, reply, now.monotonic_ms);
+    election->opening &= reply->type == REQUEST_GET_LEASE && may_claim(election, now.monotonic_ms);
 }
 
 int64_t election_deadline_ms(const struct election *election)
@@ -174,6 +177,11 @@ int64_t election_deadline_ms(const struct election *election)
 int64_t election_lead_until_ms(const struct election *election)
 {
     return election->lead_until_ms;
+}
+
+bool election_is_opening(const struct election *election)
+{
+    return election->opening;
 }
 
 void election_resign(struct election *election)

@@ -32,6 +32,9 @@ int64_t election_deadline_ms(const struct election *election);
 /* The monotonic time until which this process may write; in the past if it does not lead. */
 int64_t election_lead_until_ms(const struct election *election);
 
+/* Whether the first attempt to take the lead is still under way. It is two requests at most. */
+bool election_is_opening(const struct election *election);
+
 /* Stops writing, and hands the Lease over at once. Only when no write can still land. */
 void election_resign(struct election *election);
 bool election_has_resigned(const struct election *election);

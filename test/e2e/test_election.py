@@ -62,6 +62,13 @@ class Election(ClusterTest):
         self.assertEqual((spec["holderIdentity"], spec["leaseTransitions"]), (successor, 1))
         return seconds
 
+    def test_a_leader_that_starts_lists_the_nodes_once(self):
+        proxy = self.start_proxy()
+        proxy.delay(matching("GET", "/leases/"), 0.5, times=1)
+        self.start_operator("--leader-elect", via=proxy.url)
+        eventually(lambda: self.cluster.reason("p"), "NoRemediation")
+        self.assertEqual(len(proxy.requests("GET", "/api/v1/nodes")), 1)
+
     def test_takeover_after_a_clean_stop(self):
         self.assertLess(self.time_takeover("SIGTERM", signal.SIGTERM), 5)
 
