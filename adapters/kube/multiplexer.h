@@ -1,9 +1,15 @@
 /* Runs many transfers on one thread, and carries what they bring to the loop. */
 #pragma once
 
+#include <sys/epoll.h>
+
 #include "adapters/kube/transfer.h"
 #include "core/base/random.h"
 #include "ports/cluster.h"
+
+enum {
+    MULTIPLEXER_READY_MAX = 64 /* More sockets than are ever open. */
+};
 
 struct multiplexer {
     struct kube_client *client;
@@ -13,6 +19,9 @@ struct multiplexer {
 
     CURLM *multi;
     int wake_descriptor;
+    int epoll_descriptor;
+    struct epoll_event ready[MULTIPLEXER_READY_MAX]; /* As the last poll found them. */
+    size_t ready_count;
 };
 
 void multiplexer_init(struct multiplexer *multiplexer, struct kube_client *client);
@@ -27,7 +36,7 @@ void multiplexer_remove(struct multiplexer *multiplexer, struct transfer *transf
  */
 bool multiplexer_poll(struct multiplexer *multiplexer, int64_t timeout_ms);
 
-/* Moves each transfer as far as it goes without waiting. */
+/* Moves the transfers that the last poll found ready, and those with a timer that is due. */
 void multiplexer_perform(struct multiplexer *multiplexer);
 
 void multiplexer_deliver(struct multiplexer *multiplexer, struct input input);
