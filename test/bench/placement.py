@@ -1,24 +1,18 @@
 """Reviews a second of a 4 KB pod, over TLS, with one policy and with 200 on 5,000 namespaces.
 
-    ninja -C build node-warden bench_reviews && python3 test/bench/placement.py
-
 The load runs on the same machine, on 16 connections. The two servers take turns, so that noise
 falls on both, and each figure is the median of three rounds. The first round also pays for
 each namespace's first review, which tries every policy; later ones look the result up.
 """
 
 import json
-import os
 import statistics
 import subprocess
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-
-from harness import Json, node_warden, pod  # noqa: E402
-from harness.placement import Standalone, placement, review  # noqa: E402
+from harness import Json, node_warden, pod
+from harness.placement import Standalone, placement, review
 
 ROUNDS, SECONDS, POD_BYTES = 3, 1.5, 4096
 POOL = {"key": "pool", "operator": "Equal", "value": "prod", "effect": "NoSchedule"}
@@ -52,14 +46,9 @@ def sample_review(placed: bool) -> str:
     return json.dumps(review(item), separators=(",", ":"))
 
 
-def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def measure(server: Standalone, path: str, namespaces: int) -> Figures:
     mutating = path == "/mutate-pods"
-    before = cpu_seconds(server.process.pid)
+    before = server.process.cpu_seconds()
     output = subprocess.run(
         [Path(node_warden()).parent / "test/bench_reviews",
          f"https://127.0.0.1:{server.port}{path}", server.authority.certificate,
@@ -67,12 +56,11 @@ def measure(server: Standalone, path: str, namespaces: int) -> Figures:
          '"patch":' if mutating else '"allowed":true'],
         check=True, stdout=subprocess.PIPE, text=True).stdout
     reviews, seconds, p50, p99 = map(float, output.split())
-    spent = cpu_seconds(server.process.pid) - before
+    spent = server.process.cpu_seconds() - before
     return Figures(reviews / seconds, p50, p99, spent / reviews * 1e6)
 
 
 def main() -> None:
-    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f} before the start")
     print("hook            policies  namespaces  reviews/s  p50 ms  p99 ms  server CPU us")
     with Standalone(policies(1)) as small, Standalone(policies(200)) as large:
         cases = [(small, 1, 1), (large, 200, 5000)]

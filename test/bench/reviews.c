@@ -115,7 +115,7 @@ static int compare_doubles(const void *a, const void *b)
 
 int main(int count, char **arguments)
 {
-    require(count == 7, &(struct error){"run test/bench/placement.py instead"});
+    require(count == 7, &(struct error){"run make bench ONLY=placement instead"});
     (void)curl_global_init(CURL_GLOBAL_DEFAULT);
     static struct load load;
     load.multi = curl_multi_init();

@@ -1,7 +1,5 @@
 """What rolling one NodeConfig out to every node costs, on a real API server and etcd.
 
-    make && python3 test/bench/rollout.py [NODES]
-
 The config sets a label, an annotation and a taint on 5,000 nodes of about 10 KB. Writes are counted
 in the API server's audit log. Other nodes fall sick one at a time, first with the operator idle and
 then during the rollout: a delay runs from the reply to that report until a watch shows the taint.
@@ -10,26 +8,15 @@ Memory is the operator's resident set.
 
 import os
 import statistics
-import sys
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-
-from harness import KEY, NODES, ControlPlane, Json, Operator, Options  # noqa: E402
-from harness import eventually, node, policy  # noqa: E402
-from harness.configs import CONFIGS, config  # noqa: E402
+from fleet import populate
+from harness import KEY, NODES, ControlPlane, Json, Operator, Options
+from harness import eventually, policy
+from harness.configs import CONFIGS, config
 
 PROBES, IDLE_PROBES, QUIET_SECONDS, PATIENCE_SECONDS = 60, 10, 20, 1200
-
-
-def worker(index: int) -> Json:
-    labels = {f"example.com/trait-{k}": f"value-{index % (k + 1)}" for k in range(14)}
-    item = node(f"worker-{index:05}", labels=labels, annotations={"example.com/id": str(index)})
-    item["status"]["images"] = [
-        {"names": [f"example.com/app-{k}@sha256:{k:064}", f"example.com/app-{k}:v1"],
-         "sizeBytes": 10**7 + k} for k in range(50)]
-    return item
 
 
 def memory_mib(operator: Operator, field: str) -> float:
@@ -67,7 +54,7 @@ def measure(plane: ControlPlane, operator: Operator, count: int, probes: list[st
     before_mib = memory_mib(operator, "VmRSS")
 
     start = time.monotonic()
-    cluster.create(config("c", r"worker-\d+", labels={"example.com/tier": "gold"},
+    cluster.create(config("c", r"worker-.+", labels={"example.com/tier": "gold"},
                           annotations={"example.com/owner": "platform"},
                           taints=[{"key": "example.com/pool", "effect": "NoSchedule"}]))
     busy = []
@@ -95,9 +82,8 @@ def measure(plane: ControlPlane, operator: Operator, count: int, probes: list[st
 
 
 def main() -> None:
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 5000
     with ControlPlane(Options(audit=True)) as plane:
-        plane.cluster.create_all(map(worker, range(count)))
+        count = len(populate(plane.cluster, 5000))
         probes = plane.cluster.add_nodes(IDLE_PROBES + PROBES, prefix="probe-")
         plane.cluster.create(policy("p"))
         operator = Operator(plane)

@@ -7,7 +7,7 @@ import queue
 import socket
 import ssl
 import threading
-from typing import Any, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 Json = dict[str, Any]
 
@@ -99,13 +99,14 @@ class Api:
     def delete(self, path: str) -> Any:
         return self.call("DELETE", path)
 
-    def watch(self, path: str) -> "Watch":
-        """Records every change to a collection from now on. Use it in a `with`."""
+    def watch(self, path: str, observer: Callable[[Json], None] | None = None) -> "Watch":
+        """Records every change to a collection from now on, or else shows each changed object to
+        `observer`, on another thread. Use it in a `with`."""
         version = self.get(with_query(path, "limit=1"))["metadata"]["resourceVersion"]
         connection = self._connect(timeout=None)
         connection.request("GET", with_query(path, f"watch=1&resourceVersion={version}"),
                            headers=self._headers)
-        return Watch(path, connection)
+        return Watch(path, connection, observer)
 
     def _connect(self, timeout: float | None) -> http.client.HTTPSConnection:
         return http.client.HTTPSConnection("127.0.0.1", self._port, context=self._tls,
@@ -115,8 +116,10 @@ class Api:
 class Watch:
     """Leaving the `with` fails if the watch broke, since it may then have missed something."""
 
-    def __init__(self, path: str, connection: http.client.HTTPSConnection) -> None:
+    def __init__(self, path: str, connection: http.client.HTTPSConnection,
+                 observer: Callable[[Json], None] | None) -> None:
         self._connection = connection
+        self._observer = observer
         self._response = connection.getresponse()
         if self._response.status != 200:
             reply = Reply(self._response.status, self._response.read().decode(), [])
@@ -148,4 +151,7 @@ class Watch:
         with contextlib.suppress(OSError, ValueError, http.client.HTTPException):
             for line in self._response:
                 event = json.loads(line)
-                self._events.append((event["type"], event["object"]))
+                if self._observer:
+                    self._observer(event["object"])
+                else:
+                    self._events.append((event["type"], event["object"]))

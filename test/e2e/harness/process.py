@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Mapping, Sequence
@@ -44,6 +45,15 @@ class Process:
     def check_running(self) -> None:
         if not self.running():
             raise AssertionError(f"exited with {self._child.returncode}\n{self.tail()}")
+
+    def cpu_seconds(self) -> float:
+        """Of all its threads, past and present."""
+        return time.clock_gettime(~self.pid << 3 | 2)  # What clock_getcpuclockid(3) returns.
+
+    def peak_memory_mib(self) -> float:
+        """The largest resident set so far."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
     def output(self) -> str:
         return self.log_path.read_text(errors="replace")
