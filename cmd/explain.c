@@ -28,7 +28,9 @@ static struct engine *engine_new_onlooker(const struct plan_input *input)
         memory_cluster_list(input->rehearsal.cluster, kind,
                             (struct input_sink){&onlooker, show_input});
     }
-    show_input(&onlooker, &(struct input){.type = INPUT_TICK});
+    do {
+        show_input(&onlooker, &(struct input){.type = INPUT_TICK});
+    } while (engine_deadline_ms(onlooker.engine, onlooker.now) <= onlooker.now.monotonic_ms);
     return onlooker.engine;
 }
 

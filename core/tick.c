@@ -113,7 +113,8 @@ static void tick_configs(struct engine *engine)
         nodeconfig_set_policy_keys(&engine->nodeconfig, keys);
     }
     nodeconfig_tick(&engine->nodeconfig, &engine->step,
-                    sees_all_configs(engine) && !engine->step.doubted[KIND_CONFIG]);
+                    sees_all_configs(engine) && !engine->step.doubted[KIND_CONFIG],
+                    engine->caches[KIND_NODE].sync == SYNC_LISTING);
 }
 
 void tick_run(struct engine *engine)
@@ -143,7 +144,7 @@ void tick_run(struct engine *engine)
     engine->ticked_wall_ms = step->now.wall_ms;
     engine->due.wall_ms = remediation_deadline_ms(&engine->remediation);
     engine->due.monotonic_ms = may_write(engine) ? next_write_ms(engine) : TIME_NEVER;
-    if (engine->coverage.busy) {
+    if (engine->coverage.busy || engine->nodeconfig.busy) {
         engine->due.monotonic_ms = step->now.monotonic_ms;
     }
 }

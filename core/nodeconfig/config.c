@@ -5,7 +5,7 @@
 
 enum {
     /* Patterns that run out of steps on this many names are not tried on more. Each try is bounded,
-     * but thousands of them would hold up the taints. */
+     * but every config waits for thousands of them. */
     NAMES_IN_DOUBT_MAX = 16
 };
 
@@ -80,14 +80,16 @@ void config_set_marks(struct config *config, const struct node_record *record, u
     recount(&config->names_in_doubt, before, marks, MARK_NAME_IN_DOUBT, MARK_NAME_IN_DOUBT);
 }
 
+bool config_awaits_name(const struct config *config, const struct node_record *record)
+{
+    return config->role == CONFIG_ACTIVE && (config_marks(config, record) & MARK_NAME_TRIED) == 0;
+}
+
 void config_try_name(struct config *config, const struct node_record *record)
 {
     static const unsigned MARKS[] = {
         [NAME_MATCH_YES] = MARK_NAME_FITS, [NAME_MATCH_GAVE_UP] = MARK_NAME_IN_DOUBT};
     unsigned marks = config_marks(config, record);
-    if (config->role != CONFIG_ACTIVE || (marks & MARK_NAME_TRIED) != 0) {
-        return;
-    }
     enum name_match answer = config->names_in_doubt < NAMES_IN_DOUBT_MAX
                                  ? config_fits_name(config_spec(config), record->node->name)
                                  : NAME_MATCH_GAVE_UP;

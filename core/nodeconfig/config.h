@@ -53,7 +53,8 @@ unsigned config_marks(const struct config *config, const struct node_record *rec
 /* Keeps the counts, and notes that the status may have changed. */
 void config_set_marks(struct config *config, const struct node_record *record, unsigned marks);
 
-/* Runs the patterns on the node's name, unless that has been done. */
+/* Whether the patterns have yet to be run on the node's name, and running them. */
+bool config_awaits_name(const struct config *config, const struct node_record *record);
 void config_try_name(struct config *config, const struct node_record *record);
 
 /* The first node by name that has the mark. There must be one. */

@@ -6,6 +6,11 @@
 #include "core/nodeconfig/setting.h"
 #include "core/nodeconfig/spec.h"
 
+enum {
+    /* A pattern within its step limit can still take seconds over all nodes, and taints wait. */
+    TRIES_PER_TICK = 512
+};
+
 void nodeconfig_fini(struct nodeconfig *nodeconfig)
 {
     assert(nodeconfig->rules.ranked.count == 0);
@@ -124,6 +129,24 @@ static void mark(struct config *config, const struct node_record *record,
     config_set_marks(config, record, marks | (config_marks(config, record) & lasting));
 }
 
+/* Returns false if the node's name has to wait for the next tick. */
+static bool try_name(struct nodeconfig *nodeconfig, const struct node_record *record)
+{
+    bool may_try = nodeconfig->tries < TRIES_PER_TICK;
+    for (size_t i = 0; i < nodeconfig->rules.ranked.count; i++) {
+        struct config *config = nodeconfig->rules.ranked.items[i];
+        if (config_awaits_name(config, record)) {
+            size_t patterns = config_spec(config)->names.count;
+            if (patterns > 0 && !may_try) {
+                return false;
+            }
+            nodeconfig->tries += patterns;
+            config_try_name(config, record);
+        }
+    }
+    return true;
+}
+
 void nodeconfig_on_node(struct nodeconfig *nodeconfig, struct node_record *record)
 {
     const struct vector *configs = &nodeconfig->rules.ranked;
@@ -134,8 +157,9 @@ void nodeconfig_on_node(struct nodeconfig *nodeconfig, struct node_record *recor
         rollout_forget(&nodeconfig->rollout, record);
         return;
     }
-    for (size_t i = 0; i < configs->count; i++) {
-        config_try_name(configs->items[i], record);
+    if (!try_name(nodeconfig, record)) {
+        nodeconfig->stale = true;
+        return;
     }
     struct resolution resolution = resolve_afresh(nodeconfig, record);
     rollout_update(&nodeconfig->rollout, record,
@@ -179,22 +203,33 @@ static void reconfigure(struct nodeconfig *nodeconfig)
         config_assign_role(config, nodeconfig->rules.policy_keys, nodeconfig->undo_all);
         config->resource->status_stale = true;
     }
+    for (; nodeconfig->next_index < nodeconfig->nodes->records.count; nodeconfig->next_index++) {
+        if (!try_name(nodeconfig, node_store_at(nodeconfig->nodes, nodeconfig->next_index))) {
+            return;
+        }
+    }
+    /* A name missed because nodes or configs changed meanwhile may start another round below. */
+    nodeconfig->next_index = 0;
     nodeconfig->stale = false;
     for (size_t i = 0; i < nodeconfig->nodes->records.count; i++) {
         nodeconfig_on_node(nodeconfig, node_store_at(nodeconfig->nodes, i));
     }
 }
 
-void nodeconfig_tick(struct nodeconfig *nodeconfig, const struct step *step, bool sees_all)
+void nodeconfig_tick(struct nodeconfig *nodeconfig, const struct step *step, bool sees_all,
+                     bool listing_nodes)
 {
     nodeconfig->stale |= sees_all && !nodeconfig->sees_all;
     nodeconfig->sees_all = sees_all;
-    if (nodeconfig->stale) {
+    nodeconfig->tries = 0;
+    if (nodeconfig->stale && !listing_nodes) {
         reconfigure(nodeconfig);
     }
+    nodeconfig->tries = 0;
     for (struct node_record *record; (record = rollout_wake(&nodeconfig->rollout, step)) != NULL;) {
         nodeconfig_on_node(nodeconfig, record);
     }
+    nodeconfig->busy = nodeconfig->stale && !listing_nodes;
 }
 
 int64_t nodeconfig_deadline_ms(const struct nodeconfig *nodeconfig)
@@ -207,16 +242,20 @@ size_t nodeconfig_backlog(const struct nodeconfig *nodeconfig)
     return nodeconfig->sees_all ? nodeconfig->rollout.queued : 0;
 }
 
+static bool is_decided(const struct nodeconfig *nodeconfig)
+{
+    return nodeconfig->sees_all && !nodeconfig->stale;
+}
+
 struct node_record *nodeconfig_next(struct nodeconfig *nodeconfig)
 {
-    return nodeconfig->sees_all ? rollout_next(&nodeconfig->rollout) : NULL;
+    return is_decided(nodeconfig) ? rollout_next(&nodeconfig->rollout) : NULL;
 }
 
 bool nodeconfig_intend(struct nodeconfig *nodeconfig, struct node_record *record,
                        struct intent *intent)
 {
-    assert(!nodeconfig->stale);
-    if (!nodeconfig->sees_all ||
+    if (!is_decided(nodeconfig) ||
         !rollout_is_due(&nodeconfig->rollout, record, !intent_is_empty(intent))) {
         return false;
     }

@@ -13,8 +13,11 @@ struct nodeconfig {
     struct rulebook rules;
 
     struct rollout rollout;
-    bool sees_all; /* Every config is known, without which nothing is written. */
-    bool stale;    /* The next tick resolves every node. */
+    bool sees_all;     /* Every config is known, without which nothing is written. */
+    bool stale;        /* Every node is to be resolved, and until then nothing is written. */
+    bool busy;         /* Names are left to try, and the next tick is due at once. */
+    size_t next_index; /* Of the node whose name is tried next. */
+    size_t tries;      /* Patterns run in this tick, or since the last. */
     struct arena policy_keys;
     struct arena scratch; /* For one node at a time. */
 };
@@ -38,8 +41,9 @@ void nodeconfig_prepare_store(struct nodeconfig *nodeconfig, const struct node *
 void nodeconfig_on_node(struct nodeconfig *nodeconfig, struct node_record *record);
 void nodeconfig_forget_node(struct nodeconfig *nodeconfig, const struct node_record *record);
 
-/* Brings every decision up to date. */
-void nodeconfig_tick(struct nodeconfig *nodeconfig, const struct step *step, bool sees_all);
+/* Brings every decision up to date, unless the nodes are being listed or it ends up `busy`. */
+void nodeconfig_tick(struct nodeconfig *nodeconfig, const struct step *step, bool sees_all,
+                     bool listing_nodes);
 
 /* The monotonic time at which a wait ends, or TIME_NEVER. */
 int64_t nodeconfig_deadline_ms(const struct nodeconfig *nodeconfig);

@@ -200,7 +200,7 @@ static void tend_finalizer(const struct config *config, struct step *step, bool 
 void nodeconfig_report(const struct nodeconfig *nodeconfig, struct step *step, size_t list_limit,
                        bool may_release)
 {
-    for (size_t i = 0; i < nodeconfig->rules.ranked.count; i++) {
+    for (size_t i = 0; !nodeconfig->stale && i < nodeconfig->rules.ranked.count; i++) {
         const struct config *config = nodeconfig->rules.ranked.items[i];
         struct resource *resource = config->resource;
         /* Seeing all configs again makes every status stale. */

@@ -45,6 +45,13 @@ class Files(unittest.TestCase):
                         expected.write_text(done.stdout)
                     self.assertEqual(done.stdout, expected.read_text())
 
+    def test_a_config_is_matched_against_more_names_than_one_tick_tries(self):
+        spec = {"match": {"nodeNamePatterns": [r"n\d+"]}, "merge": {"labels": {"a": "b"}}}
+        items = [*sick(1200), {"apiVersion": "config.snappcloud.io/v1alpha1", "kind": "NodeConfig",
+                               "metadata": {"name": "c"}, "spec": spec}]
+        self.assertEqual(len(self.plan(*items)["changes"]), 1200)
+        self.assertIn("NodeConfig/c: to be applied", self.output("explain", "n999", items=items))
+
     def test_the_manual_shows_the_real_output(self):
         manual = (REPOSITORY / "docs/preview.md").read_text()
         self.assertIn((FIXTURES / "expected/plan.txt").read_text(), manual)

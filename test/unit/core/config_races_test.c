@@ -1,5 +1,6 @@
 /* NodeConfig beside remediation, with the test playing the API server. */
 #include <criterion/criterion.h>
+#include <stdio.h>
 
 #include "core/nodeconfig/spec.h"
 #include "test/unit/core/story.h"
@@ -24,7 +25,8 @@ static void show_config(const char *annotation, bool deleting)
     struct object *object = object_new(KIND_CONFIG);
     struct arena *arena = &object->arena;
     struct node_config *config = ARENA_NEW(arena, struct node_config, 1);
-    config->match.by_label = true;
+    config->match.by_name = true;
+    *ARENA_APPEND(arena, &config->match.patterns) = ".+";
     *ARENA_APPEND(arena, &config->taints) = (struct taint){"pool", "", TAINT_NO_SCHEDULE, 0};
     if (annotation != NULL) {
         pairs_put(arena, &config->annotations, annotation, "ours");
@@ -53,6 +55,46 @@ Test(config_races, a_rollout_leaves_room_for_a_taint_which_brings_its_config_alo
     cr_assert_eq(story_tick(&story, 0), 1);
     cr_assert_str_eq(story.patches[0].node, "z");
     cr_assert_str_eq(story.patches[0].taints, "sick pool ");
+}
+
+static void show_many_nodes(void)
+{
+    for (int i = 0; i < 2000; i++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "n%d", i);
+        story_node(&story, name, false, NULL);
+    }
+}
+
+/* A pattern can stay under its step limit and still take a minute over a whole cluster. */
+static void expect_a_taint_before_all_names_are_tried(void)
+{
+    story_policy(&story, "sick", 100, false);
+    story_node(&story, "z", true, NULL);
+    cr_assert_eq(story_tick(&story, 0), 1);
+    cr_assert_str_eq(story.patches[0].taints, "sick ");
+
+    for (int ticks = 0; story.patch_count == 0 || ticks == 0; ticks++) {
+        cr_assert_lt(ticks, 10);
+        cr_assert_eq(engine_deadline_ms(story.engine, story.now), story.now.monotonic_ms);
+        story_tick(&story, 0);
+    }
+    cr_assert_str_eq(story.patches[0].taints, "pool ");
+}
+
+Test(config_races, the_patterns_of_a_new_config_hold_up_no_taint)
+{
+    show_many_nodes();
+    show_config(NULL, false);
+    expect_a_taint_before_all_names_are_tried();
+}
+
+Test(config_races, patterns_hold_up_no_taint_when_many_nodes_come_at_once)
+{
+    show_config(NULL, false);
+    story_tick(&story, 0);
+    show_many_nodes();
+    expect_a_taint_before_all_names_are_tried();
 }
 
 Test(config_races, after_a_mixed_patch_has_failed_the_taint_goes_alone)
