@@ -88,11 +88,10 @@ static enum exit_status run(const void *parsed, const char *operand, struct erro
 
 const struct command CLEANUP_COMMAND = {
     .name = "cleanup",
-    .summary = "Undo what the policies did, when no operator is running",
+    .summary = "Undo what policies and NodeConfigs did, when no operator is running",
     .description =
         "With no operator running: undoes what policies and NodeConfigs did to nodes, removes "
-        "their "
-        "finalizers, and deletes our webhook configurations if nothing is left to answer "
+        "their finalizers, and deletes our webhook configurations if nothing is left to answer "
         "them. That frees a policy or a CRD that is stuck deleting because the operator "
         "was removed first. It deletes no policy.",
     .examples =
