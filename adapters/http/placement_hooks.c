@@ -84,7 +84,9 @@ static const char *choose(struct hearing *hearing, const struct snapshot **snaps
         return "the placement policies";
     }
     /* A Warn policy stops no pod, not even for want of its namespace. */
-    return choice->winner_is_guess ? arena_format(hearing->arena, "namespace %.63s", name) : NULL;
+    return choice->winner_is_guess
+               ? arena_format(hearing->arena, "namespace %.*s", (int)text_fit(name, 63), name)
+               : NULL;
 }
 
 static void count(const struct hearing *hearing, const struct placement_decision *decision,

@@ -2,8 +2,29 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "core/base/text.h"
+
+/* A precision such as "%.64s" counts bytes. Half a character would come back from the API server as
+ * U+FFFD, and so a status that quotes it would never look as it was written. */
+static void mend_cut_characters(char *text)
+{
+    char *mended = text;
+    while (*text != '\0') {
+        uint8_t lead = (uint8_t)*text;
+        size_t whole = 1U + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
+        size_t found = 1;
+        while (found < whole && ((uint8_t)text[found] & 0xC0U) == 0x80U) {
+            found++;
+        }
+        size_t kept = found == whole ? whole : 1;
+        memmove(mended, found == whole ? text : "?", kept);
+        mended += kept;
+        text += found;
+    }
+    *mended = '\0';
+}
 
 bool error_set(struct error *error, const char *format, ...)
 {
@@ -14,6 +35,7 @@ bool error_set(struct error *error, const char *format, ...)
     if (length >= (int)sizeof error->message) {
         error->message[text_fit(error->message, sizeof error->message - 2)] = '\0';
     }
+    mend_cut_characters(error->message);
     return false;
 }
 

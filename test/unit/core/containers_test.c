@@ -111,3 +111,11 @@ Test(error, a_long_message_is_cut_between_characters)
     cr_assert(text_starts_with(error.message, "file: "));
     cr_assert_eq((strlen(error.message) - strlen("file: ")) % 3, 0);
 }
+
+Test(error, a_precision_leaves_no_half_character)
+{
+    const char *text = "\xC3\xA9\xF0\x9F\x94\xA5";
+    struct error error;
+    error_set(&error, "%.1s %.2s %.5s %s %.3s", text, text, text, text, text);
+    cr_assert_str_eq(error.message, "? \xC3\xA9 \xC3\xA9? \xC3\xA9\xF0\x9F\x94\xA5 \xC3\xA9?");
+}
