@@ -186,9 +186,11 @@ static void read_eviction_failure(struct arena *arena, const struct api_response
     }
     if (refusal != NULL) {
         reply->outcome = OUTCOME_REJECTED;
+        reply->retry_after_ms = 0;
+    }
+    if (refusal != NULL && refusal[0] != '\0') {
         reply->message =
             arena_text_sized(arena, refusal, text_fit(refusal, sizeof ignored.message));
-        reply->retry_after_ms = 0;
     }
 }
 

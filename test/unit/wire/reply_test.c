@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 
+#include "adapters/codec/call_http.h"
 #include "adapters/codec/media_type.h"
-#include "adapters/codec/reply_http.h"
 
 static struct arena arena;
 
@@ -97,4 +97,15 @@ Test(reply, a_long_page_from_a_proxy_becomes_one_short_line)
     char *page = memset(ARENA_NEW(&arena, char, 5001), 0xFF, 5000);
     cr_assert_eq(strlen(answer(REQUEST_PATCH_NODE, 502, NULL, page).message),
                  strlen("502: ") + 399);
+}
+
+Test(reply, a_refused_eviction_has_a_message_even_if_its_cause_has_none)
+{
+    const char *body = "{\"kind\":\"Status\",\"message\":\"Cannot evict\","
+                       "\"details\":{\"causes\":[{\"reason\":\"DisruptionBudget\"}]}}";
+    struct api_response response = {429, MEDIA_JSON, NULL, body, strlen(body)};
+    struct reply reply =
+        call_reply_decode(&arena, 1, &(struct call){.verb = VERB_EVICT}, &response);
+    cr_assert_eq(reply.outcome, OUTCOME_REJECTED);
+    cr_assert_str_eq(reply.message, "429: Cannot evict");
 }
