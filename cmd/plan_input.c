@@ -53,7 +53,7 @@ static bool accept_manifest(void *context, const struct manifest *manifest, stru
     struct plan_input *input = loading->input;
     if (manifest->node != NULL) {
         memory_cluster_put_node(input->rehearsal.cluster, manifest->node);
-        return plan_check_node(manifest->node, error) &&
+        return taints_check_unique(manifest->node->taints, error) &&
                plan_check_count(KIND_NODE,
                                 memory_cluster_count(input->rehearsal.cluster, KIND_NODE), error);
     }

@@ -30,20 +30,21 @@ static struct reply rejected(struct arena *arena, const char *why)
 
 static bool check_taints(struct taints taints, const struct node *before, struct error *error)
 {
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct pairs known = {0};
+    for (size_t i = 0; i < before->taints.count; i++) {
+        *ARENA_APPEND(&arena, &known) = (struct pair){before->taints.items[i].key, ""};
+    }
+    pairs_sort(&known);
+
     for (size_t i = 0; i < taints.count; i++) {
         const struct taint *taint = &taints.items[i];
         /* What is there already may come from a Kubernetes with other rules than we know. */
-        if (taints_find(before->taints, taint->key) == NULL && !taint_check(taint, error)) {
+        if (pairs_find(known, taint->key) == NULL && !taint_check(taint, error)) {
             return error_wrap(error, "spec.taints");
         }
-        for (size_t j = 0; j < i; j++) {
-            if (text_equal(taints.items[j].key, taint->key) &&
-                text_equal(taints.items[j].effect, taint->effect)) {
-                return error_set(error, "spec.taints: taints must be unique by key and effect");
-            }
-        }
     }
-    return true;
+    return taints_check_unique(taints, error);
 }
 
 static bool check_labels(struct pairs patch, struct error *error)

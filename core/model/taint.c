@@ -1,5 +1,6 @@
 #include "core/model/taint.h"
 
+#include "core/base/map.h"
 #include "core/model/syntax.h"
 
 static const char *const RESERVED_KEYS[] = {
@@ -29,6 +30,21 @@ bool taint_check(const struct taint *taint, struct error *error)
         return error_set(error,
                          "effect: \"%.64s\" is not NoSchedule, PreferNoSchedule or NoExecute",
                          taint->effect);
+    }
+    return true;
+}
+
+bool taints_check_unique(struct taints taints, struct error *error)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    CLEANUP(map_fini) struct map seen = {0};
+    for (size_t i = 0; i < taints.count; i++) {
+        struct taint *taint = &taints.items[i];
+        const char *identity = arena_format(&arena, "%s:%s", taint->key, taint->effect);
+        if (map_get(&seen, identity) != NULL) {
+            return error_set(error, "spec.taints[%zu]: repeats %.200s", i, identity);
+        }
+        map_add(&seen, identity, taint);
     }
     return true;
 }

@@ -25,6 +25,9 @@ bool taint_equal(const struct taint *a, const struct taint *b);
 /* Checks the syntax of the key, value and effect. */
 MUST_USE bool taint_check(const struct taint *taint, struct error *error);
 
+/* The API server refuses every patch to a node that has one key with one effect twice. */
+MUST_USE bool taints_check_unique(struct taints taints, struct error *error);
+
 /* Whether one of Kubernetes' own controllers manages taints with this key. */
 bool taint_key_is_reserved(const char *key);
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/base/limits.h"
-#include "core/base/map.h"
 #include "core/model/timestamp.h"
 #include "core/view.h"
 
@@ -112,21 +111,6 @@ void plan_amend_explanations(struct explanations explanations, const char *node,
                                        timed ? timestamp_format(wait->until_ms, 0).text : ""));
         }
     }
-}
-
-bool plan_check_node(const struct node *node, struct error *error)
-{
-    CLEANUP(arena_fini) struct arena arena = {0};
-    CLEANUP(map_fini) struct map seen = {0};
-    for (size_t i = 0; i < node->taints.count; i++) {
-        struct taint *taint = &node->taints.items[i];
-        const char *identity = arena_format(&arena, "%s:%s", taint->key, taint->effect);
-        if (map_get(&seen, identity) != NULL) {
-            return error_set(error, "spec.taints[%zu]: repeats %.200s", i, identity);
-        }
-        map_add(&seen, identity, taint);
-    }
-    return true;
 }
 
 bool plan_check_update(const struct object *current, const struct object *next, struct error *error)

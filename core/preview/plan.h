@@ -48,10 +48,6 @@ void plan_conclude(struct plan *plan, const struct engine *engine, struct arena 
 void plan_amend_explanations(struct explanations explanations, const char *node,
                              struct waits before, struct waits after, struct arena *arena);
 
-/* Fails for a node to which the API server would refuse every patch, which a plan would not show.
- */
-MUST_USE bool plan_check_node(const struct node *node, struct error *error);
-
 /* Fails if the API server would refuse to apply `next` over `current`. */
 MUST_USE bool plan_check_update(const struct object *current, const struct object *next,
                                 struct error *error);
