@@ -10,6 +10,7 @@
 #include "adapters/codec/manifest_stream.h"
 #include "adapters/codec/node_json.h"
 #include "adapters/codec/object_json.h"
+#include "adapters/codec/utf8.h"
 
 #define LIST_SUFFIX "List"
 #define KIND_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-"
@@ -77,6 +78,17 @@ static bool identify(const struct manifest *manifest, enum kind *kind, struct er
     return true;
 }
 
+/* kubectl reads on after a byte that is not UTF-8. That is harmless in a comment, but from a spec
+ * the damage would be copied to nodes. */
+static bool check_encoding(const json_t *object, struct error *error)
+{
+    const json_t *spec = json_object_get(object, "spec");
+    CLEANUP(buffer_fini) struct buffer text = {0};
+    json_print(&text, spec != NULL ? spec : json_null());
+    return strstr(text.bytes, UTF8_REPLACEMENT) == NULL ||
+           error_set(error, "spec: has text that is not UTF-8; save the file as UTF-8");
+}
+
 static bool accept_object(struct reading *reading, struct manifest manifest, struct error *error)
 {
     enum kind kind = KIND_COUNT;
@@ -89,7 +101,8 @@ static bool accept_object(struct reading *reading, struct manifest manifest, str
         sound = node_from_json(manifest.json, &reading->arena, &node, error);
         manifest.node = &node;
     } else if (kind != KIND_COUNT) {
-        sound = object_from_json(kind, manifest.json, SCHEMA_STRICT, &manifest.object, error);
+        sound = object_from_json(kind, manifest.json, SCHEMA_STRICT, &manifest.object, error) &&
+                check_encoding(manifest.json, error);
     }
     sound = sound && reading->sink.accept(reading->sink.context, &manifest, error);
     object_release(manifest.object);

@@ -193,6 +193,9 @@ Test(manifest, a_faulty_object_is_refused_with_its_line_and_field)
             {"apiVersion: v1\nkind: Node.", "f:2: kind: v1 has no \"Node.\""},
             {"apiVersion: warden.scality.io/v1alpha1\nkind: NodeRemediationBudget",
              "f:1: apiVersion: must be warden.scality.com/v1alpha1 for a NodeRemediationBudget"},
+            {"apiVersion: config.snappcloud.io/v1alpha1\nkind: NodeConfig # caf\xE9\n"
+             "metadata: {name: c}\nspec: {merge: {annotations: {a: caf\xE9}}}",
+             "f:4: spec: has text that is not UTF-8; save the file as UTF-8"},
             {"kind: Node\napiVersion: v2", "f:2: apiVersion: must be v1 for a Node"},
             {"apiVersion: warden.scality.com/v1alpha1\nkind: Policy",
              "f:2: kind: warden.scality.com/v1alpha1 has no \"Policy\""},
