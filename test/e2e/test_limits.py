@@ -1,0 +1,298 @@
+"""Each limit of docs/commands.md, on the release binary, under a cap on memory and CPU time."""
+
+import itertools
+import json
+import shutil
+import unittest
+from urllib.parse import quote
+
+from harness import Process, budget, eventually, main, node, pod, policy, reserve_port
+from harness.capped import MIB, Cap
+from harness.listener import Listener
+from harness.placement import Standalone, placement, review
+from harness.process import make_scratch_folder
+from harness.serving import fetch, parse_metrics
+
+# A few copies of the largest object. What is refused is larger, so it cannot have been read whole.
+SMALL = Cap(memory_mib=48, cpu_s=5)
+HUGE = 64 * MIB
+LARGEST = 8 * MIB - 2000
+EXPLOSIVE = "(a|aa)+[bc]"
+HOSTILE = 'a&b=/../?#% "\\\r\nforged: \x1b[2J\x9b\u202e'
+JSON_HEAD = '{"apiVersion": "v1", "kind": "Other", "x": '
+YAML_HEAD = "apiVersion: v1\nkind: Other\nx: "
+
+
+def nested(levels):
+    return "[" * levels + "]" * levels
+
+
+def node_config(name, match, **merge):
+    return {"apiVersion": "config.snappcloud.io/v1alpha1", "kind": "NodeConfig",
+            "metadata": {"name": name}, "spec": {"match": match, "merge": merge}}
+
+
+def bare_node(name, sick=False, **metadata):
+    condition = {"type": "Sick", "status": str(sick), "lastTransitionTime": "2020-01-01T00:00:00Z"}
+    return {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, **metadata},
+            "status": {"conditions": [condition]}}
+
+
+class Scratch(unittest.TestCase):
+    def setUp(self):
+        self.folder = make_scratch_folder()
+        self.addCleanup(shutil.rmtree, self.folder)
+
+
+class Files(Scratch):
+    def plan(self, *parts, cap=SMALL):
+        """Each part is text or an object."""
+        path = self.folder / "input"
+        with open(path, "w") as file:
+            for part in parts:
+                file.write(part if isinstance(part, str) else json.dumps(part) + "\n")
+        return cap.run("plan", "-f", path, "-o", "json")
+
+    def accepted(self, *parts, cap=SMALL):
+        done = self.plan(*parts, cap=cap)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return json.loads(done.stdout)
+
+    def assert_refused(self, cause, *parts, cap=SMALL):
+        done = self.plan(*parts, cap=cap)
+        self.assertEqual((done.returncode, done.stdout), (2, ""), done.stderr)
+        self.assertRegex(done.stderr, f"^[^\n]*input:[0-9]+: .*{cause}.*\n$")
+
+    def test_the_cap_on_memory_is_enforced(self):
+        self.assertNotEqual(self.plan(YAML_HEAD, "x" * LARGEST, cap=Cap(4, 5)).returncode, 0)
+
+    def test_one_object_may_have_8_mib_alone_or_in_a_list(self):
+        for head, tail in [
+            (JSON_HEAD + '"', '"}'),
+            (YAML_HEAD, ""),
+            ('{"apiVersion": "v1", "kind": "List", "items": [' + JSON_HEAD + '"', '"}]}'),
+            ("apiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: Other\n  x: ", ""),
+        ]:
+            with self.subTest(head):
+                self.accepted(head, "x" * LARGEST, tail)
+                self.assert_refused("larger than 8 MiB", head, "x" * HUGE, tail)
+        self.assert_refused("larger than 8 MiB", YAML_HEAD, f"\n- {'x' * 1020}" * (HUGE // 1024))
+
+    def test_nesting_may_have_64_levels(self):
+        for head, tail in [(JSON_HEAD, "}"), (YAML_HEAD, "")]:
+            with self.subTest(head):
+                self.accepted(head, nested(63), tail)
+                self.assert_refused("deeper than 64", head, nested(64), tail)
+                self.assert_refused("deeper than 64", head, nested(MIB), tail)
+        self.assert_refused("deeper than 64", "- " * MIB)
+
+    def test_aliases_are_measured_as_they_would_expand(self):
+        laughs = "".join(f"\n- &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]" for n in range(30))
+        self.assert_refused("once its aliases are expanded", YAML_HEAD, "\n- &a0 ha", laughs)
+        shared = f"kind: List\nx: &a {{apiVersion: v1, kind: Other, x: {'x' * 100000}}}\nitems:"
+        self.assert_refused("aliases expand the file", shared, "\n- *a" * 100000)
+
+    def test_a_file_may_be_larger_than_the_memory(self):
+        padded = json.dumps({**bare_node("n"), "x": "x" * 50000})
+        last = [json.dumps(policy("p")), json.dumps(bare_node("last", sick=True))]
+        items = [padded] * (12 * MIB // len(padded)) + last
+        for head, separator, tail in [
+            ("", "\n", ""),
+            ('{"apiVersion": "v1", "items": [', ",", '], "kind": "List"}'),
+            ("---\n", "\n---\n", ""),
+            ("apiVersion: v1\nitems:\n- ", "\n- ", "\nkind: List\n"),
+        ]:
+            with self.subTest(separator):
+                plan = self.accepted(head, separator.join(items), tail, cap=Cap(6, 5))
+                self.assertEqual([change["node"] for change in plan["changes"]], ["last"])
+
+    def test_a_name_pattern_gives_up_and_says_so(self):
+        config = node_config("c", {"nodeNamePatterns": [EXPLOSIVE]}, labels={"a": "b"})
+        plan = self.accepted(config, *(bare_node("a" * (200 - n) + "b-") for n in range(100)))
+        self.assertEqual(plan["changes"], [])
+        self.assertIn("steps", json.dumps(plan["objects"]))
+
+    def test_the_cost_of_a_node_is_linear_in_its_taints(self):
+        taints = [{"key": f"k{n}", "effect": "NoSchedule"} for n in range(50000)]
+        plan = self.accepted(policy("p"), node("n", sick=True, taints=taints), cap=Cap(96, 5))
+        self.assertEqual(len(plan["changes"]), 1)
+
+    def test_50000_nodes_with_200_objects_of_each_kind(self):
+        # Pool N has 250 nodes, of which 5 are sick, and one object of each kind.
+        items = [bare_node(f"n{n}", sick=n < 1000, labels={"pool": f"{n % 200}"})
+                 for n in range(50000)]
+        for n in range(200):
+            pool = {"matchLabels": {"pool": f"{n}"}}
+            items += [policy(f"p{n}", key=f"k{n}", nodeSelector=pool),
+                      budget(f"b{n}", 2, nodeSelector=pool),
+                      node_config(f"c{n}", {"nodeSelector": pool}, labels={"rack": f"{n}"}),
+                      placement(f"q{n}", f"team-{n}-.*")]
+        text = "\n".join(map(json.dumps, items))
+        cap = Cap(memory_mib=320, cpu_s=60)
+        plan = self.accepted(text, cap=cap)
+        types = [change["type"] for change in plan["changes"]]
+        self.assertEqual((types.count("taint"), types.count("label")), (400, 50000))
+        self.assertEqual((len(plan["waiting"]), len(plan["objects"])), (600, 800))
+        self.assert_refused("more than 50000 nodes", text, bare_node("one-more"), cap=cap)
+
+    def test_200_objects_of_a_kind_is_the_most(self):
+        for build in (policy, budget, placement, lambda name: node_config(name, {})):
+            self.assert_refused("more than 200", *(build(f"o{n}") for n in range(201)))
+
+
+class Admission(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.server = Standalone([placement("slow", EXPLOSIVE)])
+        cls.addClassCleanup(cls.server.__exit__)
+        Cap(memory_mib=96, cpu_s=10).impose(cls.server.process.pid)
+
+    def post(self, body):
+        return fetch(self.server.port, "/validate-pods", secure=True, body=body)
+
+    def test_size_and_depth(self):
+        sound = json.dumps(review(pod("p", tolerations=[{"key": "@"}])))
+        for value, status, cause in [
+            (f'"k", "x": "{"x" * LARGEST}"', 200, '"allowed":true'),
+            (f'"{"x" * 8 * MIB}"', 413, "8 MiB"),
+            ('"k"}' + ",{}" * (2 * MIB) + ',{"key": "k"', 413, "memory"),
+            (f'"k", "x": {nested(58)}', 200, '"allowed":true'),
+            (f'"k", "x": {nested(59)}', 400, "deeper than 64"),
+            (nested(MIB), 400, "deeper than 64"),
+        ]:
+            with self.subTest(value[:20], status=status):
+                answer = self.post(sound.replace('"@"', value).encode())
+                self.assertEqual(answer.status, status, answer.text)
+                self.assertIn(cause, answer.text)
+
+    def test_a_name_pattern_that_gives_up_denies(self):
+        answer = self.post(json.dumps(review(pod("p", namespace="a" * 61 + "bd"))).encode())
+        self.assertIn("takes too many steps", answer.text)
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def field(number, *parts):
+    content = b"".join(part.encode() if isinstance(part, str) else part for part in parts)
+    return varint(number << 3 | 2) + varint(len(content)) + content
+
+
+def envelope(kind, *parts):
+    return b"k8s\0" + field(1, field(1, "v1"), field(2, kind)) + field(2, *parts)
+
+
+class Protobuf:
+    media_type = b"application/vnd.kubernetes.protobuf"
+
+    @staticmethod
+    def node(name, padding=0):
+        return field(1, field(1, name), field(6, "1")) + field(3, field(8, bytes(padding)))
+
+    @staticmethod
+    def page(nodes):
+        metadata = field(1, field(2, HOSTILE))
+        return envelope("NodeList", metadata, *(field(2, each) for each in nodes))
+
+    @staticmethod
+    def event(item):
+        frame = field(1, "ADDED") + field(2, field(1, envelope("Node", item)))
+        return len(frame).to_bytes(4, "big") + frame
+
+
+class Json:
+    media_type = b"application/json"
+
+    @staticmethod
+    def node(name, padding=0, levels=1):
+        metadata = json.dumps({"name": name, "resourceVersion": "1"})
+        return f'{{"metadata":{metadata},"x":"{"x" * padding}","y":{nested(levels)}}}'.encode()
+
+    @staticmethod
+    def page(nodes):
+        return b'{"metadata":{"resourceVersion":"1"},"items":[%s]}' % b",".join(nodes)
+
+    @staticmethod
+    def event(item):
+        return b'{"type":"ADDED","object":%s}\n' % item
+
+
+class Streams(Scratch):
+    """etcd stores no such objects, so a stand-in serves the nodes, and no other kind."""
+
+    def operate(self, form, listed, watched, *flags):
+        self.requests = []
+
+        def serve(connection):
+            with connection.makefile("rb") as lines:
+                head = b"".join(itertools.takewhile(bytes.strip, lines))
+                self.requests.append(head.decode())
+                if b" /api/v1/nodes?" not in head:
+                    connection.sendall(b"HTTP/1.0 404 Not Found\r\n\r\n")
+                    return
+                connection.sendall(b"HTTP/1.0 200 OK\r\nContent-Type: %s\r\n\r\n" % form.media_type)
+                if b"watch=" in head:
+                    connection.sendall(b"".join(map(form.event, watched)))
+                    lines.read()
+                else:
+                    connection.sendall(form.page(listed))
+
+        server = Listener("127.0.0.1", serve)
+        self.addCleanup(server.close)
+        kubeconfig = self.folder / "kubeconfig"
+        kubeconfig.write_text(json.dumps({
+            "current-context": "c", "contexts": [{"name": "c", "context": {"cluster": "c"}}],
+            "clusters": [{"name": "c", "cluster": {"server": f"http://{server.address}"}}]}))
+        self.port = reserve_port()
+        self.operator = Process(SMALL.command(
+            "run", f"--kubeconfig={kubeconfig}", "--health-probe-bind-address=0",
+            f"--metrics-bind-address=127.0.0.1:{self.port}", "--metrics-secure=false", *flags),
+            self.folder / "log")
+        self.addCleanup(self.operator.kill)
+
+    def await_nodes(self, count):
+        def counted():
+            self.operator.check_running()
+            metrics = parse_metrics(fetch(self.port, "/metrics").text)
+            return metrics.get('node_warden_objects{kind="Node"}')
+        eventually(counted, count, timeout=120)
+
+    def assert_skips(self, form, cause, fitting, excessive):
+        self.operate(form, *([form.node(f"{where}-past", **excessive), form.node(where, **fitting)]
+                             for where in ("listed", "watched")))
+        self.await_nodes(2)
+        skipped = {line["name"] for line in map(json.loads, self.operator.output().splitlines())
+                   if cause in line.get("cause", "")}
+        self.assertEqual(skipped, {"listed-past", "watched-past"}, self.operator.tail())
+
+    def test_protobuf_past_8_mib_is_named_and_skipped(self):
+        self.assert_skips(Protobuf, "8 MiB", {"padding": LARGEST}, {"padding": HUGE})
+
+    def test_json_past_8_mib_is_named_and_skipped(self):
+        self.assert_skips(Json, "8 MiB", {"padding": LARGEST}, {"padding": HUGE})
+
+    def test_json_past_64_levels_is_named_and_skipped(self):
+        self.assert_skips(Json, "deeper than 64", {"levels": 62}, {"levels": MIB})
+
+    def test_text_from_the_cluster_forges_no_request_and_no_line_of_the_log(self):
+        for log_format in ("json", "text"):
+            self.operate(Protobuf, [Protobuf.node(HOSTILE, 8 * MIB)], [Protobuf.node("n")],
+                         f"--log-format={log_format}")
+            self.await_nodes(1)
+            self.operator.kill()
+            self.assertRegex("".join(self.requests), f"resourceVersion={quote(HOSTILE, '')}[& ]")
+            lines = self.operator.output().splitlines()
+            self.assertTrue(all(line.isprintable() for line in lines), lines)
+            self.assertRegex(next(line for line in lines if "forged" in line), "cannot be read")
+            self.operator.log_path.unlink()
+
+    def test_past_50000_nodes_it_warns_and_goes_on(self):
+        self.operate(Protobuf, [Protobuf.node(f"n{n}", 1000) for n in range(50000)],
+                     [Protobuf.node("one-more")])
+        self.await_nodes(50001)
+        self.assertEqual(self.operator.output().count("more objects than node-warden is made"), 1)
+
+
+if __name__ == "__main__":
+    main()
