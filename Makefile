@@ -9,7 +9,7 @@ CONTAINER_TOOL ?= $(shell command -v docker || command -v podman || command -v b
 TOOLCHAIN := deploy/toolchain
 
 .PHONY: install deploy undeploy uninstall
-.PHONY: all configure demo test fixtures lint format package image clean
+.PHONY: all configure demo test fuzz fixtures lint format package image clean
 
 # The static, stripped release binary, at build/node-warden.
 all: configure
@@ -33,6 +33,12 @@ test: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(TEST_JOBS) --output-on-failure --no-tests=error \
 	    $(if $(ONLY),--tests-regex '$(ONLY)')
+
+# Each fuzz target for ten minutes, or those whose names match ONLY.
+fuzz: configure
+	cmake --build $(BUILD) --parallel $(JOBS) --target fuzz_parsers_build
+	ctest --test-dir $(BUILD) --build-config fuzz --parallel $(JOBS) --output-on-failure \
+	    --no-tests=error --tests-regex '^long\.$(if $(ONLY),($(ONLY)))'
 
 # fixtures/recordings and fixtures/wire, made again against a real API server.
 fixtures: all

@@ -7,6 +7,7 @@
 #include "adapters/codec/schema_kinds.h"
 #include "core/base/random.h"
 #include "core/model/object.h"
+#include "test/support/json_patch.h"
 
 enum {
     SEEDS = 3000
@@ -97,28 +98,6 @@ static json_t *any_holder(const struct pod_holder *holder)
     return json;
 }
 
-/* RFC 6902's "add" and "remove", as strict about absent parents as the API server is. */
-static void apply(json_t *document, const json_t *operation)
-{
-    char *path = text_copy(json_text_at(operation, "path"));
-    json_t *parent = document;
-    char *key = path + 1;
-    for (char *slash = strchr(key, '/'); slash != NULL; slash = strchr(key, '/')) {
-        *slash = '\0';
-        parent = json_object_get(parent, key);
-        key = slash + 1;
-    }
-    json_t *value = json_deep_copy(json_object_get(operation, "value"));
-    if (text_equal(json_text_at(operation, "op"), "remove")) {
-        cr_assert_eq(json_array_remove(parent, strtoul(key, NULL, 10)), 0);
-    } else if (text_equal(key, "-")) {
-        cr_assert_eq(json_array_append_new(parent, value), 0);
-    } else {
-        cr_assert_eq(json_object_set_new(parent, key, value), 0);
-    }
-    free(path);
-}
-
 static void *decode(struct object *owner, const struct kind_schema *schema, json_t *json)
 {
     void *spec = arena_array(&owner->arena, 1, schema->spec_bytes);
@@ -154,9 +133,7 @@ static size_t check_one(struct object *owner, uint64_t seed)
     struct placement_request first = request_of(arena, holder, json);
     struct placement_decision decision = placement_mutate(arena, &choice, &first);
     json_auto_t *patch = json_loads(pod_placement_patch(holder, json, &decision, arena), 0, NULL);
-    for (size_t i = 0; i < json_array_size(patch); i++) {
-        apply(json, json_array_get(patch, i));
-    }
+    cr_assert(json_patch_apply(json, patch), "seed %lu: the patch does not apply", seed);
 
     struct placement_request second = request_of(arena, holder, json);
     cr_assert(pod_placement_is_unchanged(

@@ -1,0 +1,40 @@
+#include "test/support/json_patch.h"
+
+#include <string.h>
+
+#include "adapters/codec/json_tree.h"
+
+static bool apply_at(json_t *parent, const char *key, const json_t *operation)
+{
+    if (text_equal(json_text_at(operation, "op"), "remove")) {
+        return json_array_remove(parent, strtoul(key, NULL, 10)) == 0;
+    }
+    json_t *value = json_deep_copy(json_object_get(operation, "value"));
+    return (text_equal(key, "-") ? json_array_append_new(parent, value)
+                                 : json_object_set_new(parent, key, value)) == 0;
+}
+
+static bool apply(json_t *document, const json_t *operation)
+{
+    char *path = text_copy(json_text_at(operation, "path"));
+    json_t *parent = document;
+    char *key = path + 1;
+    for (char *slash = strchr(key, '/'); slash != NULL; slash = strchr(key, '/')) {
+        *slash = '\0';
+        parent = json_object_get(parent, key);
+        key = slash + 1;
+    }
+    bool applied = apply_at(parent, key, operation);
+    free(path);
+    return applied;
+}
+
+bool json_patch_apply(json_t *document, const json_t *patch)
+{
+    for (size_t i = 0; i < json_array_size(patch); i++) {
+        if (!apply(document, json_array_get(patch, i))) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,8 @@
+/* RFC 6902's "add" and "remove", as strict about absent parents as the API server is. */
+#pragma once
+
+#include <jansson.h>
+
+#include "core/base/contract.h"
+
+MUST_USE bool json_patch_apply(json_t *document, const json_t *patch);
