@@ -9,7 +9,7 @@ CONTAINER_TOOL ?= $(shell command -v docker || command -v podman || command -v b
 TOOLCHAIN := deploy/toolchain
 
 .PHONY: install deploy undeploy uninstall
-.PHONY: all configure demo test fuzz fixtures lint format package image clean
+.PHONY: all configure demo test bench fuzz fixtures lint format package image clean
 
 # The static, stripped release binary, at build/node-warden.
 all: configure
@@ -39,6 +39,13 @@ fuzz: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target fuzz_parsers_build
 	ctest --test-dir $(BUILD) --build-config fuzz --parallel $(JOBS) --output-on-failure \
 	    --no-tests=error --tests-regex '^long\.$(if $(ONLY),($(ONLY)))'
+
+# Every benchmark, or those that ONLY lists; see docs/performance.md.
+bench: all
+	@$(TOOLCHAIN)/packages.sh openssl
+	@$(TOOLCHAIN)/control-plane.sh etcd kube-apiserver kube-controller-manager kubectl >/dev/null
+	cmake --build $(BUILD) --parallel $(JOBS) --target benchmarks
+	@test/bench/run.sh $(BUILD) $(ONLY)
 
 # fixtures/recordings and fixtures/wire, made again against a real API server.
 fixtures: all

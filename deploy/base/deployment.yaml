@@ -74,8 +74,8 @@ spec:
           lifecycle:
             preStop: # The webhook keeps answering while the pod is taken out of its Service.
               sleep: {seconds: 3}
-          resources:
-            requests: {cpu: 10m, memory: 32Mi}
+          resources: # The request fits 10,000 nodes, the limit 50,000; see docs/performance.md.
+            requests: {cpu: 10m, memory: 16Mi}
             limits: {memory: 256Mi}
           securityContext:
             allowPrivilegeEscalation: false
