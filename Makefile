@@ -9,7 +9,7 @@ CONTAINER_TOOL ?= $(shell command -v docker || command -v podman || command -v b
 TOOLCHAIN := deploy/toolchain
 
 .PHONY: install deploy undeploy uninstall
-.PHONY: all configure demo test bench fuzz fixtures lint format package image clean
+.PHONY: all configure demo test test-oldest bench fuzz fixtures lint format package image clean
 
 # The static, stripped release binary, at build/node-warden.
 all: configure
@@ -28,11 +28,19 @@ demo: all
 
 # Every test, or those whose names match the regular expression ONLY.
 test: configure
-	@$(TOOLCHAIN)/packages.sh openssl
+	@$(TOOLCHAIN)/packages.sh openssl libfaketime
 	@$(TOOLCHAIN)/control-plane.sh >/dev/null
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(TEST_JOBS) --output-on-failure --no-tests=error \
 	    $(if $(ONLY),--tests-regex '$(ONLY)')
+
+# The end-to-end tests on the oldest Kubernetes that is supported.
+test-oldest: export KUBERNETES_VERSION := 1.30.3
+test-oldest:
+	@server=$$($(TOOLCHAIN)/control-plane.sh kube-apiserver) && \
+	    "$$server" --version | grep -F "v$$KUBERNETES_VERSION" || \
+	    { echo "kube-apiserver $$KUBERNETES_VERSION is needed, not '$$server'" >&2; exit 2; }
+	$(MAKE) test ONLY='$(or $(ONLY),^e2e)'
 
 # Each fuzz target for ten minutes, or those whose names match ONLY.
 fuzz: configure
