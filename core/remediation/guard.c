@@ -24,7 +24,7 @@ static size_t always_allowed(const struct policy *policy)
                                                        : fallback;
 }
 
-bool guard_trips(const struct policy *policy, size_t matched, size_t cleared)
+static bool guard_trips(const struct policy *policy, size_t matched, size_t cleared)
 {
     return matched > always_allowed(policy) &&
            matched * 100 > max_percent(policy) * (matched + cleared);

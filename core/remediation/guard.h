@@ -24,7 +24,6 @@ struct guard {
 
 void guard_fini(struct guard *guard);
 
-bool guard_trips(const struct policy *policy, size_t matched, size_t cleared);
 bool guard_is_off(const struct policy *policy);
 
 /* Adds a node to its group's tally, or with a `delta` of -1 takes it out. */

@@ -22,11 +22,6 @@ void errand_reset(struct errand *errand)
     errand->open = NULL;
 }
 
-bool errand_is_under_way(const struct errand *errand)
-{
-    return errand->open != NULL || errand->findings.count > 0;
-}
-
 bool errand_has_asked(const struct errand *errand, const struct call *call)
 {
     CLEANUP(arena_fini) struct arena scratch = {0};

@@ -32,8 +32,6 @@ struct errand {
 /* Drops the answers. A call in flight must have been answered, unless the errand is done with. */
 void errand_reset(struct errand *errand);
 
-bool errand_is_under_way(const struct errand *errand);
-
 /* What this pass found, or else NULL, once the call is sent. */
 const struct finding *errand_ask(struct errand *errand, struct step *step, const struct call *call);
 
