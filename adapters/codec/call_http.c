@@ -6,9 +6,11 @@
 #include "adapters/codec/request_body.h"
 #include "adapters/codec/stream_skim.h"
 
-/* Small, since a page is held whole, and as a tree. */
+/* A page is held whole. A small one fits the limit on a body even if its objects are the largest.
+ */
 enum {
-    PAGE_ITEMS = 40
+    PAGE_ITEMS = 40,
+    SMALL_PAGE_ITEMS = 4
 };
 
 static void add_parameter(struct buffer *path, const char *name, const char *value)
@@ -93,7 +95,7 @@ struct api_request call_encode(const struct call *call)
         break;
     case VERB_LIST:
         request_path_timeout(&http.path);
-        buffer_format(&http.path, "&limit=%d", PAGE_ITEMS);
+        buffer_format(&http.path, "&limit=%d", call->small_pages ? SMALL_PAGE_ITEMS : PAGE_ITEMS);
         add_parameter(&http.path, "labelSelector", call->label_selector);
         add_parameter(&http.path, "fieldSelector", call->field_selector);
         add_parameter(&http.path, "continue", call->page);
@@ -138,10 +140,45 @@ static bool add_item(const json_t *json, struct arena *arena, struct items *item
            error_set(error, "an object has no name or resourceVersion");
 }
 
+/* An item at a time, and only what is read of each: a tenant's pod can be megabytes of tiny values,
+ * each of which would cost a hundred bytes as a tree. */
+static bool read_page(struct arena *arena, struct span body, struct answer *answer,
+                      struct error *error)
+{
+    struct span items = skim_member(body, "items");
+    items = span_is(items, "null") ? (struct span){"[]", 2} : items;
+    if (!span_is(span_take(&items, 1), "[")) {
+        return error_set(error, "it is not a list");
+    }
+    skim_whitespace(&items);
+    while (items.length > 0 && items.bytes[0] == '{') {
+        struct span item = skim_advance(&(struct skim){0}, &items);
+        CLEANUP(buffer_fini) struct buffer pruned = {0};
+        json_auto_t *json = NULL;
+        if (!json_prune(item.bytes, item.length, LISTED_ITEM_KEEP, &pruned, error) ||
+            !skim_parse((struct span){pruned.bytes, pruned.length}, &json, error) ||
+            !add_item(json, arena, &answer->items, error)) {
+            return false;
+        }
+        skim_whitespace(&items);
+        span_take(&items, items.length > 0 && items.bytes[0] == ',' ? 1 : 0);
+        skim_whitespace(&items);
+    }
+    json_auto_t *metadata = NULL;
+    if (!span_is(items, "]") || !skim_parse(skim_member(body, "metadata"), &metadata, error)) {
+        return error_set(error, "the list is not whole");
+    }
+    answer->next_page = arena_text(arena, json_text_at(metadata, "continue"));
+    return true;
+}
+
 /* An answer that is not what was asked for must not pass for an empty one. */
 static bool read_answer(struct arena *arena, const struct call *call, struct span body,
                         struct answer *answer, struct error *error)
 {
+    if (call->verb == VERB_LIST) {
+        return read_page(arena, body, answer, error);
+    }
     json_auto_t *json = NULL;
     if (!skim_parse(body, &json, error)) {
         return false;
@@ -149,20 +186,8 @@ static bool read_answer(struct arena *arena, const struct call *call, struct spa
     if (call->verb == VERB_GET) {
         return add_item(json, arena, &answer->items, error);
     }
-    if (call->verb == VERB_DISCOVER) {
-        answer->plural = arena_text(arena, plural_in(json, call->place.kind));
-        return json_object_get(json, "resources") != NULL ||
-               error_set(error, "it lists no resources");
-    }
-    const json_t *items = json_object_get(json, "items");
-    for (size_t i = 0; i < json_array_size(items); i++) {
-        if (!add_item(json_array_get(items, i), arena, &answer->items, error)) {
-            return false;
-        }
-    }
-    answer->next_page =
-        arena_text(arena, json_text_at(json_object_get(json, "metadata"), "continue"));
-    return items != NULL || error_set(error, "it is not a list");
+    answer->plural = arena_text(arena, plural_in(json, call->place.kind));
+    return json_object_get(json, "resources") != NULL || error_set(error, "it lists no resources");
 }
 
 /* The server reports a budget's refusal as throttling, and two budgets as its own failure. */

@@ -60,6 +60,33 @@ const struct field ITEM_FIELDS[] = {
     {0},
 };
 
+static const struct json_keep METADATA_KEEP[] = {{"namespace", NULL},
+                                                 {"name", NULL},
+                                                 {"uid", NULL},
+                                                 {"resourceVersion", NULL},
+                                                 {"generation", NULL},
+                                                 {"deletionTimestamp", NULL},
+                                                 {"labels", NULL},
+                                                 {"annotations", NULL},
+                                                 {"ownerReferences", NULL},
+                                                 {0}};
+
+static const struct json_keep SPEC_KEEP[] = {
+    {"tolerations", NULL}, {"terminationGracePeriodSeconds", NULL},
+    {"providerID", NULL},  {"replicas", NULL},
+    {"paused", NULL},      {0}};
+
+static const struct json_keep STATUS_KEEP[] = {{"phase", NULL},
+                                               {"nodeRef", NULL},
+                                               {"observedGeneration", NULL},
+                                               {"replicas", NULL},
+                                               {"upToDateReplicas", NULL},
+                                               {"updatedReplicas", NULL},
+                                               {0}};
+
+const struct json_keep LISTED_ITEM_KEEP[] = {
+    {"metadata", METADATA_KEEP}, {"spec", SPEC_KEEP}, {"status", STATUS_KEEP}, {0}};
+
 static void keep_known_keys(struct pairs *pairs)
 {
     size_t kept = 0;

@@ -31,6 +31,7 @@ struct call {
     const char *label_selector;
     const char *field_selector;
     const char *page; /* From the previous answer. */
+    bool small_pages;
 
     const char *uid;
     const char *version;

@@ -14,7 +14,7 @@ from harness import (
     run_warden,
     stays,
 )
-from harness.objects import escalating_policy
+from harness.objects import escalating_policy, pod
 from harness.stand_ins import REPAIR_RECORD, grant, repair, step
 
 PODS = "/api/v1/namespaces/default/pods"
@@ -155,6 +155,15 @@ class Draining(DrainTest):
         replay = run_warden("replay", recording)
         self.assertEqual(replay.returncode, 0, replay.stdout + replay.stderr)
         self.assertIn("evict pods default/web-44", replay.stdout)
+
+    def test_huge_pods_neither_stop_it_nor_take_much_memory(self):
+        container = {"name": "main", "image": "stand-in", "args": [""] * 400_000}
+        for index in range(8):  # Together they are more than one reply may be.
+            self.cluster.create(pod(f"huge-{index}", nodeName="n1", containers=[container]))
+        self.cluster.create(escalating_policy("p", drain={}))
+        operator = self.operate()
+        eventually(lambda: step(self.cluster, "n1"), "Drained", timeout=60)
+        self.assertLess(operator.peak_memory_mib(), 32)
 
     def test_a_budget_holds_it_and_slows_nothing_else(self):
         self.cluster.add_pod("db-0", "n1", labels={"app": "db"})

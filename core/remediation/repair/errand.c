@@ -72,6 +72,10 @@ bool errand_on_reply(struct errand *errand, struct step *step, const struct repl
 
     if (reply->outcome == OUTCOME_UNKNOWN && verb_writes(question->call.verb)) {
         errand->quiet_until_ms = step->now.monotonic_ms + REQUEST_TIMEOUT_MS;
+    } else if (reply->outcome == OUTCOME_UNKNOWN && question->call.verb == VERB_LIST &&
+               !question->call.small_pages) {
+        question->call.small_pages = true; /* A few huge pods must not stop a drain. */
+        return true;
     } else if (reply->outcome == OUTCOME_DEFERRED) {
         errand->quiet_until_ms =
             step->now.monotonic_ms + time_earlier(reply->retry_after_ms, MINUTE_MS);
