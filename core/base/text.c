@@ -45,6 +45,17 @@ size_t text_fit(const char *text, size_t max_bytes)
     return length;
 }
 
+size_t text_read_number(const char *text, int64_t *number)
+{
+    size_t digits = strspn(text, "0123456789");
+    *number = 0;
+    for (size_t i = 0; i < digits; i++) {
+        int digit = text[i] - '0';
+        *number = *number <= (INT64_MAX - digit) / 10 ? *number * 10 + digit : INT64_MAX;
+    }
+    return digits;
+}
+
 const char *text_plural(size_t count)
 {
     return count == 1 ? "" : "s";

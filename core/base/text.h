@@ -24,6 +24,10 @@ void text_replace(char **owned, const char *text);
 /* The length of the longest prefix of at most `max_bytes` that ends on a whole character. */
 size_t text_fit(const char *text, size_t max_bytes);
 
+/* Reads the decimal digits at the start, and returns how many there are. The number is 0 without
+ * any, and stops at INT64_MAX. */
+size_t text_read_number(const char *text, int64_t *number);
+
 /* "s" unless the count is one. */
 const char *text_plural(size_t count);
 

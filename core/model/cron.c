@@ -45,13 +45,13 @@ static bool skip(const char **rest, char expected)
 
 static bool read_number(const char **rest, int *value)
 {
-    size_t digits = strspn(*rest, "0123456789");
+    int64_t number = 0;
+    size_t digits = text_read_number(*rest, &number);
     if (digits == 0 || digits > 2) {
         return false;
     }
-    for (*value = 0; digits > 0; digits--) {
-        *value = *value * 10 + (*(*rest)++ - '0');
-    }
+    *value = (int)number;
+    *rest += digits;
     return true;
 }
 

@@ -42,16 +42,13 @@ static const struct duration_unit *unit_at(const char *text)
 /* Reads one number with its unit. Returns what follows, or NULL. */
 static const char *read_term(const char *text, int64_t *term_ns)
 {
-    size_t whole_digits = strspn(text, "0123456789");
+    int64_t whole = 0;
+    size_t whole_digits = text_read_number(text, &whole);
     const char *fraction = text + whole_digits + (text[whole_digits] == '.' ? 1 : 0);
     size_t fraction_digits = strspn(fraction, "0123456789");
     const struct duration_unit *unit = unit_at(fraction + fraction_digits);
     if (unit == NULL || whole_digits + fraction_digits == 0 || whole_digits > WHOLE_DIGITS_MAX) {
         return NULL;
-    }
-    int64_t whole = 0;
-    for (size_t i = 0; i < whole_digits; i++) {
-        whole = whole * 10 + (text[i] - '0');
     }
     int64_t fraction_ns = 0;
     for (size_t i = fraction_digits; i-- > 0;) {

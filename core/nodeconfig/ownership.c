@@ -110,13 +110,10 @@ static const char *read_escaped(const char *text, struct arena *arena)
 static int64_t read_time(const char *text)
 {
     bool negative = text[0] == '-';
-    size_t digits = strspn(text + negative, "0123456789");
+    int64_t time_ms = 0;
+    size_t digits = text_read_number(text + negative, &time_ms);
     if (digits == 0 || digits > TIME_DIGITS_MAX) {
         return TIME_UNSET;
-    }
-    int64_t time_ms = 0;
-    for (size_t i = 0; i < digits; i++) {
-        time_ms = time_ms * 10 + (text[negative + i] - '0');
     }
     return negative ? -time_ms : time_ms;
 }

@@ -1,7 +1,5 @@
 #include "core/remediation/budget_rules.h"
 
-#include <string.h>
-
 #include "core/base/instant.h"
 #include "core/model/duration.h"
 
@@ -11,7 +9,8 @@ enum {
 
 static bool parse_nodes(const char *text, struct budget_rule *rule, struct error *error)
 {
-    size_t digits = strspn(text, "0123456789");
+    int64_t amount = 0;
+    size_t digits = text_read_number(text, &amount);
     rule->is_percent = text_equal(text + digits, "%");
     if (digits == 0 || digits > AMOUNT_DIGITS_MAX || (text[digits] != '\0' && !rule->is_percent)) {
         return error_set(error,
@@ -19,9 +18,7 @@ static bool parse_nodes(const char *text, struct budget_rule *rule, struct error
                          "as \"10%%\"",
                          text);
     }
-    for (size_t i = 0; i < digits; i++) {
-        rule->amount = rule->amount * 10 + (size_t)(text[i] - '0');
-    }
+    rule->amount = (size_t)amount;
     return !rule->is_percent || rule->amount <= 100 ||
            error_set(error, "\"%s\" is not a percentage from 0%% to 100%%", text);
 }

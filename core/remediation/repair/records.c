@@ -62,13 +62,12 @@ static const char *text_field(struct text_list fields, const char *name)
 static bool number_field(struct text_list fields, const char *name, int64_t *number)
 {
     const char *text = text_field(fields, name);
-    size_t digits = strspn(text, "0123456789");
+    int64_t value = 0;
+    size_t digits = text_read_number(text, &value);
     if (digits == 0 || digits > NUMBER_DIGITS_MAX || text[digits] != '\0') {
         return false;
     }
-    for (*number = 0; *text != '\0'; text++) {
-        *number = *number * 10 + (*text - '0');
-    }
+    *number = value;
     return true;
 }
 

@@ -119,3 +119,14 @@ Test(error, a_precision_leaves_no_half_character)
     error_set(&error, "%.1s %.2s %.5s %s %.3s", text, text, text, text, text);
     cr_assert_str_eq(error.message, "? \xC3\xA9 \xC3\xA9? \xC3\xA9\xF0\x9F\x94\xA5 \xC3\xA9?");
 }
+
+Test(text, a_number_ends_at_its_last_digit_and_never_overflows)
+{
+    int64_t number = -1;
+    cr_assert_eq(text_read_number("042%", &number), 3);
+    cr_assert_eq(number, 42);
+    cr_assert_eq(text_read_number("-1", &number), 0);
+    cr_assert_eq(number, 0);
+    cr_assert_eq(text_read_number("99999999999999999999", &number), 20);
+    cr_assert_eq(number, INT64_MAX);
+}
