@@ -4,8 +4,8 @@
 
 #include "adapters/system/escape.h"
 #include "adapters/system/signals.h"
-#include "cmd/dispatch.h"
-#include "cmd/help.h"
+#include "cmd/cli/dispatch.h"
+#include "cmd/cli/help.h"
 
 /* Flags without a command mean the first. */
 static const struct command *const COMMANDS[] = {

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "adapters/system/libraries.h"
-#include "cmd/command.h"
+#include "cmd/cli/command.h"
 
 static enum exit_status run(const void *options, const char *operand, struct error *error)
 {

@@ -1,14 +1,14 @@
 /* The pod hooks alone, on policies from files. */
 #include <poll.h>
 
-#include "adapters/codec/manifest.h"
+#include "adapters/codec/file/manifest.h"
 #include "adapters/http/health.h"
 #include "adapters/system/clock.h"
 #include "adapters/system/signals.h"
-#include "cmd/command.h"
-#include "cmd/flags_log.h"
+#include "cmd/cli/command.h"
+#include "cmd/cli/flags_log.h"
 #include "cmd/rehearsal.h"
-#include "cmd/serve_metrics.h"
+#include "cmd/serve/metrics.h"
 #include "core/preview/plan.h"
 #include "core/view.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "adapters/codec/access_review.h"
+#include "adapters/codec/api/access_review.h"
 #include "adapters/tls/crypto.h"
 #include "core/base/memory.h"
 

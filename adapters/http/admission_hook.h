@@ -2,7 +2,7 @@
  * and counts it. A malformed review gets 400. */
 #pragma once
 
-#include "adapters/codec/admission_review.h"
+#include "adapters/codec/api/admission_review.h"
 #include "adapters/http/server.h"
 #include "ports/metrics.h"
 

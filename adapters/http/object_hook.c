@@ -1,6 +1,6 @@
 #include "adapters/http/object_hook.h"
 
-#include "adapters/codec/object_json.h"
+#include "adapters/codec/object/object_json.h"
 #include "core/admission/review.h"
 #include "core/base/instant.h"
 

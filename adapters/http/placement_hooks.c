@@ -1,6 +1,6 @@
 #include "adapters/http/placement_hooks.h"
 
-#include "adapters/codec/placement_pod.h"
+#include "adapters/codec/object/placement_pod.h"
 #include "core/base/instant.h"
 
 /* Well inside the timeout in deploy/components/placement. */

@@ -1,7 +1,7 @@
 /* An HTTP or HTTPS server with fixed routes. Each connection has a thread of its own. */
 #pragma once
 
-#include "adapters/codec/http_status.h"
+#include "adapters/codec/api/http_status.h"
 #include "adapters/tls/identity.h"
 #include "core/base/buffer.h"
 #include "ports/events.h"

@@ -1,6 +1,6 @@
 #include "adapters/kube/call.h"
 
-#include "adapters/codec/http_status.h"
+#include "adapters/codec/api/http_status.h"
 #include "adapters/kube/client_state.h"
 #include "adapters/kube/transfer.h"
 #include "adapters/system/clock.h"

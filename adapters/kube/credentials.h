@@ -4,7 +4,7 @@
  * expires, on a thread of its own, and the old credential serves meanwhile and if it fails. */
 #pragma once
 
-#include "adapters/codec/kubeconfig.h"
+#include "adapters/codec/file/kubeconfig.h"
 #include "ports/events.h"
 
 struct credential {

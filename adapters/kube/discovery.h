@@ -1,7 +1,7 @@
 /* Finds out how to reach the cluster, from the flags, the environment and the pod. */
 #pragma once
 
-#include "adapters/codec/kubeconfig.h"
+#include "adapters/codec/file/kubeconfig.h"
 #include "adapters/kube/client.h"
 
 #define SERVICE_ACCOUNT_FOLDER "/var/run/secrets/kubernetes.io/serviceaccount"

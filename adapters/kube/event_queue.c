@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "adapters/codec/event_http.h"
-#include "adapters/codec/http_status.h"
+#include "adapters/codec/api/event_http.h"
+#include "adapters/codec/api/http_status.h"
 #include "adapters/kube/client_state.h"
 #include "adapters/system/clock.h"
 #include "core/base/memory.h"

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "adapters/codec/exec_credential.h"
+#include "adapters/codec/file/exec_credential.h"
 
 #define EXEC_PLUGIN_OUTPUT_BYTES_MAX ((size_t)1024 * 1024)
 

@@ -1,6 +1,6 @@
 #include "adapters/kube/feed.h"
 
-#include "adapters/codec/http_status.h"
+#include "adapters/codec/api/http_status.h"
 #include "adapters/system/clock.h"
 #include "core/base/memory.h"
 

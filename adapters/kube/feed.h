@@ -1,7 +1,7 @@
 /* One list page or one watch: a transfer whose body is decoded as it arrives. */
 #pragma once
 
-#include "adapters/codec/stream.h"
+#include "adapters/codec/stream/stream.h"
 #include "adapters/kube/multiplexer.h"
 
 struct feed_end {

@@ -1,6 +1,6 @@
 #include "adapters/kube/installation.h"
 
-#include "adapters/codec/http_status.h"
+#include "adapters/codec/api/http_status.h"
 #include "adapters/kube/call.h"
 
 #define OUR_NAMESPACE "node-warden-system"

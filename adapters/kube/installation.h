@@ -1,7 +1,7 @@
 /* Blocking questions about how node-warden is installed in a cluster. Results are the arena's. */
 #pragma once
 
-#include "adapters/codec/installation_json.h"
+#include "adapters/codec/object/installation_json.h"
 #include "adapters/kube/client.h"
 
 /* The Leases of this name in every namespace. Without the right to list them, it looks in the

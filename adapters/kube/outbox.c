@@ -1,6 +1,6 @@
 #include "adapters/kube/outbox.h"
 
-#include "adapters/codec/call_http.h"
+#include "adapters/codec/api/call_http.h"
 #include "adapters/kube/cluster.h"
 #include "adapters/system/clock.h"
 #include "core/base/memory.h"

@@ -1,7 +1,7 @@
 /* The way to the server, in curl's terms. */
 #pragma once
 
-#include "adapters/codec/kubeconfig.h"
+#include "adapters/codec/file/kubeconfig.h"
 
 struct route {
     const char *authority; /* The server's "host:port", as the kubeconfig has it. */

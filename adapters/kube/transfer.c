@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "adapters/codec/http_status.h"
+#include "adapters/codec/api/http_status.h"
 #include "adapters/kube/client_state.h"
 #include "adapters/kube/request_metrics.h"
 #include "adapters/system/clock.h"

@@ -4,8 +4,8 @@
 
 #include <curl/curl.h>
 
-#include "adapters/codec/api_status.h"
-#include "adapters/codec/request_http.h"
+#include "adapters/codec/api/api_status.h"
+#include "adapters/codec/api/request_http.h"
 #include "adapters/kube/client.h"
 
 /* It must not move between _init and _fini. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "adapters/codec/http_status.h"
+#include "adapters/codec/api/http_status.h"
 #include "adapters/kube/client_state.h"
 #include "adapters/system/clock.h"
 

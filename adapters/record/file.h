@@ -1,7 +1,7 @@
 /* The file behind a recorder. */
 #pragma once
 
-#include "adapters/codec/span.h"
+#include "adapters/codec/bytes/span.h"
 #include "ports/events.h"
 
 /* A new file that only its owner can read. A recording that is already there moves to the first

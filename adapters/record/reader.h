@@ -1,7 +1,7 @@
 /* Reads a recording a line at a time, in memory that does not grow with its length. */
 #pragma once
 
-#include "adapters/codec/record_json.h"
+#include "adapters/codec/record/record_json.h"
 #include "adapters/record/scene.h"
 
 /* Borrowed until the next line is read. */

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "adapters/codec/record_json.h"
+#include "adapters/codec/record/record_json.h"
 #include "adapters/record/file.h"
 #include "adapters/record/fingerprints.h"
 #include "core/base/memory.h"

@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "adapters/codec/secret_json.h"
+#include "adapters/codec/object/secret_json.h"
 #include "adapters/kube/call.h"
 #include "adapters/system/clock.h"
 #include "adapters/system/ticker.h"

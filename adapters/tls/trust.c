@@ -1,6 +1,6 @@
 #include "adapters/tls/trust.h"
 
-#include "adapters/codec/webhook_configuration.h"
+#include "adapters/codec/object/webhook_configuration.h"
 
 static struct trust_configuration configuration_of(struct arena *arena, const char *kind,
                                                    const char *plural, const char *name,

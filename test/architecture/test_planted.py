@@ -28,7 +28,7 @@ SOUND = {
         #include "adapters/codec/tree.h"
         json_t *tree_new(void) { return json_object(); }
     """,
-    "cmd/run.h": '#include "adapters/codec/tree.h"',
+    "cmd/run/run.h": '#include "adapters/codec/tree.h"',
 }
 
 
@@ -91,7 +91,7 @@ class PlantedViolations(unittest.TestCase):
             ("core", "<ports/clock.h>"),
             ("core/base", '"core/model/node.h"'),
             ("ports", '"adapters/codec/tree.h"'),
-            ("adapters/kube", '"cmd/run.h"'),
+            ("adapters/kube", '"cmd/run/run.h"'),
             ("cmd", '"test/support/helper.h"'),
         )
 
@@ -122,7 +122,7 @@ class PlantedViolations(unittest.TestCase):
         )
 
     def test_a_library_is_called_through_another_header(self):
-        code = '#include "cmd/run.h"\njson_t *planted(void) { return json_array(); }'
+        code = '#include "cmd/run/run.h"\njson_t *planted(void) { return json_array(); }'
         self.assert_only_finding(check({"cmd/planted.c": code}), "cmd/planted.c: calls json_array")
 
     def test_a_banned_call(self):

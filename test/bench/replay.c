@@ -1,12 +1,12 @@
 /* Records the real loop on 5,000 nodes, for a short and a long while and in a storm, and replays
  * that. Each figure comes from a process of its own, so that its peak memory is its own too. */
-#include "cmd/replay.h"
+#include "cmd/replay/replay.h"
 
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "adapters/codec/manifest.h"
+#include "adapters/codec/file/manifest.h"
 #include "adapters/memory/discard.h"
 #include "adapters/record/recorder.h"
 #include "cmd/rehearsal.h"

@@ -1,7 +1,7 @@
 /* What it costs to decode a node, as captured from a real API server, in each wire format. */
-#include "adapters/codec/stream.h"
+#include "adapters/codec/stream/stream.h"
 
-#include "adapters/codec/media_type.h"
+#include "adapters/codec/api/media_type.h"
 #include "core/base/buffer.h"
 #include "test/bench/measure.h"
 

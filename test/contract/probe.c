@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "adapters/codec/json_tree.h"
+#include "adapters/codec/json/tree.h"
 
 #define PATIENCE_MS (30 * SECOND_MS)
 

@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 
-#include "adapters/codec/node_json.h"
-#include "adapters/codec/object_json.h"
+#include "adapters/codec/object/node_json.h"
+#include "adapters/codec/object/object_json.h"
 #include "adapters/memory/client.h"
 #include "core/base/memory.h"
 #include "test/contract/subject.h"

@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "adapters/codec/json_tree.h"
+#include "adapters/codec/json/tree.h"
 #include "adapters/kube/call.h"
 #include "adapters/kube/cluster.h"
 #include "adapters/memory/discard.h"

@@ -1,9 +1,9 @@
 /* Objects of the cluster, one to a line, and then an AdmissionReview, which goes to every hook. A
  * patch must apply to the object under review, and leave nothing more to patch. */
-#include "adapters/codec/base64.h"
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/node_json.h"
-#include "adapters/codec/object_json.h"
+#include "adapters/codec/bytes/base64.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/node_json.h"
+#include "adapters/codec/object/object_json.h"
 #include "adapters/http/exchange.h"
 #include "adapters/http/object_hook.h"
 #include "adapters/http/placement_hooks.h"

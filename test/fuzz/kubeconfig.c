@@ -1,8 +1,8 @@
 /* A kubeconfig, or what an exec plugin prints. No error may quote a credential. */
-#include "adapters/codec/base64.h"
-#include "adapters/codec/exec_credential.h"
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/yaml_document.h"
+#include "adapters/codec/bytes/base64.h"
+#include "adapters/codec/file/exec_credential.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/yaml/document.h"
 #include "core/model/timestamp.h"
 #include "test/fuzz/target.h"
 

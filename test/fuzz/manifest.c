@@ -1,8 +1,8 @@
 /* A file for -f. Its objects must be the same when it is saved in another way. */
-#include "adapters/codec/manifest.h"
+#include "adapters/codec/file/manifest.h"
 
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/workload_json.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/workload_json.h"
 #include "test/fuzz/target.h"
 
 struct findings {

@@ -1,7 +1,7 @@
 #include "test/fuzz/mutator.h"
 
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/utf8.h"
+#include "adapters/codec/bytes/utf8.h"
+#include "adapters/codec/json/tree.h"
 #include "test/fuzz/target.h"
 
 enum {

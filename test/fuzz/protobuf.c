@@ -1,5 +1,5 @@
 /* A Node, bare or in a list. One that reads without a problem must be one that JSON can hold. */
-#include "adapters/codec/node_protobuf.h"
+#include "adapters/codec/object/node_protobuf.h"
 #include "test/fuzz/target.h"
 
 enum {

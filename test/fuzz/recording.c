@@ -1,5 +1,5 @@
 /* A recording, through `replay` and so through the whole engine. */
-#include "cmd/replay.h"
+#include "cmd/replay/replay.h"
 #include "test/fuzz/target.h"
 
 void fuzz_recording(struct sample sample)

@@ -1,11 +1,11 @@
 /* The body of an answer from the API server, to each type of request and under several codes. */
-#include "adapters/codec/access_review.h"
-#include "adapters/codec/call_http.h"
-#include "adapters/codec/installation_json.h"
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/media_type.h"
-#include "adapters/codec/secret_json.h"
-#include "adapters/codec/webhook_configuration.h"
+#include "adapters/codec/api/access_review.h"
+#include "adapters/codec/api/call_http.h"
+#include "adapters/codec/api/media_type.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/installation_json.h"
+#include "adapters/codec/object/secret_json.h"
+#include "adapters/codec/object/webhook_configuration.h"
 #include "test/fuzz/target.h"
 
 static void check_reply(const struct reply *reply, const struct api_response *response)

@@ -2,8 +2,8 @@
  * namespaces. The syntax of keys and values is held against the API's regular expressions. */
 #include <regex.h>
 
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/schema.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/schema/schema.h"
 #include "core/model/name_pattern.h"
 #include "core/model/selector.h"
 #include "core/model/syntax.h"

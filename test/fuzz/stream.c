@@ -1,7 +1,7 @@
 /* The body of a list or a watch, in both media types. How it is cut up must make no difference. */
-#include "adapters/codec/stream.h"
+#include "adapters/codec/stream/stream.h"
 
-#include "adapters/codec/media_type.h"
+#include "adapters/codec/api/media_type.h"
 #include "core/base/buffer.h"
 #include "core/base/memory.h"
 #include "core/base/random.h"

@@ -4,10 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/node_json.h"
-#include "adapters/codec/object_json.h"
-#include "adapters/codec/utf8.h"
+#include "adapters/codec/bytes/utf8.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/node_json.h"
+#include "adapters/codec/object/object_json.h"
 
 const char *sample_file(struct span bytes)
 {

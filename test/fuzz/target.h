@@ -1,7 +1,7 @@
 /* A fuzz target takes any bytes, and asserts what must hold whatever they are. */
 #pragma once
 
-#include "adapters/codec/span.h"
+#include "adapters/codec/bytes/span.h"
 #include "core/base/arena.h"
 #include "core/base/error.h"
 #include "core/model/node.h"

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/manifest_stream.h"
-#include "adapters/codec/object_json.h"
+#include "adapters/codec/file/manifest_stream.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/object_json.h"
 #include "test/scenario/verbs.h"
 
 /* Any ending of a kind's name will do, such as "policy". The first kind that has it is meant. */

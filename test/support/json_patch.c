@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "adapters/codec/json_tree.h"
+#include "adapters/codec/json/tree.h"
 
 static bool apply_at(json_t *parent, const char *key, const json_t *operation)
 {

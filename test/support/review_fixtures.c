@@ -3,8 +3,8 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/object_json.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/object_json.h"
 
 const char *fixture_policy_json(struct arena *arena, const char *name, const char *key,
                                 const char *effect, const char *more_spec)

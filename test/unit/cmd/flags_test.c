@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 
-#include "cmd/dispatch.h"
-#include "cmd/flags_log.h"
+#include "cmd/cli/dispatch.h"
+#include "cmd/cli/flags_log.h"
 
 struct sample {
     const char *name;

@@ -1,4 +1,4 @@
-#include "adapters/codec/manifest.h"
+#include "adapters/codec/file/manifest.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/yaml_document.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/yaml/document.h"
 #include "core/base/limits.h"
 #include "core/base/random.h"
 

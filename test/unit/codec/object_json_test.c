@@ -1,11 +1,11 @@
-#include "adapters/codec/object_json.h"
+#include "adapters/codec/object/object_json.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/node_json.h"
-#include "adapters/codec/status_json.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/node_json.h"
+#include "adapters/codec/object/status_json.h"
 #include "core/base/instant.h"
 
 #define TAINT "'remediations': {'taint': {'key': 'a/b', 'effect': 'NoExecute'}}"

@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <unistd.h>
 
-#include "adapters/codec/json_tree.h"
+#include "adapters/codec/json/tree.h"
 #include "adapters/kube/credentials.h"
 #include "adapters/kube/discovery.h"
 #include "adapters/kube/exec_plugin.h"

@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "adapters/codec/base64.h"
+#include "adapters/codec/bytes/base64.h"
 #include "adapters/kube/discovery.h"
 #include "adapters/kube/route.h"
 #include "test/unit/kube/scratch.h"

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "adapters/codec/json_tree.h"
+#include "adapters/codec/json/tree.h"
 #include "adapters/system/log.h"
 #include "test/unit/kube/scratch.h"
 

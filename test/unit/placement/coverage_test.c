@@ -2,8 +2,8 @@
  * through the memo. After any history the two must agree. */
 #include <criterion/criterion.h>
 
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/object_json.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/object_json.h"
 #include "adapters/http/placement_memo.h"
 #include "cmd/rehearsal.h"
 #include "core/base/random.h"

@@ -1,9 +1,9 @@
-#include "adapters/codec/json_prune.h"
+#include "adapters/codec/json/prune.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "adapters/codec/json_tree.h"
+#include "adapters/codec/json/tree.h"
 #include "core/base/random.h"
 
 static const struct json_keep INNER[] = {{"a", NULL}, {"b", NULL}, {0}};

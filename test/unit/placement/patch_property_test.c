@@ -2,9 +2,9 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/placement_pod.h"
-#include "adapters/codec/schema_kinds.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/placement_pod.h"
+#include "adapters/codec/schema/kinds.h"
 #include "core/base/random.h"
 #include "core/model/object.h"
 #include "test/support/json_patch.h"

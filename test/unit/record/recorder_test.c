@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "adapters/codec/record_json.h"
+#include "adapters/codec/record/record_json.h"
 #include "adapters/memory/discard.h"
 #include "core/model/annotations.h"
 #include "test/unit/record/studio.h"

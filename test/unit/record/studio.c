@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "adapters/codec/manifest.h"
+#include "adapters/codec/file/manifest.h"
 
 #define START_MS INT64_C(1767225600000) /* 2026-01-01 */
 

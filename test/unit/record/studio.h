@@ -3,7 +3,7 @@
 
 #include "adapters/record/recorder.h"
 #include "cmd/rehearsal.h"
-#include "cmd/replay.h"
+#include "cmd/replay/replay.h"
 #include "core/base/buffer.h"
 
 #define STUDIO_KEY "example.com/sick"

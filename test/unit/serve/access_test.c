@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "adapters/codec/access_review.h"
+#include "adapters/codec/api/access_review.h"
 #include "adapters/http/access.h"
 #include "core/base/arena.h"
 

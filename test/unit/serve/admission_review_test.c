@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "adapters/codec/admission_review.h"
+#include "adapters/codec/api/admission_review.h"
 #include "test/support/review_fixtures.h"
 
 #define REVIEW(version, request)                                                     \

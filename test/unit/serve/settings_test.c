@@ -3,7 +3,7 @@
 
 #include "adapters/http/address.h"
 #include "adapters/memory/discard.h"
-#include "cmd/serve_flags.h"
+#include "cmd/serve/flags.h"
 
 static struct serve_settings settings;
 static struct error error;

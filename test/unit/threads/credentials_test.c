@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "adapters/codec/exec_credential.h"
+#include "adapters/codec/file/exec_credential.h"
 #include "adapters/kube/credentials.h"
 #include "adapters/memory/discard.h"
 

@@ -2,8 +2,8 @@
 #include <criterion/criterion.h>
 #include <stdio.h>
 
-#include "adapters/codec/reply_http.h"
-#include "adapters/codec/utf8.h"
+#include "adapters/codec/api/reply_http.h"
+#include "adapters/codec/bytes/utf8.h"
 #include "test/unit/wire/transcript.h"
 
 static struct arena arena;

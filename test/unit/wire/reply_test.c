@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 
-#include "adapters/codec/call_http.h"
-#include "adapters/codec/media_type.h"
+#include "adapters/codec/api/call_http.h"
+#include "adapters/codec/api/media_type.h"
 
 static struct arena arena;
 

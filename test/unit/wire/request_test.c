@@ -2,8 +2,8 @@
 #include <signal.h>
 #include <string.h>
 
-#include "adapters/codec/event_http.h"
-#include "adapters/codec/json_tree.h"
+#include "adapters/codec/api/event_http.h"
+#include "adapters/codec/json/tree.h"
 #include "core/model/syntax.h"
 
 #define WRITE "?timeout=5s&fieldManager=node-warden"

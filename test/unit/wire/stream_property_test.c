@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/node_json.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/node_json.h"
 #include "core/model/timestamp.h"
 #include "test/unit/wire/forge.h"
 

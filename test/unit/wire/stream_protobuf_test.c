@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "adapters/codec/utf8.h"
+#include "adapters/codec/bytes/utf8.h"
 #include "core/base/limits.h"
 #include "test/unit/wire/forge.h"
 

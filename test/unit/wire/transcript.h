@@ -1,8 +1,8 @@
 /* Runs a body through a stream and writes down what came out, an item to a line. */
 #pragma once
 
-#include "adapters/codec/media_type.h"
-#include "adapters/codec/stream.h"
+#include "adapters/codec/api/media_type.h"
+#include "adapters/codec/stream/stream.h"
 #include "core/base/buffer.h"
 #include "core/base/random.h"
 

@@ -1,8 +1,8 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "adapters/codec/json_tree.h"
-#include "adapters/codec/utf8.h"
+#include "adapters/codec/bytes/utf8.h"
+#include "adapters/codec/json/tree.h"
 #include "core/base/random.h"
 
 Test(utf8, agrees_with_jansson_on_what_is_valid)

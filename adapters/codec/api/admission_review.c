@@ -1,0 +1,214 @@
+#include "adapters/codec/api/admission_review.h"
+
+#include <string.h>
+
+#include "adapters/codec/bytes/base64.h"
+#include "adapters/codec/json/tree.h"
+
+/* What jansson allocates, rounded up. */
+enum {
+    OBJECT_COST_BYTES = 256,
+    ARRAY_COST_BYTES = 160,
+    VALUE_COST_BYTES = 96,
+    COPIES_OF_TEXT = 3,
+};
+
+enum {
+    STATUS_FORBIDDEN = 403,
+    STATUS_UNAVAILABLE = 503,
+};
+
+size_t admission_review_cost_bytes(const char *bytes, size_t length)
+{
+    struct json_scanner scanner = {0};
+    size_t cost_bytes = COPIES_OF_TEXT * length;
+    for (size_t i = 0; i < length; i++) {
+        json_scanner_feed(&scanner, bytes[i]);
+        if (!scanner.in_string) {
+            cost_bytes += bytes[i] == '{' ? OBJECT_COST_BYTES : 0U;
+            cost_bytes += bytes[i] == '[' ? ARRAY_COST_BYTES : 0U;
+            cost_bytes += bytes[i] == ',' || bytes[i] == ':' ? VALUE_COST_BYTES : 0U;
+        }
+    }
+    return cost_bytes;
+}
+
+bool admission_review_prune(const char *bytes, size_t length, const struct json_keep *keep,
+                            struct buffer *out, struct error *error)
+{
+    static const struct json_keep USER[] = {{"username", NULL}, {"groups", NULL}, {0}};
+    const struct json_keep request[] = {
+        {"uid", NULL},
+        {"kind", NULL},
+        {"subResource", NULL},
+        {"namespace", NULL},
+        {"name", NULL},
+        {"operation", NULL},
+        {"userInfo", USER},
+        {"object", keep},
+        {"oldObject", keep},
+        {"dryRun", NULL},
+        {0},
+    };
+    const struct json_keep review[] = {
+        {"apiVersion", NULL}, {"kind", NULL}, {"request", request}, {0}};
+    return json_prune(bytes, length, review, out, error);
+}
+
+static bool read_operation(const char *text, enum admission_operation *operation,
+                           struct error *error)
+{
+    static const char *const NAMES[] = {
+        [ADMISSION_CREATE] = "CREATE",
+        [ADMISSION_UPDATE] = "UPDATE",
+        [ADMISSION_DELETE] = "DELETE",
+        [ADMISSION_CONNECT] = "CONNECT",
+    };
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        if (text_equal(text, NAMES[i])) {
+            *operation = (enum admission_operation)i;
+            return true;
+        }
+    }
+    return error_set(error, "request.operation: must be CREATE, UPDATE, DELETE or CONNECT");
+}
+
+static bool read_object(json_t *request, const char *key, bool required, json_t **object,
+                        struct error *error)
+{
+    json_t *member = json_object_get(request, key);
+    *object = json_is_object(member) ? member : NULL;
+    return *object != NULL || !required || error_set(error, "request.%s: must be an object", key);
+}
+
+static struct text_list read_texts(const json_t *array, struct arena *arena)
+{
+    struct text_list texts = {0};
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *text = json_string_value(json_array_get(array, i));
+        if (text != NULL) {
+            *ARENA_APPEND(arena, &texts) = text;
+        }
+    }
+    return texts;
+}
+
+static bool read_request(json_t *json, struct admission_review *review, struct error *error)
+{
+    const json_t *kind = json_object_get(json, "kind");
+    const json_t *user = json_object_get(json, "userInfo");
+    struct admission_request *request = &review->request;
+    *request = (struct admission_request){
+        .uid = json_text_at(json, "uid"),
+        .group = json_text_at(kind, "group"),
+        .kind = json_text_at(kind, "kind"),
+        .subresource = json_text_at(json, "subResource"),
+        .namespace = json_text_at(json, "namespace"),
+        .name = json_text_at(json, "name"),
+        .user = json_text_at(user, "username"),
+        .user_groups = read_texts(json_object_get(user, "groups"), &review->arena),
+        .dry_run = json_is_true(json_object_get(json, "dryRun")),
+    };
+    if (request->uid[0] == '\0') {
+        return error_set(error, "request.uid: is required");
+    }
+    if (!read_operation(json_text_at(json, "operation"), &request->operation, error)) {
+        return false;
+    }
+    return read_object(json, "object", request->operation != ADMISSION_DELETE, &review->object,
+                       error) &&
+           read_object(json, "oldObject", request->operation == ADMISSION_UPDATE,
+                       &review->old_object, error);
+}
+
+bool admission_review_decode(const char *bytes, size_t length, struct admission_review *review,
+                             struct error *error)
+{
+    if (!json_parse(bytes, length, &review->document, error)) {
+        return false;
+    }
+    review->api_version = json_text_at(review->document, "apiVersion");
+    if (!text_equal(json_text_at(review->document, "kind"), "AdmissionReview") ||
+        !(text_equal(review->api_version, "admission.k8s.io/v1") ||
+          text_equal(review->api_version, "admission.k8s.io/v1beta1"))) {
+        return error_set(error, "not an AdmissionReview of admission.k8s.io/v1 or v1beta1");
+    }
+    json_t *request = json_object_get(review->document, "request");
+    if (!json_is_object(request)) {
+        return error_set(error, "request: must be an object");
+    }
+    return read_request(request, review, error);
+}
+
+void admission_review_fini(struct admission_review *review)
+{
+    json_decref(review->document);
+    arena_fini(&review->arena);
+    *review = (struct admission_review){0};
+}
+
+/* Whether `other` has each of the members of `spec`, but for one. */
+static bool has_members_of(json_t *spec, const json_t *other, const char *except)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (spec, key, value) {
+        if (!text_equal(key, except) && !json_equal(value, json_object_get(other, key))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool admission_review_keeps_spec_except(const struct admission_review *review, const char *field)
+{
+    if (review->request.operation != ADMISSION_UPDATE) {
+        return false;
+    }
+    json_t *spec = json_object_get(review->object, "spec");
+    json_t *old_spec = json_object_get(review->old_object, "spec");
+    if (!json_is_object(spec) || !json_is_object(old_spec)) {
+        return spec == old_spec || json_equal(spec, old_spec);
+    }
+    return has_members_of(spec, old_spec, field) && has_members_of(old_spec, spec, field);
+}
+
+bool admission_review_keeps_spec(const struct admission_review *review)
+{
+    return admission_review_keeps_spec_except(review, NULL);
+}
+
+static json_t *denial_status(const struct verdict *verdict)
+{
+    json_t *status = json_object();
+    json_put(status, "code",
+             json_integer(verdict->retriable ? STATUS_UNAVAILABLE : STATUS_FORBIDDEN));
+    json_put_text(status, "reason", verdict->retriable ? "ServiceUnavailable" : "Forbidden");
+    json_put_text(status, "message", verdict->denial);
+    return status;
+}
+
+void admission_answer_encode(const struct admission_review *review,
+                             const struct admission_answer *answer, struct buffer *json)
+{
+    const struct verdict *verdict = &answer->verdict;
+    json_t *response = json_object();
+    json_put_text(response, "uid", review->request.uid);
+    json_put(response, "allowed", json_boolean(verdict->denial == NULL));
+    if (verdict->denial != NULL) {
+        json_put(response, "status", denial_status(verdict));
+    } else if (answer->patch != NULL) {
+        CLEANUP(buffer_fini) struct buffer patch = {0};
+        base64_encode(answer->patch, strlen(answer->patch), &patch);
+        json_put_text(response, "patchType", "JSONPatch");
+        json_put_text(response, "patch", buffer_text(&patch));
+    }
+    if (verdict->warnings.count > 0) {
+        json_put(response, "warnings", json_from_text_list(verdict->warnings));
+    }
+    json_auto_t *document = json_object();
+    json_put_text(document, "apiVersion", review->api_version);
+    json_put_text(document, "kind", "AdmissionReview");
+    json_put(document, "response", response);
+    json_print(json, document);
+}

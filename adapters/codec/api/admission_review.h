@@ -1,0 +1,50 @@
+/* AdmissionReview, in admission.k8s.io/v1 and v1beta1. */
+#pragma once
+
+#include "adapters/codec/json/prune.h"
+#include "core/admission/verdict.h"
+#include "core/base/buffer.h"
+#include "core/base/error.h"
+
+struct json_t;
+
+/* Everything in it borrows from `document` or `arena`. */
+struct admission_review {
+    const char *api_version;
+    struct admission_request request;
+    struct json_t *object;     /* A JSON object, except on DELETE, where it may be NULL. */
+    struct json_t *old_object; /* A JSON object on UPDATE; otherwise it may be NULL. */
+
+    struct json_t *document;
+    struct arena arena;
+};
+
+struct admission_answer {
+    struct verdict verdict;
+    const char *patch; /* The text of a JSON patch, or NULL. Only from a mutating hook. */
+    /* Why there is no verdict, or NULL. The call then fails, which leaves it to the failurePolicy.
+     */
+    const char *failure;
+};
+
+/* Appends the review, less what decoding ignores and what `keep` does not name in its objects. */
+MUST_USE bool admission_review_prune(const char *bytes, size_t length, const struct json_keep *keep,
+                                     struct buffer *out, struct error *error);
+
+/* At most how much memory decoding these bytes takes. Dense JSON swells a hundredfold. */
+size_t admission_review_cost_bytes(const char *bytes, size_t length);
+
+/* Fills a zeroed review, which needs its _fini even after a failure. */
+MUST_USE bool admission_review_decode(const char *bytes, size_t length,
+                                      struct admission_review *review, struct error *error);
+void admission_review_fini(struct admission_review *review);
+
+/* Whether this is an update that leaves the object's `spec` exactly as it was. */
+bool admission_review_keeps_spec(const struct admission_review *review);
+
+/* The same, but this one field of the spec may change. */
+bool admission_review_keeps_spec_except(const struct admission_review *review, const char *field);
+
+/* Appends the response, in the version of the request. A denial drops the patch. */
+void admission_answer_encode(const struct admission_review *review,
+                             const struct admission_answer *answer, struct buffer *json);

@@ -1,0 +1,250 @@
+#include "adapters/codec/api/call_http.h"
+
+#include "adapters/codec/api/media_type.h"
+#include "adapters/codec/api/request_body.h"
+#include "adapters/codec/object/item_json.h"
+#include "adapters/codec/object/node_json.h"
+#include "adapters/codec/stream/skim.h"
+
+/* A page is held whole. A small one fits the limit on a body even if its objects are the largest.
+ */
+enum {
+    PAGE_ITEMS = 40,
+    SMALL_PAGE_ITEMS = 4
+};
+
+static void add_parameter(struct buffer *path, const char *name, const char *value)
+{
+    if (value != NULL) {
+        buffer_format(path, "&%s=", name);
+        request_path_escape(path, value);
+    }
+}
+
+static json_t *metadata_of(const struct call *call)
+{
+    json_t *metadata = json_object();
+    if (call->labels.count > 0) {
+        json_put(metadata, "labels", pairs_to_json(call->labels));
+    }
+    if (call->annotations.count > 0) {
+        json_put(metadata, "annotations", pairs_to_json(call->annotations));
+    }
+    return metadata;
+}
+
+static json_t *creation_body(const struct call *call)
+{
+    const struct owner *owner = &call->owner;
+    json_t *metadata = metadata_of(call);
+    json_put_text(metadata, "name", call->name);
+    json_put(metadata, "ownerReferences",
+             json_pack("[{so so so so}]", "apiVersion", json_from_text(owner->api_version), "kind",
+                       json_from_text(owner->kind), "name", json_from_text(owner->name), "uid",
+                       json_from_text(owner->uid)));
+    json_t *spec = call->payload != NULL ? json_loads(call->payload, 0, NULL) : NULL;
+    return json_pack("{so so so so}", "apiVersion", json_from_text(call->place.api_version), "kind",
+                     json_from_text(call->place.kind), "metadata", metadata, "spec",
+                     spec != NULL ? spec : json_object());
+}
+
+static json_t *patch_body(const struct call *call)
+{
+    assert(request_version_is_exact(call->version));
+    json_t *metadata = metadata_of(call);
+    json_put_text(metadata, "resourceVersion", call->version);
+    json_t *body = json_pack("{so}", "metadata", metadata);
+    if (call->sets_replicas) {
+        json_put(body, "spec", json_pack("{sI}", "replicas", (json_int_t)call->replicas));
+    }
+    return body;
+}
+
+static json_t *delete_options(const struct call *call)
+{
+    json_t *options = json_pack("{s{so}}", "preconditions", "uid", json_from_text(call->uid));
+    if (call->sets_grace) {
+        json_put(options, "gracePeriodSeconds", json_integer(call->grace_s));
+    }
+    return options;
+}
+
+static json_t *eviction_body(const struct call *call)
+{
+    return json_pack("{ss ss s{so} so}", "apiVersion", "policy/v1", "kind", "Eviction", "metadata",
+                     "name", json_from_text(call->name), "deleteOptions", delete_options(call));
+}
+
+struct api_request call_encode(const struct call *call)
+{
+    const struct place *place = &call->place;
+    struct api_request http = {.method = "GET", .accept = MEDIA_JSON};
+    if (call->verb == VERB_DISCOVER) {
+        request_path_group(&http.path, place->api_version);
+    } else {
+        request_path_collection(&http.path, place->api_version, place->namespace, place->plural);
+    }
+    if (call->name != NULL && call->verb != VERB_CREATE) {
+        request_path_segment(&http.path, call->name);
+    }
+
+    switch (call->verb) {
+    case VERB_DISCOVER:
+    case VERB_GET:
+        request_path_timeout(&http.path);
+        break;
+    case VERB_LIST:
+        request_path_timeout(&http.path);
+        buffer_format(&http.path, "&limit=%d", call->small_pages ? SMALL_PAGE_ITEMS : PAGE_ITEMS);
+        add_parameter(&http.path, "labelSelector", call->label_selector);
+        add_parameter(&http.path, "fieldSelector", call->field_selector);
+        add_parameter(&http.path, "continue", call->page);
+        break;
+    case VERB_CREATE:
+        api_request_set_write(&http, "POST", MEDIA_JSON, creation_body(call));
+        break;
+    case VERB_PATCH:
+        api_request_set_write(&http, "PATCH", MEDIA_MERGE_PATCH, patch_body(call));
+        break;
+    case VERB_DELETE:
+        api_request_set_write(&http, "DELETE", MEDIA_JSON, delete_options(call));
+        break;
+    case VERB_EVICT:
+        request_path_segment(&http.path, "eviction");
+        api_request_set_write(&http, "POST", MEDIA_JSON, eviction_body(call));
+        break;
+    }
+    return http;
+}
+
+/* The plural of the kind itself, not of one of its subresources; "" if it is not listed. */
+static const char *plural_in(const json_t *discovery, const char *kind)
+{
+    const json_t *resources = json_object_get(discovery, "resources");
+    for (size_t i = 0; i < json_array_size(resources); i++) {
+        const json_t *resource = json_array_get(resources, i);
+        if (text_equal(json_text_at(resource, "kind"), kind) &&
+            strchr(json_text_at(resource, "name"), '/') == NULL) {
+            return json_text_at(resource, "name");
+        }
+    }
+    return "";
+}
+
+static bool add_item(const json_t *json, struct arena *arena, struct items *items,
+                     struct error *error)
+{
+    struct item item = item_from_json(json, arena);
+    *ARENA_APPEND(arena, items) = item;
+    return (item.name[0] != '\0' && request_version_is_exact(item.version)) ||
+           error_set(error, "an object has no name or resourceVersion");
+}
+
+/* An item at a time, and only what is read of each: a tenant's pod can be megabytes of tiny values,
+ * each of which would cost a hundred bytes as a tree. */
+static bool read_page(struct arena *arena, struct span body, struct answer *answer,
+                      struct error *error)
+{
+    struct span items = skim_member(body, "items");
+    items = span_is(items, "null") ? (struct span){"[]", 2} : items;
+    if (!span_is(span_take(&items, 1), "[")) {
+        return error_set(error, "it is not a list");
+    }
+    skim_whitespace(&items);
+    while (items.length > 0 && items.bytes[0] == '{') {
+        struct span item = skim_advance(&(struct skim){0}, &items);
+        CLEANUP(buffer_fini) struct buffer pruned = {0};
+        json_auto_t *json = NULL;
+        if (!json_prune(item.bytes, item.length, LISTED_ITEM_KEEP, &pruned, error) ||
+            !skim_parse((struct span){pruned.bytes, pruned.length}, &json, error) ||
+            !add_item(json, arena, &answer->items, error)) {
+            return false;
+        }
+        skim_whitespace(&items);
+        span_take(&items, items.length > 0 && items.bytes[0] == ',' ? 1 : 0);
+        skim_whitespace(&items);
+    }
+    json_auto_t *metadata = NULL;
+    if (!span_is(items, "]") || !skim_parse(skim_member(body, "metadata"), &metadata, error)) {
+        return error_set(error, "the list is not whole");
+    }
+    answer->next_page = arena_text(arena, json_text_at(metadata, "continue"));
+    return true;
+}
+
+/* An answer that is not what was asked for must not pass for an empty one. */
+static bool read_answer(struct arena *arena, const struct call *call, struct span body,
+                        struct answer *answer, struct error *error)
+{
+    if (call->verb == VERB_LIST) {
+        return read_page(arena, body, answer, error);
+    }
+    json_auto_t *json = NULL;
+    if (!skim_parse(body, &json, error)) {
+        return false;
+    }
+    if (call->verb == VERB_GET) {
+        return add_item(json, arena, &answer->items, error);
+    }
+    answer->plural = arena_text(arena, plural_in(json, call->place.kind));
+    return json_object_get(json, "resources") != NULL || error_set(error, "it lists no resources");
+}
+
+/* The server reports a budget's refusal as throttling, and two budgets as its own failure. */
+static void read_eviction_failure(struct arena *arena, const struct api_response *response,
+                                  struct reply *reply)
+{
+    json_auto_t *json = NULL;
+    struct error ignored;
+    if (!skim_parse(api_response_body(response), &json, &ignored)) {
+        return;
+    }
+    const char *refusal = NULL;
+    const json_t *causes = json_object_get(json_object_get(json, "details"), "causes");
+    for (size_t i = 0; i < json_array_size(causes); i++) {
+        if (text_equal(json_text_at(json_array_get(causes, i), "reason"), "DisruptionBudget")) {
+            refusal = json_text_at(json_array_get(causes, i), "message");
+        }
+    }
+    if (strstr(json_text_at(json, "message"), "more than one PodDisruptionBudget") != NULL) {
+        refusal = "more than one PodDisruptionBudget selects it, and Kubernetes evicts no such pod";
+    }
+    if (refusal != NULL) {
+        reply->outcome = OUTCOME_REJECTED;
+        reply->retry_after_ms = 0;
+    }
+    if (refusal != NULL && refusal[0] != '\0') {
+        reply->message =
+            arena_text_sized(arena, refusal, text_fit(refusal, sizeof ignored.message));
+    }
+}
+
+struct reply call_reply_decode(struct arena *arena, uint64_t id, const struct call *call,
+                               const struct api_response *response)
+{
+    if (response->code < 200 || response->code >= 300) {
+        struct reply failure = reply_decode(arena, id, REQUEST_CALL, response);
+        if (call->verb == VERB_EVICT) {
+            read_eviction_failure(arena, response, &failure);
+        } else if (call->verb == VERB_DISCOVER && response->code == 404) {
+            failure.outcome = OUTCOME_GONE; /* An unknown group gets a plain-text 404. */
+        }
+        return failure;
+    }
+    struct reply reply = {id,
+                          REQUEST_CALL,
+                          OUTCOME_DONE,
+                          .message = "",
+                          .version = "",
+                          .answer = {.next_page = "", .plural = ""}};
+    struct error error;
+    if (!verb_writes(call->verb) &&
+        !read_answer(arena, call, api_response_body(response), &reply.answer, &error)) {
+        reply.outcome = OUTCOME_UNKNOWN;
+        reply.message = arena_format(arena, "the answer cannot be read: %s", error.message);
+    } else if (call->verb == VERB_DISCOVER && reply.answer.plural[0] == '\0') {
+        reply.outcome = OUTCOME_GONE;
+        reply.message = "not served";
+    }
+    return reply;
+}

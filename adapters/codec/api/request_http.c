@@ -1,0 +1,225 @@
+#include "adapters/codec/api/request_http.h"
+
+#include <inttypes.h>
+
+#include "adapters/codec/api/call_http.h"
+#include "adapters/codec/api/media_type.h"
+#include "adapters/codec/api/request_body.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/lease_json.h"
+#include "adapters/codec/object/node_json.h"
+#include "adapters/codec/object/status_json.h"
+
+void api_request_fini(struct api_request *request)
+{
+    buffer_fini(&request->path);
+    buffer_fini(&request->body);
+}
+
+bool request_version_is_exact(const char *version)
+{
+    /* The server reads it as a number, so "00" is as bad as "0". */
+    return version[strspn(version, "0")] != '\0';
+}
+
+void request_path_escape(struct buffer *path, const char *text)
+{
+    static const char UNRESERVED[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~";
+    bool climbs = text_equal(text, ".") || text_equal(text, "..");
+    while (*text != '\0') {
+        size_t plain = climbs ? 0 : strspn(text, UNRESERVED);
+        buffer_append(path, text, plain);
+        text += plain;
+        if (*text != '\0') {
+            buffer_format(path, "%%%02X", (unsigned char)*text++);
+        }
+    }
+}
+
+void request_path_segment(struct buffer *path, const char *name)
+{
+    buffer_append_text(path, "/");
+    request_path_escape(path, name);
+}
+
+void request_path_group(struct buffer *path, const char *api_version)
+{
+    size_t group_length = strcspn(api_version, "/");
+    if (api_version[group_length] == '\0') {
+        buffer_append_text(path, "/api");
+        request_path_segment(path, api_version);
+        return;
+    }
+    CLEANUP(buffer_fini) struct buffer group = {0};
+    buffer_append(&group, api_version, group_length);
+    buffer_append_text(path, "/apis");
+    request_path_segment(path, buffer_text(&group));
+    request_path_segment(path, api_version + group_length + 1);
+}
+
+void request_path_collection(struct buffer *path, const char *api_version, const char *namespace,
+                             const char *plural)
+{
+    request_path_group(path, api_version);
+    if (namespace != NULL) {
+        request_path_segment(path, "namespaces");
+        request_path_segment(path, namespace);
+    }
+    request_path_segment(path, plural);
+}
+
+void request_path_timeout(struct buffer *path)
+{
+    buffer_format(path, "?timeout=%" PRId64 "s", REQUEST_TIMEOUT_MS / SECOND_MS);
+}
+
+void api_request_set_write(struct api_request *request, const char *method,
+                           const char *content_type, json_t *body)
+{
+    request->method = method;
+    request->content_type = content_type;
+    request_path_timeout(&request->path);
+    buffer_append_text(&request->path, "&fieldManager=" FIELD_MANAGER);
+    json_print(&request->body, body);
+    json_decref(body);
+}
+
+static struct api_request to_kind(enum kind kind, const char *accept)
+{
+    struct api_request http = {.method = "GET", .accept = accept};
+    const struct kind_names *names = kind_names(kind);
+    request_path_collection(&http.path, names->api_version, NULL, names->plural);
+    return http;
+}
+
+static struct api_request to_target(const struct target *target)
+{
+    assert(target->name[0] != '\0');
+    struct api_request http = to_kind(target->kind, ACCEPT_METADATA);
+    request_path_segment(&http.path, target->name);
+    return http;
+}
+
+/* The version that the server applies a write to, and to no other. */
+static json_t *guard_of(const struct target *target)
+{
+    assert(request_version_is_exact(target->version));
+    return json_from_text(target->version);
+}
+
+static struct api_request encode_node_patch(const struct target *target,
+                                            const struct node_patch *patch)
+{
+    json_t *metadata = json_pack("{so}", "resourceVersion", guard_of(target));
+    json_t *body = json_pack("{so}", "metadata", metadata);
+    if (patch->labels.count > 0) {
+        json_put(metadata, "labels", pairs_to_json(patch->labels));
+    }
+    if (patch->annotations.count > 0) {
+        json_put(metadata, "annotations", pairs_to_json(patch->annotations));
+    }
+    if (patch->sets_taints) {
+        json_put(body, "spec", json_pack("{so}", "taints", taints_to_json(patch->taints)));
+    }
+    struct api_request http = to_target(target);
+    api_request_set_write(&http, "PATCH", MEDIA_MERGE_PATCH, body);
+    return http;
+}
+
+static struct api_request encode_finalizers(const struct target *target,
+                                            struct text_list finalizers)
+{
+    json_t *metadata = json_pack("{so}", "resourceVersion", guard_of(target));
+    json_t *body = json_pack("{so}", "metadata", metadata);
+    json_put(metadata, "finalizers", json_from_text_list(finalizers));
+    struct api_request http = to_target(target);
+    api_request_set_write(&http, "PATCH", MEDIA_MERGE_PATCH, body);
+    return http;
+}
+
+/* A JSON patch, since a merge patch would keep the fields that the new status lacks. Setting the
+ * version makes a stale write a 409, where a `test` of it would be a 422. */
+static struct api_request encode_status(const struct target *target, const struct status *status)
+{
+    json_t *body = json_pack("[{ssssso}{ssssso}]", "op", "replace", "path",
+                             "/metadata/resourceVersion", "value", guard_of(target), "op", "add",
+                             "path", "/status", "value", status_to_json(status));
+    struct api_request http = to_target(target);
+    request_path_segment(&http.path, "status");
+    api_request_set_write(&http, "PATCH", MEDIA_JSON_PATCH, body);
+    return http;
+}
+
+static struct api_request to_leases(const struct lease *lease)
+{
+    struct api_request http = {.method = "GET", .accept = MEDIA_JSON};
+    request_path_collection(&http.path, LEASE_API_VERSION, lease->namespace, "leases");
+    return http;
+}
+
+static struct api_request encode_get_lease(const struct lease *lease)
+{
+    struct api_request http = to_leases(lease);
+    request_path_segment(&http.path, lease->name);
+    request_path_timeout(&http.path);
+    return http;
+}
+
+static struct api_request encode_put_lease(const struct lease *lease)
+{
+    struct api_request http = to_leases(lease);
+    bool exists = lease->version[0] != '\0';
+    if (exists) {
+        request_path_segment(&http.path, lease->name);
+    }
+    api_request_set_write(&http, exists ? "PUT" : "POST", MEDIA_JSON, lease_to_json(lease));
+    return http;
+}
+
+struct api_request request_encode(const struct request *request)
+{
+    switch (request->type) {
+    case REQUEST_PATCH_NODE:
+        return encode_node_patch(&request->target, &request->patch);
+    case REQUEST_SET_FINALIZERS:
+        return encode_finalizers(&request->target, request->finalizers);
+    case REQUEST_WRITE_STATUS:
+        return encode_status(&request->target, &request->status);
+    case REQUEST_GET_LEASE:
+        return encode_get_lease(&request->lease);
+    case REQUEST_PUT_LEASE:
+        return encode_put_lease(&request->lease);
+    case REQUEST_CALL:
+        return call_encode(&request->call);
+    }
+    panic("request type out of range");
+}
+
+static struct api_request to_stream(enum kind kind)
+{
+    return to_kind(kind, kind == KIND_NODE ? MEDIA_PROTOBUF ", " MEDIA_JSON : MEDIA_JSON);
+}
+
+/* Without a version, since a list at any version may come from a replica that lags. */
+struct api_request request_encode_list(enum kind kind, size_t limit, const char *next_page)
+{
+    struct api_request http = to_stream(kind);
+    buffer_format(&http.path, "?limit=%zu", limit);
+    if (next_page[0] != '\0') {
+        buffer_append_text(&http.path, "&continue=");
+        request_path_escape(&http.path, next_page);
+    }
+    return http;
+}
+
+struct api_request request_encode_watch(enum kind kind, const char *version, int64_t timeout_s)
+{
+    assert(request_version_is_exact(version));
+    struct api_request http = to_stream(kind);
+    buffer_format(
+        &http.path,
+        "?watch=1&allowWatchBookmarks=true&timeoutSeconds=%" PRId64 "&resourceVersion=", timeout_s);
+    request_path_escape(&http.path, version);
+    return http;
+}

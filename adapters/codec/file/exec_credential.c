@@ -1,0 +1,90 @@
+#include "adapters/codec/file/exec_credential.h"
+
+#include <string.h>
+
+#include "adapters/codec/bytes/base64.h"
+#include "adapters/codec/json/tree.h"
+#include "core/model/timestamp.h"
+
+static void put_if_given(json_t *object, const char *key, const char *text)
+{
+    if (text != NULL) {
+        json_put_text(object, key, text);
+    }
+}
+
+static json_t *encode_cluster(const struct kubeconfig *config, const char *authority)
+{
+    json_t *cluster = json_object();
+    json_put_text(cluster, "server", config->server);
+    put_if_given(cluster, "tls-server-name", config->tls_server_name);
+    put_if_given(cluster, "proxy-url", config->proxy_url);
+    if (config->insecure) {
+        json_put(cluster, "insecure-skip-tls-verify", json_true());
+    }
+    if (authority != NULL) {
+        struct buffer data CLEANUP(buffer_fini) = {0};
+        base64_encode(authority, strlen(authority), &data);
+        json_put_text(cluster, "certificate-authority-data", buffer_text(&data));
+    }
+    if (config->exec.cluster_extension != NULL) {
+        json_put(cluster, "config", json_loads(config->exec.cluster_extension, 0, NULL));
+    }
+    return cluster;
+}
+
+void exec_credential_encode(const struct kubeconfig *config, const char *authority,
+                            struct buffer *json)
+{
+    json_t *spec = json_object();
+    json_put(spec, "interactive", json_false());
+    if (config->exec.wants_cluster) {
+        json_put(spec, "cluster", encode_cluster(config, authority));
+    }
+    json_auto_t *tree = json_object();
+    json_put_text(tree, "apiVersion", config->exec.api_version);
+    json_put_text(tree, "kind", "ExecCredential");
+    json_put(tree, "spec", spec);
+    json_print(json, tree);
+}
+
+static const char *copy_if_given(struct arena *arena, const json_t *object, const char *key)
+{
+    const char *text = json_text_at(object, key);
+    return text[0] != '\0' ? arena_text(arena, text) : NULL;
+}
+
+bool exec_credential_decode(const struct buffer *output, const char *api_version,
+                            struct arena *arena, struct exec_credential *credential,
+                            struct error *error)
+{
+    json_auto_t *tree = NULL;
+    if (!json_parse(buffer_text(output), output->length, &tree, error)) {
+        return error_wrap(error, "its output is not JSON");
+    }
+    if (!text_equal(json_text_at(tree, "kind"), "ExecCredential") ||
+        !text_equal(json_text_at(tree, "apiVersion"), api_version)) {
+        return error_set(error, "its output is not an ExecCredential of %s", api_version);
+    }
+    const json_t *status = json_object_get(tree, "status");
+    *credential = (struct exec_credential){
+        .token = copy_if_given(arena, status, "token"),
+        .certificate = copy_if_given(arena, status, "clientCertificateData"),
+        .key = copy_if_given(arena, status, "clientKeyData"),
+        .expires_ms = TIME_UNSET,
+    };
+    if ((credential->certificate == NULL) != (credential->key == NULL)) {
+        return error_set(error, "it gave only one of clientCertificateData and clientKeyData");
+    }
+    if (credential->token == NULL && credential->certificate == NULL) {
+        return error_set(error, "it gave neither a token nor a client certificate");
+    }
+    const char *expiry = json_text_at(status, "expirationTimestamp");
+    if (expiry[0] != '\0' && !timestamp_parse(expiry, &credential->expires_ms, error)) {
+        return error_wrap(error, "expirationTimestamp");
+    }
+    if (credential->expires_ms == TIME_UNSET) {
+        credential->expires_ms = TIME_NEVER;
+    }
+    return true;
+}

@@ -1,0 +1,240 @@
+#include "adapters/codec/file/manifest.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "adapters/codec/bytes/utf8.h"
+#include "adapters/codec/file/manifest_stream.h"
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/node_json.h"
+#include "adapters/codec/object/object_json.h"
+
+#define LIST_SUFFIX "List"
+#define KIND_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-"
+#define NO_BREAK_SPACE "\xC2\xA0"
+
+/* An item with no kind, of a list whose own kind comes only after its items. */
+struct orphan {
+    const char *json;
+    size_t line;
+};
+
+struct reading {
+    const char *file;
+    struct manifest_sink sink;
+    struct arena arena; /* For one object. */
+    struct arena orphan_arena;
+    struct {
+        struct orphan *items;
+        size_t count;
+    } orphans;
+};
+
+static bool ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    return length >= strlen(suffix) && text_equal(text + length - strlen(suffix), suffix);
+}
+
+static bool same_group(const char *api_version, const char *other)
+{
+    const char *slash = strchr(api_version, '/');
+    return slash != NULL ? strncmp(api_version, other, (size_t)(slash - api_version) + 1) == 0
+                         : strchr(other, '/') == NULL;
+}
+
+/* Gives KIND_COUNT for a kind that we do not watch. What can only be a misspelling of one that we
+ * do is an error, since skipping it would show a plan with no changes. */
+static bool identify(const struct manifest *manifest, enum kind *kind, struct error *error)
+{
+    if (manifest->kind[0] == '\0' || manifest->api_version[0] == '\0') {
+        return error_set(error, "%s: is required",
+                         manifest->kind[0] == '\0' ? "kind" : "apiVersion");
+    }
+    const char *ours = kind_names(KIND_POLICY)->api_version;
+    for (*kind = 0; *kind < KIND_COUNT; (*kind)++) {
+        const struct kind_names *names = kind_names(*kind);
+        /* Other projects have a Node or a NodeConfig too, but not the kinds of our own group. */
+        if (strcasecmp(manifest->kind, names->kind) != 0 ||
+            !(same_group(names->api_version, manifest->api_version) ||
+              text_equal(names->api_version, ours))) {
+            continue;
+        }
+        if (!text_equal(manifest->kind, names->kind)) {
+            return error_set(error, "kind: must be spelt %s", names->kind);
+        }
+        return text_equal(manifest->api_version, names->api_version) ||
+               error_set(error, "apiVersion: must be %s for a %s", names->api_version, names->kind);
+    }
+    if (same_group(ours, manifest->api_version) ||
+        manifest->kind[strspn(manifest->kind, KIND_CHARACTERS)] != '\0') {
+        return error_set(error, "kind: %.*s has no \"%.*s\"",
+                         (int)text_fit(manifest->api_version, 64), manifest->api_version,
+                         (int)text_fit(manifest->kind, 64), manifest->kind);
+    }
+    return true;
+}
+
+/* kubectl reads on after a byte that is not UTF-8. That is harmless in a comment, but from a spec
+ * the damage would be copied to nodes. */
+static bool check_encoding(const json_t *object, struct error *error)
+{
+    const json_t *spec = json_object_get(object, "spec");
+    CLEANUP(buffer_fini) struct buffer text = {0};
+    json_print(&text, spec != NULL ? spec : json_null());
+    return strstr(text.bytes, UTF8_REPLACEMENT) == NULL ||
+           error_set(error, "spec: has text that is not UTF-8; save the file as UTF-8");
+}
+
+static bool accept_object(struct reading *reading, struct manifest manifest, struct error *error)
+{
+    enum kind kind = KIND_COUNT;
+    if (!identify(&manifest, &kind, error)) {
+        return false;
+    }
+    struct node node;
+    bool sound = true;
+    if (kind == KIND_NODE) {
+        sound = node_from_json(manifest.json, &reading->arena, &node, error);
+        manifest.node = &node;
+    } else if (kind != KIND_COUNT) {
+        sound = object_from_json(kind, manifest.json, SCHEMA_STRICT, &manifest.object, error) &&
+                check_encoding(manifest.json, error);
+    }
+    sound = sound && reading->sink.accept(reading->sink.context, &manifest, error);
+    object_release(manifest.object);
+    arena_reset(&reading->arena);
+    return sound;
+}
+
+static bool accept_tree(struct reading *reading, const json_t *json, const json_t *list,
+                        size_t line, struct error *error);
+
+/* For the lists that come whole: one inside another, or a bare array. */
+static bool accept_items(struct reading *reading, const json_t *items, const json_t *list,
+                         size_t line, struct error *error)
+{
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        if (!accept_tree(reading, json_array_get(items, i), list, line, error)) {
+            return error_wrap(error, "%s[%zu]", list != NULL ? "items" : "", i);
+        }
+    }
+    return true;
+}
+
+static bool accept_tree(struct reading *reading, const json_t *json, const json_t *list,
+                        size_t line, struct error *error)
+{
+    if (json_is_array(json) || json_is_null(json)) {
+        return accept_items(reading, json, NULL, line, error);
+    }
+    if (json_is_string(json) && strstr(json_string_value(json), NO_BREAK_SPACE) != NULL) {
+        return error_set(error,
+                         "not a Kubernetes object: it has no-break spaces, as pasted text may");
+    }
+    if (!json_is_object(json)) {
+        return error_set(error, "not a Kubernetes object, which is a map with apiVersion and kind");
+    }
+    struct manifest manifest = {reading->file, line, json_text_at(json, "apiVersion"),
+                                json_text_at(json, "kind"), .json = json};
+    const json_t *items = json_object_get(json, "items");
+    if (json_is_array(items) || (ends_with(manifest.kind, LIST_SUFFIX) && json_is_null(items))) {
+        return accept_items(reading, items, json, line, error);
+    }
+    const char *list_kind = json_text_at(list, "kind");
+    if (manifest.kind[0] == '\0' && ends_with(list_kind, LIST_SUFFIX)) {
+        manifest.kind =
+            arena_text_sized(&reading->arena, list_kind, strlen(list_kind) - strlen(LIST_SUFFIX));
+        manifest.api_version = json_text_at(list, "apiVersion");
+    }
+    return accept_object(reading, manifest, error);
+}
+
+static bool adopt_orphans(struct reading *reading, const json_t *list, struct error *error)
+{
+    for (size_t i = 0; i < reading->orphans.count; i++) {
+        const struct orphan *orphan = &reading->orphans.items[i];
+        json_auto_t *item = NULL;
+        if (!json_parse(orphan->json, strlen(orphan->json), &item, error) ||
+            !accept_tree(reading, item, list, orphan->line, error)) {
+            return error_wrap(error, "the item on line %zu", orphan->line);
+        }
+    }
+    reading->orphans.count = 0;
+    arena_reset(&reading->orphan_arena);
+    return true;
+}
+
+static bool accept_document(void *context, const struct document *document, struct error *error)
+{
+    struct reading *reading = context;
+    const json_t *list = document->list;
+    if (list == NULL && !adopt_orphans(reading, document->tree, error)) {
+        return false;
+    }
+    bool list_is_known = json_object_get(list, "kind") && json_object_get(list, "apiVersion");
+    if (list != NULL && !list_is_known && json_is_object(document->tree) &&
+        json_object_get(document->tree, "kind") == NULL) {
+        CLEANUP(buffer_fini) struct buffer json = {0};
+        json_print(&json, document->tree);
+        *ARENA_APPEND(&reading->orphan_arena, &reading->orphans) = (struct orphan){
+            arena_text(&reading->orphan_arena, json.bytes), document->outline->line};
+        return true;
+    }
+    return accept_tree(reading, document->tree, list, document->outline->line, error);
+}
+
+static bool read_file(const char *path, struct manifest_sink sink, struct error *error)
+{
+    bool piped = text_equal(path, "-");
+    struct reading reading = {.file = piped ? "<stdin>" : path, .sink = sink};
+    struct document_sink documents = {&reading, .splits_items = true, .accept = accept_document};
+    bool sound = piped ? manifest_stream_read(stdin, reading.file, documents, error)
+                       : manifest_stream_read_path(path, documents, error);
+    arena_fini(&reading.arena);
+    arena_fini(&reading.orphan_arena);
+    return sound;
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool list_folder(const char *path, struct arena *arena, struct text_list *files,
+                        struct error *error)
+{
+    DIR *folder = opendir(path);
+    if (folder == NULL) {
+        return error_set(error, "%s: %s", path, strerror(errno));
+    }
+    for (struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder)) {
+        const char *file =
+            arena_format(arena, "%s%s%s", path, ends_with(path, "/") ? "" : "/", entry->d_name);
+        if ((ends_with(file, ".yaml") || ends_with(file, ".yml") || ends_with(file, ".json")) &&
+            !is_folder(file)) {
+            *ARENA_APPEND(arena, files) = file;
+        }
+    }
+    (void)closedir(folder);
+    text_list_sort(*files);
+    return files->count > 0 || error_set(error, "%s: holds no .yaml, .yml or .json file", path);
+}
+
+bool manifest_read(const char *path, struct manifest_sink sink, struct error *error)
+{
+    if (text_equal(path, "-") || !is_folder(path)) {
+        return read_file(path, sink, error);
+    }
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct text_list files = {0};
+    bool sound = list_folder(path, &arena, &files, error);
+    for (size_t i = 0; sound && i < files.count; i++) {
+        sound = read_file(files.items[i], sink, error);
+    }
+    return sound;
+}

@@ -1,0 +1,120 @@
+#include "adapters/codec/json/tree.h"
+
+#include <string.h>
+
+#include "adapters/codec/bytes/utf8.h"
+#include "core/base/limits.h"
+
+static bool nests_too_deeply(const char *bytes, size_t length)
+{
+    struct json_scanner scanner = {0};
+    for (size_t i = 0; i < length && scanner.depth <= LIMIT_NESTING; i++) {
+        json_scanner_feed(&scanner, bytes[i]);
+    }
+    return scanner.depth > LIMIT_NESTING;
+}
+
+bool json_parse_located(const char *bytes, size_t length, json_t **tree, size_t *line,
+                        struct error *error)
+{
+    *tree = NULL;
+    *line = 1;
+    if (length > LIMIT_OBJECT_BYTES) {
+        return error_set(error, "the JSON is larger than %zu MiB", LIMIT_OBJECT_BYTES >> 20U);
+    }
+    if (nests_too_deeply(bytes, length)) {
+        return error_set(error, "the JSON is nested deeper than %d levels", LIMIT_NESTING);
+    }
+    json_error_t fault;
+    *tree = json_loadb(length > 0 ? bytes : "", length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES,
+                       &fault);
+    if (*tree != NULL) {
+        return true;
+    }
+    *line = fault.line > 0 ? (size_t)fault.line : 1;
+    const char *quote = strstr(fault.text, " near '");
+    int kept = (int)(quote != NULL ? (size_t)(quote - fault.text) : strlen(fault.text));
+    return error_set(error, "invalid JSON: %.*s", kept, fault.text);
+}
+
+bool json_parse(const char *bytes, size_t length, json_t **tree, struct error *error)
+{
+    size_t line = 0;
+    return json_parse_located(bytes, length, tree, &line, error);
+}
+
+static int append_piece(const char *bytes, size_t length, void *out)
+{
+    buffer_append(out, bytes, length);
+    return 0;
+}
+
+static void print(struct buffer *out, const json_t *tree, size_t flags)
+{
+    if (json_dump_callback(tree, append_piece, out, flags | JSON_ENCODE_ANY) != 0) {
+        panic("a tree of our own cannot be printed");
+    }
+}
+
+void json_print(struct buffer *out, const json_t *tree)
+{
+    print(out, tree, JSON_COMPACT);
+}
+
+void json_print_indented(struct buffer *out, const json_t *tree)
+{
+    /* This is the form that reaches terminals, some of which obey U+0080 to U+009F. */
+    print(out, tree, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+}
+
+const char *json_text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text != NULL ? text : "";
+}
+
+json_t *json_from_text(const char *text)
+{
+    json_t *json = text != NULL ? json_string(text) : json_null();
+    if (json != NULL || text == NULL) {
+        return json;
+    }
+    CLEANUP(arena_fini) struct arena arena = {0};
+    return json_string(utf8_repair(&arena, text, strlen(text)));
+}
+
+json_t *json_from_text_list(struct text_list list)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < list.count; i++) {
+        json_push(array, json_from_text(list.items[i]));
+    }
+    return array;
+}
+
+void json_put(json_t *object, const char *key, json_t *value)
+{
+    if (value == NULL) {
+        return;
+    }
+    CLEANUP(arena_fini) struct arena arena = {0};
+    size_t length = strlen(key);
+    if (utf8_valid_length(key, length) < length) {
+        key = utf8_repair(&arena, key, length);
+    }
+    if (json_object_set_new_nocheck(object, key, value) != 0) {
+        panic("out of memory, or not an object");
+    }
+}
+
+void json_push(json_t *array, json_t *value)
+{
+    if (value != NULL && json_array_append_new(array, value) != 0) {
+        panic("out of memory, or not an array");
+    }
+}
+
+void json_put_text(json_t *object, const char *key, const char *text)
+{
+    json_put(object, key, json_from_text(text));
+}

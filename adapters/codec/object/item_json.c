@@ -1,0 +1,124 @@
+#include "adapters/codec/object/item_json.h"
+
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/schema/toleration.h"
+
+#define AT(member) .offset = offsetof(struct item, member)
+#define NUMBER(name, member)                                            \
+    {                                                                   \
+        name, &FIELD_INTEGER, AT(member), .default_number = ITEM_ABSENT \
+    }
+
+static const struct field OWNER[] = {
+    {"apiVersion", &FIELD_TEXT, .offset = offsetof(struct owner, api_version)},
+    {"kind", &FIELD_TEXT, .offset = offsetof(struct owner, kind)},
+    {"name", &FIELD_TEXT, .offset = offsetof(struct owner, name)},
+    {"uid", &FIELD_TEXT, .offset = offsetof(struct owner, uid)},
+    {0},
+};
+
+static const struct field METADATA[] = {
+    {"namespace", &FIELD_TEXT, AT(namespace)},
+    {"name", &FIELD_TEXT, AT(name)},
+    {"uid", &FIELD_TEXT, AT(uid)},
+    {"resourceVersion", &FIELD_TEXT, AT(version)},
+    NUMBER("generation", generation),
+    {"deletionTimestamp", &FIELD_TIMESTAMP, AT(deletion_ms)},
+    {"labels", &FIELD_PAIRS, AT(labels)},
+    {"annotations", &FIELD_PAIRS, AT(annotations)},
+    {"ownerReferences", &FIELD_LIST, AT(owners), .fields = OWNER,
+     .item_bytes = sizeof(struct owner)},
+    {0},
+};
+
+static const struct field SPEC[] = {
+    {"tolerations", &FIELD_LIST, AT(tolerations), .fields = TOLERATION_FIELDS,
+     .item_bytes = sizeof(struct toleration)},
+    NUMBER("terminationGracePeriodSeconds", grace_s),
+    {"providerID", &FIELD_TEXT, AT(provider_id)},
+    NUMBER("replicas", replicas),
+    {"paused", &FIELD_BOOLEAN, AT(paused)},
+    {0},
+};
+
+static const struct field NODE_REFERENCE[] = {{"name", &FIELD_TEXT, AT(node_name)}, {0}};
+
+static const struct field STATUS[] = {
+    {"phase", &FIELD_TEXT, AT(phase)},
+    {"nodeRef", &FIELD_OBJECT, .fields = NODE_REFERENCE},
+    NUMBER("observedGeneration", observed_generation),
+    NUMBER("replicas", running_replicas),
+    NUMBER("upToDateReplicas", current_replicas),
+    {0},
+};
+
+const struct field ITEM_FIELDS[] = {
+    {"metadata", &FIELD_OBJECT, .fields = METADATA},
+    {"spec", &FIELD_OBJECT, .fields = SPEC},
+    {"status", &FIELD_OBJECT, .fields = STATUS},
+    {"isTemplate", &FIELD_BOOLEAN, AT(is_template)},
+    {0},
+};
+
+static const struct json_keep METADATA_KEEP[] = {{"namespace", NULL},
+                                                 {"name", NULL},
+                                                 {"uid", NULL},
+                                                 {"resourceVersion", NULL},
+                                                 {"generation", NULL},
+                                                 {"deletionTimestamp", NULL},
+                                                 {"labels", NULL},
+                                                 {"annotations", NULL},
+                                                 {"ownerReferences", NULL},
+                                                 {0}};
+
+static const struct json_keep SPEC_KEEP[] = {
+    {"tolerations", NULL}, {"terminationGracePeriodSeconds", NULL},
+    {"providerID", NULL},  {"replicas", NULL},
+    {"paused", NULL},      {0}};
+
+static const struct json_keep STATUS_KEEP[] = {{"phase", NULL},
+                                               {"nodeRef", NULL},
+                                               {"observedGeneration", NULL},
+                                               {"replicas", NULL},
+                                               {"upToDateReplicas", NULL},
+                                               {"updatedReplicas", NULL},
+                                               {0}};
+
+const struct json_keep LISTED_ITEM_KEEP[] = {
+    {"metadata", METADATA_KEEP}, {"spec", SPEC_KEEP}, {"status", STATUS_KEEP}, {0}};
+
+static void keep_known_keys(struct pairs *pairs)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < pairs->count; i++) {
+        if (item_keeps_key(pairs->items[i].key)) {
+            pairs->items[kept++] = pairs->items[i];
+        }
+    }
+    pairs->count = kept;
+}
+
+struct item item_from_json(const json_t *json, struct arena *arena)
+{
+    struct item item = {0};
+    struct error ignored;
+    bool is_regular = schema_read(ITEM_FIELDS, json, "", SCHEMA_LENIENT, arena, &item, &ignored);
+    (void)is_regular;
+    keep_known_keys(&item.labels);
+    keep_known_keys(&item.annotations);
+
+    const json_t *v1beta1_count =
+        json_object_get(json_object_get(json, "status"), "updatedReplicas");
+    if (json_is_integer(v1beta1_count)) {
+        item.current_replicas = json_integer_value(v1beta1_count);
+    }
+    const json_t *template = json_object_get(json_object_get(json, "spec"), "template");
+    const json_t *payload = json_object_get(template, "spec");
+    item.is_template = json_is_object(template);
+    if (json_is_object(payload)) {
+        CLEANUP(buffer_fini) struct buffer text = {0};
+        json_print(&text, payload);
+        item.payload = arena_text(arena, buffer_text(&text));
+    }
+    return item;
+}

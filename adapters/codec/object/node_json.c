@@ -1,0 +1,65 @@
+#include "adapters/codec/object/node_json.h"
+
+#include "adapters/codec/json/tree.h"
+
+#define AT(member) .offset = offsetof(struct node, member)
+
+static const struct field METADATA[] = {
+    {"name", &FIELD_TEXT, AT(name), .required = true, .min = 1, .max = 253},
+    {"uid", &FIELD_TEXT, AT(uid)},
+    {"resourceVersion", &FIELD_TEXT, AT(version)},
+    {"labels", &FIELD_PAIRS, AT(labels), .default_text = ""},
+    {"annotations", &FIELD_PAIRS, AT(annotations), .default_text = ""},
+    {0},
+};
+
+static const struct field SPEC[] = {
+    {"providerID", &FIELD_TEXT, AT(provider_id)},
+    {"taints", &FIELD_LIST, AT(taints), .fields = TAINT_FIELDS, .item_bytes = sizeof(struct taint)},
+    {0},
+};
+
+static const struct field CONDITION[] = {
+    {"type", &FIELD_TEXT, .offset = offsetof(struct node_condition, type)},
+    {"status", &FIELD_TRUTH, .offset = offsetof(struct node_condition, status)},
+    {"lastTransitionTime", &FIELD_TIMESTAMP,
+     .offset = offsetof(struct node_condition, transition_ms)},
+    {0},
+};
+
+static const struct field STATUS[] = {
+    {"conditions", &FIELD_LIST, AT(conditions), .fields = CONDITION,
+     .item_bytes = sizeof(struct node_condition)},
+    {0},
+};
+
+static const struct field NODE[] = {
+    {"metadata", &FIELD_OBJECT, .required = true, .fields = METADATA},
+    {"spec", &FIELD_OBJECT, .fields = SPEC},
+    {"status", &FIELD_OBJECT, .fields = STATUS},
+    {0},
+};
+
+bool node_from_json(const json_t *json, struct arena *arena, struct node *node, struct error *error)
+{
+    *node = (struct node){0};
+    return schema_read(NODE, json, "", SCHEMA_LENIENT, arena, node, error);
+}
+
+json_t *node_to_json(const struct node *node)
+{
+    json_t *json = json_pack("{ssss}", "apiVersion", "v1", "kind", "Node");
+    (void)json_object_update_new(json, schema_write(NODE, node));
+    return json;
+}
+
+json_t *taints_to_json(struct taints taints)
+{
+    return FIELD_LIST.write(
+        &(struct field){.fields = TAINT_FIELDS, .item_bytes = sizeof(struct taint)}, &taints);
+}
+
+json_t *pairs_to_json(struct pairs pairs)
+{
+    return FIELD_PAIRS.write(NULL, &pairs);
+}

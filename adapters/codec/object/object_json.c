@@ -1,0 +1,128 @@
+#include "adapters/codec/object/object_json.h"
+
+#include <string.h>
+
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/status_json.h"
+#include "adapters/codec/schema/kinds.h"
+#include "core/model/syntax.h"
+
+#define AT(member) .offset = offsetof(struct object, member)
+
+static const struct kind_schema *const SCHEMAS[KIND_COUNT] = {
+    [KIND_POLICY] = &POLICY_SCHEMA,       [KIND_BUDGET] = &BUDGET_SCHEMA,
+    [KIND_CONFIG] = &CONFIG_SCHEMA,       [KIND_PLACEMENT] = &PLACEMENT_SCHEMA,
+    [KIND_NAMESPACE] = &NAMESPACE_SCHEMA,
+};
+
+static const struct field METADATA[] = {
+    {"name", &FIELD_TEXT, AT(name), .required = true},
+    {"uid", &FIELD_TEXT, AT(uid)},
+    {"resourceVersion", &FIELD_TEXT, AT(version)},
+    {"generation", &FIELD_INTEGER, AT(generation)},
+    {"creationTimestamp", &FIELD_TIMESTAMP, AT(created_ms)},
+    {"deletionTimestamp", &FIELD_IGNORED, .presence = FIELD_PRESENCE(struct object, deleting)},
+    {"finalizers", &FIELD_TEXTS, AT(finalizers)},
+    {"labels", .type = &FIELD_IGNORED},
+    {"annotations", .type = &FIELD_IGNORED},
+    {"namespace", .type = &FIELD_IGNORED},
+    {"generateName", .type = &FIELD_IGNORED},
+    {"ownerReferences", .type = &FIELD_IGNORED},
+    {"managedFields", .type = &FIELD_IGNORED},
+    {"deletionGracePeriodSeconds", .type = &FIELD_IGNORED},
+    {"selfLink", .type = &FIELD_IGNORED},
+    {0},
+};
+
+static const struct field ENVELOPE[] = {
+    {"apiVersion", .type = &FIELD_IGNORED},
+    {"kind", .type = &FIELD_IGNORED},
+    {"metadata", &FIELD_OBJECT, .required = true, .fields = METADATA},
+    {"spec", .type = &FIELD_IGNORED},
+    {"status", .type = &FIELD_IGNORED},
+    {0},
+};
+
+/* Not a field of any CRD, so the cluster never sends it. It lets a recording keep the fault of a
+ * spec whose faulty part is gone. */
+#define PROBLEM_KEY "problem"
+
+static const struct kind_schema *schema_of(enum kind kind)
+{
+    assert(kind < KIND_COUNT && SCHEMAS[kind] != NULL);
+    return SCHEMAS[kind];
+}
+
+static bool read_spec(struct object *object, const json_t *json, enum schema_mode mode,
+                      struct error *error)
+{
+    const struct kind_schema *schema = schema_of(object->kind);
+    void *spec = arena_array(&object->arena, 1, schema->spec_bytes);
+    memcpy(&object->spec, (void *)&spec, sizeof spec); /* Every member is a pointer. */
+    /* Unknown metadata was looked for with the envelope. */
+    bool own_section = !text_equal(schema->section, "metadata");
+    return schema_read(schema->fields, json_object_get(json, schema->section), schema->section,
+                       own_section ? mode : SCHEMA_LENIENT, &object->arena, spec, error);
+}
+
+static bool read_object(struct object *object, const json_t *json, enum schema_mode mode,
+                        struct error *error)
+{
+    if (!schema_read(ENVELOPE, json, "", mode, &object->arena, object, error)) {
+        return false;
+    }
+    object->status = status_from_json(json_object_get(json, "status"), &object->arena);
+    bool sound = read_spec(object, json, mode, error);
+    if (mode == SCHEMA_STRICT) {
+        return sound &&
+               (syntax_check_subdomain(object->name, error) || error_wrap(error, "metadata.name"));
+    }
+    const char *recorded = json_string_value(json_object_get(json, PROBLEM_KEY));
+    if (recorded != NULL || !sound) {
+        object->problem = arena_text(&object->arena, recorded != NULL ? recorded : error->message);
+    }
+    return true;
+}
+
+bool object_from_json(enum kind kind, const json_t *json, enum schema_mode mode,
+                      struct object **object, struct error *error)
+{
+    *object = object_new(kind);
+    if (!read_object(*object, json, mode, error)) {
+        object_release(*object);
+        *object = NULL;
+        return false;
+    }
+    if (schema_of(kind)->complete != NULL) {
+        void *spec = NULL;
+        memcpy((void *)&spec, &(*object)->spec, sizeof spec);
+        schema_of(kind)->complete(*object, spec);
+    }
+    return true;
+}
+
+json_t *object_to_json(const struct object *object)
+{
+    const struct kind_names *names = kind_names(object->kind);
+    json_t *json = json_pack("{ssss}", "apiVersion", names->api_version, "kind", names->kind);
+    json_t *metadata = schema_write(METADATA, object);
+    if (object->deleting) { /* We keep only the fact, not the time. */
+        json_put_text(metadata, "deletionTimestamp", "1970-01-01T00:00:00Z");
+    }
+    json_put(json, "metadata", metadata);
+
+    const struct kind_schema *schema = schema_of(object->kind);
+    const void *spec = NULL;
+    memcpy((void *)&spec, &object->spec, sizeof spec);
+    json_auto_t *section = json_pack("{so}", schema->section, schema_write(schema->fields, spec));
+    (void)json_object_update_recursive(json, section);
+
+    json_auto_t *status = status_to_json(&object->status);
+    if (json_object_size(status) > 0) {
+        json_put(json, "status", json_incref(status));
+    }
+    if (object->problem != NULL) {
+        json_put_text(json, PROBLEM_KEY, object->problem);
+    }
+    return json;
+}

@@ -1,0 +1,247 @@
+#include "adapters/codec/object/placement_pod.h"
+
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/node_json.h"
+#include "adapters/codec/schema/toleration.h"
+
+#define MIRROR_ANNOTATION "kubernetes.io/config.mirror"
+
+static const struct pod_holder HOLDERS[] = {
+    {"", "Pod", {NULL}},
+    {"apps", "DaemonSet", {"spec", "template"}},
+    {"apps", "Deployment", {"spec", "template"}},
+    {"apps", "ReplicaSet", {"spec", "template"}},
+    {"apps", "StatefulSet", {"spec", "template"}},
+    {"batch", "Job", {"spec", "template"}},
+    {"batch", "CronJob", {"spec", "jobTemplate", "spec", "template"}},
+    {"", "ReplicationController", {"spec", "template"}},
+};
+
+struct term {
+    struct requirements expressions;
+    struct requirements fields;
+};
+
+struct terms {
+    struct term *items;
+    size_t count;
+};
+
+struct pod_spec {
+    struct pod_placement pod;
+    struct terms terms;
+};
+
+static const struct field REQUIREMENT[] = {
+    {"key", &FIELD_TEXT, .offset = offsetof(struct requirement, key)},
+    {"operator", &FIELD_TEXT, .offset = offsetof(struct requirement, operator)},
+    {"values", &FIELD_TEXTS, .offset = offsetof(struct requirement, values)},
+    {0},
+};
+
+static const struct field TERM[] = {
+    {"matchExpressions", &FIELD_LIST, offsetof(struct term, expressions), .fields = REQUIREMENT,
+     .item_bytes = sizeof(struct requirement)},
+    {"matchFields", &FIELD_LIST, offsetof(struct term, fields), .fields = REQUIREMENT,
+     .item_bytes = sizeof(struct requirement)},
+    {0},
+};
+
+static const struct field REQUIRED[] = {
+    {"nodeSelectorTerms", &FIELD_LIST, .fields = TERM, .item_bytes = sizeof(struct term)},
+    {0},
+};
+
+static const struct field NODE_AFFINITY[] = {
+    {"requiredDuringSchedulingIgnoredDuringExecution", &FIELD_OBJECT, .fields = REQUIRED},
+    {0},
+};
+
+static const struct field AFFINITY[] = {
+    {"nodeAffinity", &FIELD_OBJECT, .fields = NODE_AFFINITY},
+    {0},
+};
+
+static const struct field SPEC[] = {
+    {"nodeSelector", &FIELD_PAIRS, offsetof(struct pod_spec, pod.selector), .default_text = ""},
+    {"tolerations", &FIELD_LIST, offsetof(struct pod_spec, pod.tolerations),
+     .fields = TOLERATION_FIELDS, .item_bytes = sizeof(struct toleration)},
+    {"affinity", &FIELD_OBJECT, offsetof(struct pod_spec, terms), .fields = AFFINITY},
+    {"nodeName", &FIELD_TEXT, .offset = offsetof(struct pod_spec, pod.node_name)},
+    {"runtimeClassName", &FIELD_TEXT, .offset = offsetof(struct pod_spec, pod.runtime_class)},
+    {"hostNetwork", &FIELD_BOOLEAN, .offset = offsetof(struct pod_spec, pod.host_network)},
+    {0},
+};
+
+static const struct field POD[] = {
+    {"spec", &FIELD_OBJECT, .fields = SPEC},
+    {0},
+};
+
+static const struct json_keep ANNOTATION_MEMBERS[] = {{MIRROR_ANNOTATION, NULL}, {0}};
+
+static const struct json_keep METADATA_MEMBERS[] = {
+    {"annotations", ANNOTATION_MEMBERS},
+    {"ownerReferences", NULL},
+    {0},
+};
+
+static const struct json_keep AFFINITY_MEMBERS[] = {{"nodeAffinity", NULL}, {0}};
+
+static const struct json_keep SPEC_MEMBERS[] = {
+    {"nodeSelector", NULL},
+    {"tolerations", NULL},
+    {"affinity", AFFINITY_MEMBERS},
+    {"nodeName", NULL},
+    {"runtimeClassName", NULL},
+    {"hostNetwork", NULL},
+    {"template", NULL},
+    {0},
+};
+
+const struct json_keep POD_PLACEMENT_MEMBERS[] = {
+    {"metadata", METADATA_MEMBERS},
+    {"spec", SPEC_MEMBERS},
+    {0},
+};
+
+const struct pod_holder *pod_holder_find(const char *group, const char *kind)
+{
+    for (size_t i = 0; i < COUNT_OF(HOLDERS); i++) {
+        if (text_equal(HOLDERS[i].group, group) && text_equal(HOLDERS[i].kind, kind)) {
+            return &HOLDERS[i];
+        }
+    }
+    return NULL;
+}
+
+bool pod_holder_is_pod(const struct pod_holder *holder)
+{
+    return holder->steps[0] == NULL;
+}
+
+bool pod_holder_is_daemon_set(const struct pod_holder *holder)
+{
+    return text_equal(holder->kind, "DaemonSet");
+}
+
+/* Stops early, at whatever is in the way, if a step does not lead to an object. */
+static const json_t *pod_of(const struct pod_holder *holder, const json_t *json, size_t *depth)
+{
+    for (*depth = 0; holder->steps[*depth] != NULL && json_is_object(json); ++*depth) {
+        json = json_object_get(json, holder->steps[*depth]);
+    }
+    return json;
+}
+
+bool pod_holder_keeps_pod(const struct pod_holder *holder, const json_t *object, const json_t *old)
+{
+    size_t depth = 0;
+    return json_equal(pod_of(holder, object, &depth), pod_of(holder, old, &depth)) != 0;
+}
+
+static void read_claims(const json_t *metadata, struct pod_placement *pod)
+{
+    const json_t *annotations = json_object_get(metadata, "annotations");
+    pod->claims_mirror = json_object_get(annotations, MIRROR_ANNOTATION) != NULL;
+
+    const json_t *owners = json_object_get(metadata, "ownerReferences");
+    for (size_t i = 0; i < json_array_size(owners); i++) {
+        const json_t *owner = json_array_get(owners, i);
+        pod->claims_daemon_set |= json_is_true(json_object_get(owner, "controller")) &&
+                                  text_equal(json_text_at(owner, "kind"), "DaemonSet") &&
+                                  text_starts_with(json_text_at(owner, "apiVersion"), "apps/");
+    }
+}
+
+static void append_all(struct arena *arena, struct requirements *all, struct requirements more)
+{
+    for (size_t i = 0; i < more.count; i++) {
+        *ARENA_APPEND(arena, all) = more.items[i];
+    }
+}
+
+bool pod_placement_from_json(const struct pod_holder *holder, const json_t *object,
+                             struct arena *arena, struct pod_placement *pod, struct error *error)
+{
+    size_t depth = 0;
+    const json_t *json = pod_of(holder, object, &depth);
+    const char *path = depth > 0 ? holder->steps[0] : "";
+    for (size_t i = 1; i < depth; i++) {
+        path = arena_format(arena, "%s.%s", path, holder->steps[i]);
+    }
+    struct pod_spec spec = {0};
+    if (!schema_read(POD, json, path, SCHEMA_LENIENT, arena, &spec, error)) {
+        return false;
+    }
+    *pod = spec.pod;
+    for (size_t i = 0; i < spec.terms.count; i++) {
+        append_all(arena, &pod->affinity, spec.terms.items[i].expressions);
+        append_all(arena, &pod->affinity_fields, spec.terms.items[i].fields);
+    }
+    read_claims(json_object_get(json, "metadata"), pod);
+    return true;
+}
+
+struct patch {
+    json_t *operations;
+    struct buffer path;
+};
+
+/* Takes over the value. Without one it is a removal. */
+static void operate(struct patch *patch, const char *below, json_t *value)
+{
+    json_t *operation = json_object();
+    json_put_text(operation, "op", value != NULL ? "add" : "remove");
+    json_put(operation, "path", json_sprintf("%s%s", buffer_text(&patch->path), below));
+    json_put(operation, "value", value);
+    json_push(patch->operations, operation);
+}
+
+/* Creates the member if it is not there, since a patch cannot add below an absent parent. */
+static const json_t *descend(struct patch *patch, const json_t *parent, const char *key)
+{
+    const json_t *member = json_object_get(parent, key);
+    buffer_format(&patch->path, "/%s", key);
+    if (!json_is_object(member)) {
+        operate(patch, "", json_object());
+    }
+    return member;
+}
+
+const char *pod_placement_patch(const struct pod_holder *holder, const json_t *object,
+                                const struct placement_decision *decision, struct arena *arena)
+{
+    json_auto_t *operations = json_array();
+    struct patch patch = {.operations = operations};
+    for (size_t i = 0; holder->steps[i] != NULL; i++) {
+        object = descend(&patch, object, holder->steps[i]);
+    }
+    const json_t *spec = descend(&patch, object, "spec");
+    bool has_list = json_is_array(json_object_get(spec, "tolerations"));
+
+    /* The selector goes whole, which needs neither an existing map nor escaped keys. Tolerations go
+     * one by one, so that the pod's own keep any field that a later Kubernetes has given them. */
+    for (size_t i = 0; i < decision->changes.count; i++) {
+        const struct placement_change *change = &decision->changes.items[i];
+        if (change->toleration == NULL) {
+            if (i == 0) {
+                operate(&patch, "/nodeSelector", pairs_to_json(decision->pod.selector));
+            }
+        } else if (change->action == CHANGE_REMOVE) {
+            char below[48];
+            (void)snprintf(below, sizeof below, "/tolerations/%zu", change->index);
+            operate(&patch, below, NULL);
+        } else {
+            if (!has_list) {
+                operate(&patch, "/tolerations", json_array());
+                has_list = true;
+            }
+            operate(&patch, "/tolerations/-", schema_write(TOLERATION_FIELDS, change->toleration));
+        }
+    }
+    buffer_fini(&patch.path);
+    CLEANUP(buffer_fini) struct buffer text = {0};
+    json_print(&text, operations);
+    return arena_text(arena, text.bytes);
+}

@@ -1,0 +1,99 @@
+#include "adapters/codec/object/status_json.h"
+
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/schema/schema.h"
+
+#define AT(member) .offset = offsetof(struct status_condition, member)
+
+static const struct field CONDITION[] = {
+    {"type", &FIELD_TEXT, AT(type), .required = true},
+    {"status", &FIELD_TRUTH, AT(status)},
+    {"reason", &FIELD_TEXT, AT(reason)},
+    {"message", &FIELD_TEXT, AT(message), .required = true},
+    {"observedGeneration", &FIELD_INTEGER, AT(generation)},
+    {"lastTransitionTime", &FIELD_TIMESTAMP, AT(transition_ms)},
+    {0},
+};
+
+static const struct field REPAIR[] = {
+    {"node", &FIELD_TEXT, .offset = offsetof(struct status_repair, node), .required = true},
+    {"step", &FIELD_TEXT, .offset = offsetof(struct status_repair, step), .required = true},
+    {"since", &FIELD_TIMESTAMP, .offset = offsetof(struct status_repair, since_ms)},
+    {"message", &FIELD_TEXT, .offset = offsetof(struct status_repair, message), .required = true},
+    {0},
+};
+
+static const struct field REPAIRS = {.fields = REPAIR, .item_bytes = sizeof(struct status_repair)};
+
+static void read_repairs(const json_t *json, struct arena *arena, struct status *status)
+{
+    struct error ignored;
+    struct schema_reader reader = {.arena = arena, .mode = SCHEMA_LENIENT, .error = &ignored};
+    FIELD_LIST.read(&reader, &REPAIRS, json, &status->repairs);
+}
+
+static void read_conditions(const json_t *json, struct arena *arena, struct status *status)
+{
+    for (size_t i = 0; i < json_array_size(json); i++) {
+        struct status_condition condition = {0};
+        struct error ignored;
+        if (schema_read(CONDITION, json_array_get(json, i), "", SCHEMA_LENIENT, arena, &condition,
+                        &ignored) ||
+            condition.type[0] != '\0') {
+            *ARENA_APPEND(arena, &status->conditions) = condition;
+        }
+    }
+}
+
+static bool read_names(const json_t *json, struct arena *arena, struct text_list *names)
+{
+    struct error ignored;
+    struct schema_reader reader = {.arena = arena, .mode = SCHEMA_STRICT, .error = &ignored};
+    FIELD_TEXTS.read(&reader, &(struct field){0}, json, names);
+    return !reader.failed;
+}
+
+struct status status_from_json(const json_t *json, struct arena *arena)
+{
+    struct status status = {.lists_truncated =
+                                json_is_true(json_object_get(json, "listsTruncated"))};
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach ((json_t *)json, key, member) {
+        struct text_list names;
+        if (text_equal(key, "conditions")) {
+            read_conditions(member, arena, &status);
+        } else if (text_equal(key, "repairs")) {
+            read_repairs(member, arena, &status);
+        } else if (json_is_integer(member)) {
+            status_add_count(arena, &status, arena_text(arena, key), json_integer_value(member));
+        } else if (json_is_array(member) && read_names(member, arena, &names)) {
+            status_add_list(arena, &status, arena_text(arena, key), names);
+        }
+    }
+    return status;
+}
+
+json_t *status_to_json(const struct status *status)
+{
+    json_t *json = json_object();
+    for (size_t i = 0; i < status->counts.count; i++) {
+        const struct status_count *count = &status->counts.items[i];
+        json_put(json, count->field, json_integer(count->value));
+    }
+    for (size_t i = 0; i < status->lists.count; i++) {
+        const struct status_list *list = &status->lists.items[i];
+        json_put(json, list->field, json_from_text_list(list->names));
+    }
+    if (status->repairs.count > 0) {
+        json_put(json, "repairs", FIELD_LIST.write(&REPAIRS, &status->repairs));
+    }
+    if (status->lists_truncated) {
+        json_put(json, "listsTruncated", json_true());
+    }
+    if (status->conditions.count > 0) {
+        struct field list = {.fields = CONDITION, .item_bytes = sizeof(struct status_condition)};
+        json_put(json, "conditions", FIELD_LIST.write(&list, &status->conditions));
+    }
+    return json;
+}

@@ -1,0 +1,144 @@
+#include "adapters/codec/preview/plan_json.h"
+
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/status_json.h"
+#include "adapters/codec/preview/placement_preview.h"
+#include "adapters/codec/schema/schema.h"
+#include "core/base/instant.h"
+
+static json_t *time_to_json(int64_t time_ms)
+{
+    return FIELD_TIMESTAMP.write(NULL, &time_ms);
+}
+
+static json_t *reference_to_json(struct reference reference)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    return json_from_text(
+        arena_format(&arena, "%s/%s", kind_names(reference.kind)->kind, reference.name));
+}
+
+/* These two return what they add, for the caller to fill. */
+static json_t *add_array(json_t *object, const char *key)
+{
+    json_t *array = json_array();
+    json_put(object, key, array);
+    return array;
+}
+
+static json_t *add_object(json_t *array)
+{
+    json_t *object = json_object();
+    json_push(array, object);
+    return object;
+}
+
+static void add_changes(json_t *array, struct changes changes)
+{
+    for (size_t i = 0; i < changes.count; i++) {
+        const struct change *change = &changes.items[i];
+        json_t *json = add_object(array);
+        json_put_text(json, "node", change->node.name);
+        json_put_text(json, "action", change_action_name(change->action));
+        json_put_text(json, "type", change_type_name(change->type));
+        json_put_text(json, "key", change->key);
+        json_put_text(json, "value", change->value);
+        json_put_text(json, "effect", change->effect);
+        json_put(json, "by", reference_to_json(change->by));
+    }
+}
+
+static void add_waits(json_t *array, struct waits waits)
+{
+    for (size_t i = 0; i < waits.count; i++) {
+        const struct wait *wait = &waits.items[i];
+        json_t *json = add_object(array);
+        json_put_text(json, "node", wait->node);
+        json_put(json, "by", reference_to_json(wait->by));
+        json_put_text(json, "reason", wait->reason);
+        if (wait->until_ms != TIME_NEVER) {
+            json_put(json, "until", time_to_json(wait->until_ms));
+        }
+    }
+}
+
+static void add_objects(json_t *array, const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->objects.count; i++) {
+        const struct plan_object *object = &plan->objects.items[i];
+        json_t *json = add_object(array);
+        json_put_text(json, "kind", kind_names(object->reference.kind)->kind);
+        json_put_text(json, "name", object->reference.name);
+        json_put(json, "status", status_to_json(&object->status));
+    }
+}
+
+static void add_evictions(json_t *array, struct evictions evictions)
+{
+    for (size_t i = 0; i < evictions.count; i++) {
+        const struct eviction *eviction = &evictions.items[i];
+        json_t *json = add_object(array);
+        json_put_text(json, "node", eviction->pod->node);
+        json_put_text(json, "namespace", eviction->pod->namespace);
+        json_put_text(json, "pod", eviction->pod->name);
+        json_put_text(json, "key", eviction->cause->key);
+        json_put(json, "by", reference_to_json(eviction->cause->by));
+        json_put(json, "afterSeconds", json_integer(eviction->after_s));
+    }
+}
+
+static void add_breaches(json_t *array, struct breaches breaches)
+{
+    for (size_t i = 0; i < breaches.count; i++) {
+        const struct breach *breach = &breaches.items[i];
+        json_t *json = add_object(array);
+        json_put_text(json, "namespace", breach->budget->namespace);
+        json_put_text(json, "name", breach->budget->name);
+        json_put(json, "healthy", json_integer(breach->healthy));
+        json_put(json, "evicted", json_integer(breach->evicted));
+        json_put(json, "required", json_integer(breach->required));
+    }
+}
+
+void plan_print_json(struct buffer *out, const struct plan *plan)
+{
+    json_auto_t *json = json_object();
+    json_put(json, "now", time_to_json(plan->now_ms));
+    add_changes(add_array(json, "changes"), plan->changes);
+    add_waits(add_array(json, "waiting"), plan->waits);
+    add_objects(add_array(json, "objects"), plan);
+    if (plan->knows_pods) {
+        add_evictions(add_array(json, "evictions"), plan->evictions);
+    }
+    if (plan->knows_disruption_budgets) {
+        add_breaches(add_array(json, "brokenDisruptionBudgets"), plan->breaches);
+    }
+    if (plan->placements.count > 0) {
+        json_put(json, "pods", placement_previews_to_json(plan->placements));
+    }
+    json_print_indented(out, json);
+    buffer_append_text(out, "\n");
+}
+
+void explanations_print_json(struct buffer *out, const char *node, int64_t now_ms,
+                             struct explanations explanations)
+{
+    json_auto_t *json = json_object();
+    json_put(json, "now", time_to_json(now_ms));
+    json_put_text(json, "node", node);
+    json_t *array = add_array(json, "explanations");
+    for (size_t i = 0; i < explanations.count; i++) {
+        const struct explanation *explanation = &explanations.items[i];
+        json_t *item = add_object(array);
+        json_put(item, "by", reference_to_json(explanation->by));
+        json_put_text(item, "summary", explanation->summary);
+        json_t *facts = add_array(item, "facts");
+        for (size_t j = 0; j < explanation->facts.count; j++) {
+            json_t *fact = add_object(facts);
+            json_put_text(fact, "topic", explanation->facts.items[j].key);
+            json_put_text(fact, "text", explanation->facts.items[j].value);
+        }
+    }
+    json_print_indented(out, json);
+    buffer_append_text(out, "\n");
+}

@@ -1,0 +1,122 @@
+#include "adapters/codec/record/fields.h"
+
+#include <inttypes.h>
+
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/node_json.h"
+#include "adapters/codec/object/status_json.h"
+#include "core/model/kind.h"
+
+static void read_kind(struct schema_reader *reader, const struct field *field, const json_t *json,
+                      void *value)
+{
+    const char *name = NULL;
+    FIELD_TEXT.read(reader, field, json, (void *)&name);
+    if (!kind_parse(name, value)) {
+        schema_fail(reader, "this release does not know the kind \"%.64s\"", name);
+    }
+}
+
+static json_t *write_kind(const struct field *field, const void *value)
+{
+    (void)field;
+    return json_from_text(kind_names(*(const enum kind *)value)->kind);
+}
+
+const struct field_type FIELD_KIND = {.read = read_kind, .write = write_kind};
+
+static void read_size(struct schema_reader *reader, const struct field *field, const json_t *json,
+                      void *value)
+{
+    int64_t number = 0;
+    FIELD_INTEGER.read(reader, field, json, &number);
+    *(size_t *)value = (size_t)number;
+}
+
+static json_t *write_size(const struct field *field, const void *value)
+{
+    (void)field;
+    return json_integer((json_int_t)(*(const size_t *)value));
+}
+
+const struct field_type FIELD_SIZE = {.read = read_size, .write = write_size};
+
+static void read_seed(struct schema_reader *reader, const struct field *field, const json_t *json,
+                      void *value)
+{
+    const char *text = NULL;
+    FIELD_TEXT.read(reader, field, json, (void *)&text);
+    char *end = NULL;
+    *(uint64_t *)value = strtoull(text, &end, 10);
+    if (end == text || *end != '\0') {
+        schema_fail(reader, "must be a number in quotes");
+    }
+}
+
+static json_t *write_seed(const struct field *field, const void *value)
+{
+    (void)field;
+    return json_sprintf("%" PRIu64, *(const uint64_t *)value);
+}
+
+const struct field_type FIELD_SEED = {.read = read_seed, .write = write_seed};
+
+static void read_node(struct schema_reader *reader, const struct field *field, const json_t *json,
+                      void *value)
+{
+    (void)field;
+    struct error error;
+    if (!node_from_json(json, reader->arena, value, &error)) {
+        schema_fail(reader, "%s", error.message);
+    }
+}
+
+static json_t *write_node(const struct field *field, const void *value)
+{
+    (void)field;
+    return node_to_json(value);
+}
+
+const struct field_type FIELD_NODE = {.read = read_node, .write = write_node};
+
+static void read_status(struct schema_reader *reader, const struct field *field, const json_t *json,
+                        void *value)
+{
+    (void)field;
+    bool is_object = schema_expect(reader, json, JSON_OBJECT);
+    *(struct status *)value = status_from_json(is_object ? json : NULL, reader->arena);
+}
+
+static json_t *write_status(const struct field *field, const void *value)
+{
+    (void)field;
+    return status_to_json(value);
+}
+
+const struct field_type FIELD_STATUS = {.read = read_status, .write = write_status};
+
+static void read_pairs_patch(struct schema_reader *reader, const struct field *field,
+                             const json_t *json, void *value)
+{
+    (void)field;
+    struct pairs *pairs = value;
+    FIELD_PAIRS.read(reader, &(struct field){.default_text = ""}, json, pairs);
+    for (size_t i = 0; i < pairs->count; i++) {
+        if (json_is_null(json_object_get(json, pairs->items[i].key))) {
+            pairs->items[i].value = NULL;
+        }
+    }
+}
+
+static json_t *write_pairs_patch(const struct field *field, const void *value)
+{
+    return FIELD_PAIRS.write(field, value);
+}
+
+static bool pairs_patch_is_empty(const struct field *field, const void *value)
+{
+    return FIELD_PAIRS.is_default(field, value);
+}
+
+const struct field_type FIELD_PAIRS_PATCH = {read_pairs_patch, write_pairs_patch,
+                                             pairs_patch_is_empty};

@@ -1,0 +1,51 @@
+/* One line of a recording. docs/recordings.md describes the format. */
+#pragma once
+
+#include "adapters/codec/bytes/span.h"
+#include "core/base/buffer.h"
+#include "core/engine.h"
+
+enum {
+    RECORDING_VERSION = 1,
+    /* An input that comes this long after the engine's deadline is marked as late. */
+    RECORDING_LATE_MS = 250,
+};
+
+enum record_type {
+    RECORD_HEADER,
+    RECORD_INPUT,
+    RECORD_HEARTBEAT, /* A node's upsert that moved only its version. */
+    RECORD_EFFECT,    /* Of the input before it. Never a notice, which is the log's to keep. */
+    RECORD_END,
+};
+
+enum recording_end {
+    RECORDING_STOPPED,
+    RECORDING_FULL,
+    RECORDING_UNFINISHED, /* It has no end marker, so this one is never written. */
+};
+
+/* Only the fields of its type count. */
+struct record {
+    enum record_type type;
+
+    struct engine_options options;
+    const char *release;
+
+    struct instant now;
+    bool late;
+    struct input input; /* When decoded, it points to the node or the reply below. */
+    struct node node;   /* A heartbeat has only the name and the version. */
+    struct reply reply; /* Without its type, which the request has. */
+
+    struct effect effect;
+    enum recording_end end;
+};
+
+/* Appends the line, with its newline. */
+void record_encode(struct buffer *out, const struct record *record);
+
+/* The record's strings are the arena's. Release it with record_fini(), also after a failure. */
+MUST_USE bool record_decode(struct span line, struct arena *arena, struct record *record,
+                            struct error *error);
+void record_fini(struct record *record);

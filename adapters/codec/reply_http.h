@@ -1,9 +1,0 @@
-/* What an HTTP response means for the request that it answers. */
-#pragma once
-
-#include "adapters/codec/api_status.h"
-#include "core/step/request.h"
-
-/* Never fails: a success that cannot be read is OUTCOME_UNKNOWN. The strings are the arena's. */
-struct reply reply_decode(struct arena *arena, uint64_t id, enum request_type type,
-                          const struct api_response *response);

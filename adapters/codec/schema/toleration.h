@@ -1,0 +1,5 @@
+#pragma once
+
+#include "adapters/codec/schema/schema.h"
+
+extern const struct field TOLERATION_FIELDS[]; /* struct toleration, unchecked */

@@ -1,0 +1,59 @@
+/* Decodes the body of one list page or one watch as it arrives, in chunks of any size. It holds at
+ * most one object at a time. */
+#pragma once
+
+#include "adapters/codec/api/api_status.h"
+#include "core/model/node.h"
+#include "core/model/object.h"
+
+enum stream_type {
+    STREAM_LIST,
+    STREAM_WATCH,
+};
+
+enum stream_item_type {
+    STREAM_NODE, /* Listed, added or modified. */
+    STREAM_OBJECT,
+    STREAM_DELETED,
+    STREAM_BOOKMARK,
+    STREAM_FAILURE,    /* The server is ending this watch with an error. */
+    STREAM_PAGE,       /* A list's metadata: once, and before or after its objects. */
+    STREAM_UNREADABLE, /* One object is damaged or too large, and was skipped. */
+};
+
+/* Borrowed for the length of the callback. No string is NULL; one that is not known is "". */
+struct stream_item {
+    enum stream_item_type type;
+    const char *name;
+    const char *version; /* Where a watch can resume from. Of a list's items, only the page's is. */
+    union {
+        const struct node *node;
+        struct object *object; /* Retain it to keep it. */
+        struct api_status failure;
+        const char *next_page; /* The `continue` token; "" on the last page. */
+        const char *problem;
+    };
+};
+
+/* It must not free the stream. */
+struct stream_sink {
+    void *context;
+    void (*accept)(void *context, const struct stream_item *item);
+};
+
+struct stream;
+
+/* For the body of a 200 response. NULL if the Content-Type (which may be NULL) is not one that
+ * this kind can come in. */
+MUST_USE struct stream *stream_new(enum kind kind, enum stream_type type, const char *content_type,
+                                   struct stream_sink sink, struct error *error);
+
+/* NULL is fine. */
+void stream_free(struct stream *stream);
+
+/* Fails if the framing is broken, so that the next object cannot be found. Feed it no more then. */
+MUST_USE bool stream_feed(struct stream *stream, const char *bytes, size_t length,
+                          struct error *error);
+
+/* Call at the end of the body. Fails if it was cut short, or was a list without a version. */
+MUST_USE bool stream_finish(struct stream *stream, struct error *error);

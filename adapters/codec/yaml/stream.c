@@ -1,0 +1,290 @@
+#include "adapters/codec/yaml/stream.h"
+
+#include "adapters/codec/json/tree.h"
+#include "adapters/codec/yaml/events.h"
+#include "adapters/codec/yaml/scalar.h"
+#include "core/base/limits.h"
+
+enum {
+    VALUE_BYTES = 4, /* About what JSON spends around a value. */
+    /* Beyond one object's worth, aliases may multiply a text by this much. Without it each short
+     * item of a list could stand for a whole object of the largest size. */
+    EXPANSION_MAX = 1000,
+};
+
+/* What an object would measure as JSON, with its aliases expanded. */
+struct extent {
+    size_t bytes;
+    size_t depth;
+    size_t deepest;
+};
+
+/* A map or list that is still being read. */
+struct frame {
+    json_t *tree;
+    struct yaml_outline *outline;
+    struct yaml_outline *member; /* In a map, between a key and its value. */
+    bool merging;                /* That key is "<<". */
+    json_t *written;             /* Once a map has had a merge: the keys that it spelt out. */
+    const char *anchor;
+    struct extent before;
+};
+
+struct builder {
+    struct yaml_events events;
+    struct document_sink sink;
+    struct error *error;
+    json_t *anchors; /* Name to [tree, bytes, height]. An alias shares the tree. */
+    size_t aliased_bytes;
+
+    /* A split list takes two frames, for the document and for `items`, below those of its item. */
+    struct frame frames[LIMIT_NESTING + 2];
+    size_t frame_count;
+    bool splitting;
+    struct extent extent;
+    struct extent list_extent;
+    struct arena document_arena;
+    struct arena item_arena;
+};
+
+static struct arena *arena_of(struct builder *builder)
+{
+    return builder->splitting ? &builder->item_arena : &builder->document_arena;
+}
+
+static struct frame *top(struct builder *builder)
+{
+    return builder->frame_count > 0 ? &builder->frames[builder->frame_count - 1] : NULL;
+}
+
+static bool is_at_root(const struct builder *builder)
+{
+    return builder->frame_count == (builder->splitting ? 2U : 0U);
+}
+
+static bool grow(struct builder *builder, size_t bytes, size_t height)
+{
+    struct extent *extent = &builder->extent;
+    extent->bytes += bytes;
+    if (extent->depth + height > extent->deepest) {
+        extent->deepest = extent->depth + height;
+    }
+    if (extent->deepest > LIMIT_NESTING) {
+        return error_set(builder->error, "nested deeper than %d levels", LIMIT_NESTING);
+    }
+    return extent->bytes <= LIMIT_OBJECT_BYTES ||
+           error_set(builder->error, "the object is larger than %zu MiB%s",
+                     LIMIT_OBJECT_BYTES >> 20U,
+                     builder->aliased_bytes > 0 ? " once its aliases are expanded" : "");
+}
+
+/* The place in the outline of the value that starts with the current event. */
+static struct yaml_outline *place_value(struct builder *builder)
+{
+    struct frame *parent = top(builder);
+    if (!is_at_root(builder) && json_is_array(parent->tree)) {
+        return yaml_outline_add(arena_of(builder), parent->outline, NULL, builder->events.line);
+    }
+    if (!is_at_root(builder) && parent->member != NULL) {
+        return parent->member;
+    }
+    struct yaml_outline *root = ARENA_NEW(arena_of(builder), struct yaml_outline, 1);
+    root->line = builder->events.line;
+    return root;
+}
+
+static void name_value(struct builder *builder, const char *anchor, json_t *tree, size_t bytes,
+                       size_t height)
+{
+    if (anchor != NULL) {
+        json_put(builder->anchors, anchor,
+                 json_pack("[OII]", tree, (json_int_t)bytes, (json_int_t)height));
+    }
+}
+
+static bool deliver(struct builder *builder, json_t *tree, const struct yaml_outline *outline)
+{
+    struct document document = {tree, outline, builder->splitting ? builder->frames[0].tree : NULL};
+    if (!builder->sink.accept(builder->sink.context, &document, builder->error)) {
+        builder->events.line = yaml_outline_line(outline, builder->error->message);
+        return false;
+    }
+    arena_reset(arena_of(builder));
+    builder->extent = (struct extent){0};
+    return true;
+}
+
+static bool take_key(struct builder *builder, struct frame *map, const json_t *value)
+{
+    const char *key = yaml_scalar_key(value, arena_of(builder));
+    if (key == NULL) {
+        return error_set(builder->error, "a key must be a string or a number%s",
+                         json_is_object(value) ? " (is this a template?)" : "");
+    }
+    if (json_object_get(map->written != NULL ? map->written : map->tree, key) != NULL) {
+        return error_set(builder->error, "\"%.*s\" is given twice%s", (int)text_fit(key, 80), key,
+                         builder->frame_count == 1 ? " (is a --- missing?)" : "");
+    }
+    const yaml_event_t *event = &builder->events.event;
+    map->merging = text_equal(key, "<<") && event->type == YAML_SCALAR_EVENT &&
+                   event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    map->member = yaml_outline_add(arena_of(builder), map->outline, key, builder->events.line);
+    return true;
+}
+
+/* Of several maps the first wins. As in kubectl, and not as YAML has it, they also replace the keys
+ * that stand above the "<<". */
+static bool merge(struct builder *builder, struct frame *map, json_t *value)
+{
+    if (map->written == NULL) {
+        map->written = json_copy(map->tree);
+    }
+    for (size_t i = json_is_array(value) ? json_array_size(value) : 1; i-- > 0;) {
+        if (json_object_update(map->tree,
+                               json_is_array(value) ? json_array_get(value, i) : value)) {
+            return error_set(builder->error, "\"<<\" needs a map or a list of maps");
+        }
+    }
+    return true;
+}
+
+/* Hands a finished value to whatever holds it. */
+static bool attach(struct builder *builder, json_t *value, const struct yaml_outline *outline)
+{
+    if (is_at_root(builder)) {
+        return deliver(builder, value, outline);
+    }
+    struct frame *parent = top(builder);
+    if (json_is_array(parent->tree)) {
+        json_push(parent->tree, json_incref(value));
+        return true;
+    }
+    if (parent->member == NULL) {
+        return take_key(builder, parent, value);
+    }
+    const char *key = parent->member->key;
+    parent->member = NULL;
+    if (parent->merging) {
+        return merge(builder, parent, value);
+    }
+    if (parent->written != NULL) {
+        json_put(parent->written, key, json_true());
+    }
+    json_put(parent->tree, key, json_incref(value));
+    return true;
+}
+
+static bool on_scalar(struct builder *builder, const yaml_event_t *event)
+{
+    json_auto_t *value = yaml_scalar_value(event);
+    size_t bytes = event->data.scalar.length + VALUE_BYTES;
+    name_value(builder, (const char *)event->data.scalar.anchor, value, bytes, 0);
+    return grow(builder, bytes, 0) && attach(builder, value, place_value(builder));
+}
+
+static bool on_alias(struct builder *builder, const char *anchor)
+{
+    const json_t *named = json_object_get(builder->anchors, anchor);
+    if (named == NULL) {
+        return error_set(builder->error, "*%.80s has no finished &%.80s before it", anchor, anchor);
+    }
+    size_t bytes = (size_t)json_integer_value(json_array_get(named, 1));
+    builder->aliased_bytes += bytes;
+    if (!grow(builder, bytes, (size_t)json_integer_value(json_array_get(named, 2)))) {
+        return false;
+    }
+    if (builder->aliased_bytes >
+        LIMIT_OBJECT_BYTES + EXPANSION_MAX * builder->events.text->bytes_read) {
+        return error_set(builder->error, "aliases expand the file more than %d-fold",
+                         EXPANSION_MAX);
+    }
+    return attach(builder, json_array_get(named, 0), place_value(builder));
+}
+
+static bool on_start(struct builder *builder, json_t *tree, const yaml_char_t *anchor)
+{
+    const struct yaml_outline *member = builder->frame_count == 1 ? top(builder)->member : NULL;
+    bool splits = builder->sink.splits_items && json_is_array(tree) && anchor == NULL &&
+                  member != NULL && text_equal(member->key, "items");
+    if (!grow(builder, VALUE_BYTES, 1)) {
+        json_decref(tree);
+        return false;
+    }
+    struct frame frame = {.tree = tree,
+                          .outline = place_value(builder),
+                          .anchor = arena_text(arena_of(builder), (const char *)anchor),
+                          .before = builder->extent};
+    builder->frames[builder->frame_count++] = frame;
+    builder->extent.deepest = ++builder->extent.depth;
+    if (splits) {
+        builder->splitting = true;
+        builder->list_extent = builder->extent;
+        builder->extent = (struct extent){0};
+    }
+    return true;
+}
+
+static bool on_end(struct builder *builder)
+{
+    if (is_at_root(builder)) { /* It is `items` that ends. */
+        builder->splitting = false;
+        builder->extent = builder->list_extent;
+    }
+    struct frame frame = builder->frames[--builder->frame_count];
+    json_auto_t *tree = frame.tree;
+    json_decref(frame.written);
+
+    struct extent *extent = &builder->extent;
+    extent->depth--;
+    name_value(builder, frame.anchor, tree, extent->bytes - frame.before.bytes + VALUE_BYTES,
+               extent->deepest - extent->depth);
+    if (frame.before.deepest > extent->deepest) {
+        extent->deepest = frame.before.deepest;
+    }
+    return attach(builder, tree, frame.outline);
+}
+
+static bool on_event(struct builder *builder, const yaml_event_t *event)
+{
+    switch (event->type) {
+    case YAML_SCALAR_EVENT:
+        return on_scalar(builder, event);
+    case YAML_ALIAS_EVENT:
+        return on_alias(builder, (const char *)event->data.alias.anchor);
+    case YAML_MAPPING_START_EVENT:
+        return on_start(builder, json_object(), event->data.mapping_start.anchor);
+    case YAML_SEQUENCE_START_EVENT:
+        return on_start(builder, json_array(), event->data.sequence_start.anchor);
+    case YAML_MAPPING_END_EVENT:
+    case YAML_SEQUENCE_END_EVENT:
+        return on_end(builder);
+    case YAML_DOCUMENT_END_EVENT:
+        (void)json_object_clear(builder->anchors);
+        return true;
+    default:
+        return true;
+    }
+}
+
+bool yaml_stream_read(struct manifest_text *text, struct document_sink sink, size_t *line,
+                      struct error *error)
+{
+    struct builder builder = {.sink = sink, .error = error, .anchors = json_object()};
+    yaml_events_init(&builder.events, text);
+    bool sound = true;
+    while (sound && builder.events.event.type != YAML_STREAM_END_EVENT) {
+        sound =
+            yaml_events_next(&builder.events, error) && on_event(&builder, &builder.events.event);
+    }
+    *line = builder.events.line;
+
+    for (size_t i = 0; i < builder.frame_count; i++) {
+        json_decref(builder.frames[i].tree);
+        json_decref(builder.frames[i].written);
+    }
+    json_decref(builder.anchors);
+    arena_fini(&builder.document_arena);
+    arena_fini(&builder.item_arena);
+    yaml_events_fini(&builder.events);
+    return sound;
+}

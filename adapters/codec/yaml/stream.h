@@ -1,0 +1,26 @@
+/* The documents of a YAML text as jansson trees, with the meaning that kubectl gives them. Unlike
+ * kubectl it refuses a repeated key, which would silently discard the first value. */
+#pragma once
+
+#include <jansson.h>
+
+#include "adapters/codec/file/manifest_text.h"
+#include "adapters/codec/yaml/outline.h"
+
+/* A document, or one item of its `items`. Borrowed for the length of a call. */
+struct document {
+    json_t *tree;
+    const struct yaml_outline *outline;
+    const json_t *list; /* For an item: what came before `items`. NULL for a document. */
+};
+
+struct document_sink {
+    void *context;
+    /* Each item goes to the sink on its own, and then the document, with `items` empty. */
+    bool splits_items;
+    bool (*accept)(void *context, const struct document *document, struct error *error);
+};
+
+/* Reads the rest of the text. On failure, the sink's or its own, `line` says where. */
+MUST_USE bool yaml_stream_read(struct manifest_text *text, struct document_sink sink, size_t *line,
+                               struct error *error);

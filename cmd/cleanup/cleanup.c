@@ -1,0 +1,110 @@
+#include "cmd/cleanup/cleanup.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "adapters/system/escape.h"
+#include "adapters/system/log.h"
+#include "cmd/cli/command.h"
+#include "cmd/cli/flags_cluster.h"
+#include "core/model/duration.h"
+
+struct cleanup_options {
+    bool yes;
+    const char *timeout;
+    bool abandon;
+    struct kube_source source;
+    const char *management_kubeconfig;
+};
+
+static const struct flag CLEANUP_FLAGS[] = {
+    {.name = "yes",
+     .type = FLAG_BOOL,
+     .offset = offsetof(struct cleanup_options, yes),
+     .help = "Make the changes. Without it they are only listed."},
+    {.name = "abandon",
+     .type = FLAG_BOOL,
+     .offset = offsetof(struct cleanup_options, abandon),
+     .help = "Give up on repairs that cannot be undone now, and say what they leave behind."},
+    {.name = "timeout",
+     .offset = offsetof(struct cleanup_options, timeout),
+     .placeholder = "DURATION",
+     .fallback = "2m",
+     .help = "How long to keep trying changes that fail. Running it again goes on from there."},
+    {0},
+};
+
+void cleanup_report(struct cleanup *cleanup, const char *format, ...)
+{
+    struct arena arena CLEANUP(arena_fini) = {0};
+    struct buffer line CLEANUP(buffer_fini) = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    escape_for_terminal(&line, arena_vformat(&arena, format, arguments));
+    va_end(arguments);
+    printf("%s %s\n", cleanup->acts ? "Done:" : "To do:", buffer_text(&line));
+    (void)fflush(stdout);
+    cleanup->steps++;
+}
+
+static void summarise(const struct cleanup *cleanup)
+{
+    size_t steps = cleanup->steps;
+    if (steps == 0) {
+        printf("Nothing to clean up.\n");
+    } else if (cleanup->acts) {
+        printf("Made %zu change%s. The policies can now be deleted; an operator would act on them "
+               "again.\n",
+               steps, text_plural(steps));
+    } else {
+        printf("Nothing was changed. Add --yes to make %zu change%s.\n", steps, text_plural(steps));
+    }
+}
+
+static enum exit_status run(const void *parsed, const char *operand, struct error *error)
+{
+    (void)operand;
+    const struct cleanup_options *options = parsed;
+    struct system_log log = {.descriptor = STDERR_FILENO, .level = LOG_WARNING};
+    struct cleanup cleanup = {.acts = options->yes, .abandons = options->abandon};
+    if (!duration_parse(options->timeout, &cleanup.timeout_ms, error)) {
+        error_wrap(error, "--timeout");
+        return EXIT_ERROR;
+    }
+    /* Webhooks go before the objects, whose finalizers they might stop us from removing. */
+    bool finished = connection_init(&cleanup.connection, options->source, system_log_port(&log),
+                                    (struct metrics_port){0}, error) &&
+                    connection_add_management(&cleanup.connection, options->management_kubeconfig,
+                                              (struct metrics_port){0}, error) &&
+                    cleanup_check_leases(&cleanup, error) && cleanup_webhooks(&cleanup, error) &&
+                    cleanup_objects(&cleanup, error);
+    connection_fini(&cleanup.connection);
+    if (!finished) {
+        return EXIT_ERROR;
+    }
+    summarise(&cleanup);
+    return EXIT_OK;
+}
+
+const struct command CLEANUP_COMMAND = {
+    .name = "cleanup",
+    .summary = "Undo what policies and NodeConfigs did, when no operator is running",
+    .description =
+        "With no operator running: undoes what policies and NodeConfigs did to nodes, removes "
+        "their finalizers, and deletes our webhook configurations if nothing is left to answer "
+        "them. That frees a policy or a CRD that is stuck deleting because the operator "
+        "was removed first. It deletes no policy.",
+    .examples =
+        {
+            {"See what is left after an uninstall", "cleanup"},
+            {"Remove it", "cleanup --yes"},
+        },
+    .groups =
+        {
+            {CLEANUP_FLAGS, 0},
+            {CLUSTER_FLAGS, offsetof(struct cleanup_options, source)},
+            {MANAGEMENT_FLAGS, offsetof(struct cleanup_options, management_kubeconfig)},
+        },
+    .options_bytes = sizeof(struct cleanup_options),
+    .run = run,
+};

@@ -1,0 +1,115 @@
+#include "cmd/cleanup/cleanup.h"
+
+#include "adapters/kube/installation.h"
+#include "adapters/system/clock.h"
+#include "adapters/system/signals.h"
+
+#define LEASE_POLL_MS (SECOND_MS / 2)
+#define LEASE_WAIT_MAX_S 60
+
+static void pause_briefly(const struct cleanup *cleanup)
+{
+    const struct cluster_port *cluster = &cleanup->connection.ports.cluster;
+    cluster->wait(cluster->self, system_now().monotonic_ms + LEASE_POLL_MS, (struct input_sink){0});
+}
+
+static bool was_seen(struct leases earlier, const struct lease *lease)
+{
+    for (size_t i = 0; i < earlier.count; i++) {
+        if (text_equal(earlier.items[i].namespace, lease->namespace) &&
+            text_equal(earlier.items[i].version, lease->version)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* As in an election, a holder is dead once its Lease has stood still for its duration on our own
+ * clock. The times in it come from another clock, and prove nothing. */
+static bool outwait(const struct cleanup *cleanup, struct leases first, int64_t wait_s,
+                    struct error *error)
+{
+    int64_t until_ms = system_now().monotonic_ms + wait_s * SECOND_MS;
+    while (system_now().monotonic_ms < until_ms) {
+        struct arena arena CLEANUP(arena_fini) = {0};
+        struct leases leases;
+        bool forbidden = false;
+        pause_briefly(cleanup);
+        if (system_stop_requested()) {
+            return error_set(error, "interrupted");
+        }
+        if (!installation_find_leases(cleanup->connection.client, ELECTION_LEASE_NAME, &arena,
+                                      &leases, &forbidden, error)) {
+            return false;
+        }
+        for (size_t i = 0; i < leases.count; i++) {
+            const struct lease *lease = &leases.items[i];
+            if (lease->holder[0] != '\0' && !was_seen(first, lease)) {
+                return error_set(error,
+                                 "an operator is running: %s holds the Lease %s/%s. Delete the "
+                                 "policies and let it undo them, or stop it first",
+                                 lease->holder, lease->namespace, ELECTION_LEASE_NAME);
+            }
+        }
+    }
+    return true;
+}
+
+bool cleanup_check_leases(struct cleanup *cleanup, struct error *error)
+{
+    struct log_port log = cleanup->connection.ports.log;
+    struct arena arena CLEANUP(arena_fini) = {0};
+    struct leases leases;
+    bool forbidden = false;
+    if (!installation_find_leases(cleanup->connection.client, ELECTION_LEASE_NAME, &arena, &leases,
+                                  &forbidden, error)) {
+        return false;
+    }
+    if (forbidden) {
+        LOG(log, LOG_WARNING,
+            "may not read the Lease, so cannot tell whether an operator is running",
+            {"lease", ELECTION_LEASE_NAME});
+    }
+    int64_t wait_s = 0;
+    for (size_t i = 0; i < leases.count; i++) {
+        const struct lease *lease = &leases.items[i];
+        if (lease->holder[0] != '\0') {
+            wait_s = time_later(wait_s, time_earlier(lease->duration_s, LEASE_WAIT_MAX_S));
+            LOG(log, LOG_WARNING,
+                cleanup->acts ? "the Lease is held; waiting to see whether it is renewed"
+                              : "the Lease is held; --yes refuses if its holder is still running",
+                {"namespace", lease->namespace}, {"holder", lease->holder});
+        }
+    }
+    return !cleanup->acts || outwait(cleanup, leases, wait_s, error);
+}
+
+static bool remove_orphans(struct cleanup *cleanup, const char *resource, struct error *error)
+{
+    struct kube_client *client = cleanup->connection.client;
+    struct arena arena CLEANUP(arena_fini) = {0};
+    struct webhook_registrations orphans;
+    bool forbidden = false;
+    if (!installation_find_orphans(client, resource, &arena, &orphans, &forbidden, error)) {
+        return error_wrap(error, "%s", resource);
+    }
+    if (forbidden) {
+        LOG(cleanup->connection.ports.log, LOG_WARNING, "may not list these, so any of ours stay",
+            {"resource", resource});
+    }
+    for (size_t i = 0; i < orphans.count; i++) {
+        const struct webhook_registration *orphan = &orphans.items[i];
+        if (cleanup->acts && !installation_delete_orphan(client, resource, orphan, error)) {
+            return error_wrap(error, "deleting %s/%s", resource, orphan->name);
+        }
+        cleanup_report(cleanup, "delete %s/%s, which nothing is left to answer", resource,
+                       orphan->name);
+    }
+    return true;
+}
+
+bool cleanup_webhooks(struct cleanup *cleanup, struct error *error)
+{
+    return remove_orphans(cleanup, "validatingwebhookconfigurations", error) &&
+           remove_orphans(cleanup, "mutatingwebhookconfigurations", error);
+}

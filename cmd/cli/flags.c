@@ -1,0 +1,145 @@
+#include "cmd/cli/flags.h"
+
+#include <string.h>
+
+static const char *const TRUE_WORDS = "1|t|T|true|TRUE|True";
+static const char *const FALSE_WORDS = "0|f|F|false|FALSE|False";
+
+struct parser {
+    const struct flag_group *groups;
+    struct text_list arguments;
+    size_t next;
+    struct arena *arena;
+    char *options;
+};
+
+static bool is_one_of(const char *word, const char *choices)
+{
+    for (const char *choice = choices;; choice++) {
+        size_t length = strcspn(choice, "|");
+        if (strlen(word) == length && strncmp(word, choice, length) == 0) {
+            return true;
+        }
+        choice += length;
+        if (*choice == '\0') {
+            return false;
+        }
+    }
+}
+
+static bool parse_number(const char *value, size_t max, size_t *number)
+{
+    size_t digits = strspn(value, "0123456789");
+    if (digits == 0 || value[digits] != '\0') {
+        return false;
+    }
+    unsigned long long parsed = strtoull(value, NULL, 10); /* Saturates. */
+    *number = (size_t)parsed;
+    return parsed <= max;
+}
+
+static bool assign(const struct flag *flag, const char *value, void *field, struct arena *arena,
+                   struct error *error)
+{
+    switch (flag->type) {
+    case FLAG_TEXT:
+        *(const char **)field = value;
+        return true;
+    case FLAG_CHOICE:
+        *(const char **)field = value;
+        return is_one_of(value, flag->placeholder) ||
+               error_set(error, "\"%s\" is not one of %s", value, flag->placeholder);
+    case FLAG_LIST:
+        *ARENA_APPEND(arena, (struct text_list *)field) = value;
+        return true;
+    case FLAG_NUMBER:
+        return parse_number(value, flag->max, field) ||
+               error_set(error, "\"%s\" is not a number from 0 to %zu", value, flag->max);
+    case FLAG_BOOL:
+        *(bool *)field = is_one_of(value, TRUE_WORDS);
+        return *(bool *)field || is_one_of(value, FALSE_WORDS) ||
+               error_set(error, "\"%s\" is neither true nor false", value);
+    }
+    panic("flag type out of range");
+}
+
+static void assign_defaults(const struct parser *parser)
+{
+    for (const struct flag_group *group = parser->groups; group->flags != NULL; group++) {
+        for (const struct flag *flag = group->flags; flag->name != NULL; flag++) {
+            struct error error;
+            void *field = parser->options + group->offset + flag->offset;
+            if (flag->fallback != NULL &&
+                !assign(flag, flag->fallback, field, parser->arena, &error)) {
+                panic("a flag's default must parse");
+            }
+        }
+    }
+}
+
+static const struct flag *find(const struct parser *parser, const char *name, void **field)
+{
+    for (const struct flag_group *group = parser->groups; group->flags != NULL; group++) {
+        for (const struct flag *flag = group->flags; flag->name != NULL; flag++) {
+            if (text_equal(name, flag->name) || text_equal(name, flag->alias)) {
+                *field = parser->options + group->offset + flag->offset;
+                return flag;
+            }
+        }
+    }
+    return NULL;
+}
+
+static const char *peek(const struct parser *parser)
+{
+    return parser->next < parser->arguments.count ? parser->arguments.items[parser->next] : NULL;
+}
+
+static bool parse_flag(struct parser *parser, const char *argument, struct error *error)
+{
+    size_t length = strcspn(argument, "=");
+    const char *typed = arena_text_sized(parser->arena, argument, length);
+    const char *value = argument[length] == '=' ? argument + length + 1 : NULL;
+    void *field = NULL;
+    const struct flag *flag = find(parser, typed + (typed[1] == '-' ? 2 : 1), &field);
+    if (flag == NULL && argument[1] != '-') { /* kubectl's "-ojson" */
+        flag = find(parser, arena_text_sized(parser->arena, argument + 1, 1), &field);
+        flag = flag != NULL && flag->type == FLAG_CHOICE ? flag : NULL;
+        value = argument + 2;
+    }
+    if (flag == NULL) {
+        return error_set(error, "unknown flag %s", typed);
+    }
+    if (value == NULL && flag->type == FLAG_BOOL) {
+        /* Go would read "--yes false" as yes. Any other word is the next argument. */
+        bool is_spelt_out = text_equal(peek(parser), "true") || text_equal(peek(parser), "false");
+        value = is_spelt_out ? NULL : "true";
+    }
+    if (value == NULL) {
+        value = peek(parser);
+        if (value == NULL) {
+            return error_set(error, "%s needs a value", typed);
+        }
+        parser->next++;
+    }
+    return assign(flag, value, field, parser->arena, error) || error_wrap(error, "%s", typed);
+}
+
+bool flags_parse(const struct flag_group *groups, struct text_list arguments, struct arena *arena,
+                 void *options, struct text_list *operands, struct error *error)
+{
+    struct parser parser = {groups, arguments, 0, arena, options};
+    assign_defaults(&parser);
+    bool flags_ended = false;
+    while (parser.next < arguments.count) {
+        const char *argument = arguments.items[parser.next++];
+        if (flags_ended || argument[0] != '-' || argument[1] == '\0') {
+            *ARENA_APPEND(arena, operands) = argument;
+        } else if (text_equal(argument, "--")) {
+            flags_ended = true;
+        } else if (!parse_flag(&parser, argument, error)) {
+            return false;
+        }
+    }
+    return true;
+}

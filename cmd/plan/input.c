@@ -1,0 +1,128 @@
+#include "cmd/plan/input.h"
+
+#include "adapters/memory/discard.h"
+#include "adapters/system/clock.h"
+#include "cmd/plan/live.h"
+#include "cmd/plan/page.h"
+#include "core/base/limits.h"
+#include "core/model/timestamp.h"
+
+#define AT(member) .offset = offsetof(struct plan_flags, member)
+
+const struct flag PLAN_INPUT_FLAGS[] = {
+    {"filename", "f", FLAG_LIST, AT(files), .placeholder = "FILE",
+     .help = "YAML or JSON: a file, a folder, or - for standard input. May be repeated."},
+    {"live", NULL, FLAG_BOOL, AT(live), .help = "Read the cluster, and lay the files over it."},
+    {"now", NULL, FLAG_TEXT, AT(now), .placeholder = "TIME",
+     .help = "Judge at this RFC 3339 time instead of the present."},
+    {"output", "o", FLAG_CHOICE, AT(output), .placeholder = "text|json", .fallback = "text",
+     .help = "The form of the output."},
+    {0},
+};
+
+struct loading {
+    struct plan_input *input;
+    bool live;
+    size_t objects; /* Of the current -f. */
+};
+
+static bool accept_object(const struct loading *loading, struct object *object, struct error *error)
+{
+    struct memory_cluster *cluster = loading->input->rehearsal.cluster;
+    const struct object *earlier = memory_cluster_object(cluster, object->kind, object->name);
+    if (earlier != NULL && !plan_check_update(earlier, object, error)) {
+        return false;
+    }
+    struct object *applied = object_revise(object);
+    if (loading->live) { /* It may come from a dump, but it is new to this cluster. */
+        applied->uid = "";
+        applied->generation = 0;
+        applied->created_ms = TIME_UNSET;
+        applied->deleting = false;
+        applied->status = (struct status){0};
+    }
+    memory_cluster_apply_object(cluster, applied);
+    object_release(applied);
+    return true;
+}
+
+static bool accept_manifest(void *context, const struct manifest *manifest, struct error *error)
+{
+    struct loading *loading = context;
+    loading->objects++;
+    struct plan_input *input = loading->input;
+    if (manifest->node != NULL) {
+        memory_cluster_put_node(input->rehearsal.cluster, manifest->node);
+        return taints_check_unique(manifest->node->taints, error) &&
+               plan_check_count(KIND_NODE,
+                                memory_cluster_count(input->rehearsal.cluster, KIND_NODE), error);
+    }
+    if (manifest->object != NULL) {
+        enum kind kind = manifest->object->kind;
+        return accept_object(loading, manifest->object, error) &&
+               plan_check_count(kind, memory_cluster_count(input->rehearsal.cluster, kind), error);
+    }
+    applicants_accept(&input->applicants, manifest);
+    return workloads_accept(&input->workloads, manifest, error);
+}
+
+static bool parse_now(const char *flag, int64_t *now_ms, struct error *error)
+{
+    if (!timestamp_parse(flag, now_ms, error)) {
+        return error_wrap(error, "--now");
+    }
+    return *now_ms != TIME_UNSET || error_set(error, "--now: the zero time is no time");
+}
+
+static bool load(struct plan_input *input, const struct plan_flags *flags, struct error *error)
+{
+    /* The files first, so that a mistake in them shows before a large cluster has loaded. */
+    for (size_t i = 0; i < flags->files.count; i++) {
+        struct loading loading = {input, flags->live, 0};
+        if (!manifest_read(flags->files.items[i], (struct manifest_sink){&loading, accept_manifest},
+                           error)) {
+            return false;
+        }
+        if (loading.objects == 0) { /* What a failed `kubectl get` leaves. */
+            warning_show("-f %s holds no objects", flags->files.items[i]);
+        }
+    }
+    if (!flags->live) {
+        if (flags->cluster.kubeconfig != NULL || flags->cluster.context != NULL) {
+            warning_show("without --live only the files are read, and no cluster");
+        }
+        return true;
+    }
+    input->client =
+        kube_client_new(flags->cluster, discard_log_port(), (struct metrics_port){0}, error);
+    return input->client != NULL && plan_live_read(input->client, input->rehearsal.cluster,
+                                                   &input->options.configs_incomplete, error);
+}
+
+bool plan_input_init(struct plan_input *input, const struct plan_flags *flags, struct error *error)
+{
+    *input = (struct plan_input){
+        .options = {.node_writes_max = LIMIT_NODES, .configs_incomplete = true}};
+    rehearsal_init(&input->rehearsal, 0);
+    if ((flags->now != NULL && !parse_now(flags->now, &input->now_ms, error)) ||
+        !load(input, flags, error)) {
+        return false;
+    }
+    if (flags->now == NULL) {
+        /* Only now, or what changed during a long read would seem to lie in the future. Whole
+         * seconds, as the times of conditions are. */
+        input->now_ms = system_now().wall_ms / SECOND_MS * SECOND_MS;
+    }
+    input->rehearsal.clock.now.wall_ms = input->now_ms;
+    return true;
+}
+
+void plan_input_fini(struct plan_input *input)
+{
+    if (input->client != NULL) {
+        kube_client_free(input->client);
+    }
+    rehearsal_fini(&input->rehearsal);
+    workloads_fini(&input->workloads);
+    applicants_fini(&input->applicants);
+}

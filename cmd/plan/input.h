@@ -1,0 +1,33 @@
+/* What `plan` and `explain` look at: files, the live cluster, or the first laid over the second. */
+#pragma once
+
+#include "cmd/cli/flags.h"
+#include "cmd/plan/placement.h"
+#include "cmd/plan/workloads.h"
+#include "cmd/rehearsal.h"
+
+struct plan_flags {
+    struct text_list files;
+    bool live;
+    const char *now;
+    const char *output;
+    struct kube_source cluster; /* Filled by CLUSTER_FLAGS. */
+};
+
+extern const struct flag PLAN_INPUT_FLAGS[];
+
+/* It must not move. */
+struct plan_input {
+    int64_t now_ms;
+    struct rehearsal rehearsal; /* Holds the nodes and objects. Not started. */
+    /* For an engine whose writes take effect at once, and that has no predecessor to wait for. */
+    struct engine_options options;
+    struct workloads workloads;
+    struct applicants applicants;
+    struct kube_client *client; /* NULL unless live. */
+};
+
+/* Needs plan_input_fini() even if it fails. */
+MUST_USE bool plan_input_init(struct plan_input *input, const struct plan_flags *flags,
+                              struct error *error);
+void plan_input_fini(struct plan_input *input);

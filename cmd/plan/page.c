@@ -1,0 +1,147 @@
+#include "cmd/plan/page.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "adapters/system/escape.h"
+
+enum {
+    ALIGNED_WIDTH_MAX = 64 /* A longer cell sticks out, and does not widen every other row. */
+};
+
+static bool is_terminal(int descriptor)
+{
+    return isatty(descriptor) == 1 && !text_equal(getenv("TERM"), "dumb");
+}
+
+void page_init(struct page *page)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    *page = (struct page){.coloured = is_terminal(STDOUT_FILENO) &&
+                                      (no_colour == NULL || no_colour[0] == '\0')};
+}
+
+static const char *escaped(struct arena *arena, const char *text)
+{
+    CLEANUP(buffer_fini) struct buffer safe = {0};
+    escape_for_terminal(&safe, text);
+    return arena_text(arena, buffer_text(&safe));
+}
+
+static void print_line(const struct page *page, enum tone tone, const char *line)
+{
+    static const char *const CODES[] = {
+        [TONE_HEADING] = "1", [TONE_GOOD] = "32", [TONE_CAUTION] = "33", [TONE_BAD] = "31"};
+    if (page->coloured && tone != TONE_PLAIN) {
+        (void)printf("\033[%sm%s\033[0m\n", CODES[tone], line);
+    } else {
+        (void)puts(line);
+    }
+}
+
+static size_t width_of(const char *text)
+{
+    size_t characters = 0;
+    for (; *text != '\0'; text++) {
+        characters += ((uint8_t)*text & 0xC0U) != 0x80U ? 1 : 0;
+    }
+    return characters;
+}
+
+static size_t cell_count(const struct page_row *row)
+{
+    size_t count = 0;
+    while (count < PAGE_COLUMNS_MAX && row->cells[count] != NULL) {
+        count++;
+    }
+    while (count > 0 && row->cells[count - 1][0] == '\0') {
+        count--;
+    }
+    return count;
+}
+
+static void print_table(struct page *page)
+{
+    size_t widths[PAGE_COLUMNS_MAX] = {0};
+    for (size_t i = 0; i < page->table.count; i++) {
+        const struct page_row *row = &page->table.items[i];
+        for (size_t column = 0; column + 1 < cell_count(row); column++) {
+            size_t width = width_of(row->cells[column]);
+            if (width > widths[column] && width <= ALIGNED_WIDTH_MAX) {
+                widths[column] = width;
+            }
+        }
+    }
+    for (size_t i = 0; i < page->table.count; i++) {
+        const struct page_row *row = &page->table.items[i];
+        CLEANUP(buffer_fini) struct buffer line = {0};
+        size_t padding = 0;
+        for (size_t column = 0; column < cell_count(row); column++) {
+            buffer_format(&line, "%*s  %s", (int)padding, "", row->cells[column]);
+            size_t width = width_of(row->cells[column]);
+            padding = width < widths[column] ? widths[column] - width : 0;
+        }
+        print_line(page, row->tone, buffer_text(&line));
+    }
+    page->table.count = 0;
+}
+
+void page_fini(struct page *page)
+{
+    print_table(page);
+    arena_fini(&page->arena);
+}
+
+void page_line(struct page *page, enum tone tone, const char *format, ...)
+{
+    print_table(page);
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(page, tone, escaped(&page->arena, arena_vformat(&page->arena, format, arguments)));
+    va_end(arguments);
+}
+
+void page_gap(struct page *page)
+{
+    page_line(page, TONE_PLAIN, "%s", "");
+}
+
+void page_row(struct page *page, struct page_row row)
+{
+    for (size_t i = 0; i < PAGE_COLUMNS_MAX && row.cells[i] != NULL; i++) {
+        row.cells[i] = escaped(&page->arena, row.cells[i]);
+    }
+    *ARENA_APPEND(&page->arena, &page->table) = row;
+}
+
+PRINTF_LIKE(3, 0)
+static void print_aside(const char *before, const char *after, const char *format,
+                        va_list arguments)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    (void)fprintf(stderr, "%s%s%s", before,
+                  escaped(&arena, arena_vformat(&arena, format, arguments)), after);
+}
+
+void progress_show(const char *format, ...)
+{
+    if (is_terminal(STDERR_FILENO)) {
+        va_list arguments;
+        va_start(arguments, format);
+        print_aside("\r\033[K", "", format, arguments);
+        va_end(arguments);
+    }
+}
+
+void progress_clear(void)
+{
+    progress_show("%s", "");
+}
+
+void warning_show(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_aside("warning: ", "\n", format, arguments);
+    va_end(arguments);
+}

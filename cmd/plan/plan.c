@@ -1,0 +1,104 @@
+#include <stdio.h>
+
+#include "adapters/codec/preview/plan_json.h"
+#include "cmd/cli/command.h"
+#include "cmd/cli/flags_cluster.h"
+#include "cmd/plan/input.h"
+#include "cmd/plan/text.h"
+
+struct plan_options {
+    struct plan_flags input;
+    bool exit_code;
+    const char *default_namespace;
+};
+
+static const struct flag PLAN_FLAGS[] = {
+    {"exit-code", NULL, FLAG_BOOL, offsetof(struct plan_options, exit_code),
+     .help = "Exit with 1 if any node would change, or any pod would be changed or denied."},
+    {"namespace", "n", FLAG_TEXT, offsetof(struct plan_options, default_namespace),
+     .placeholder = "NAME", .fallback = "default",
+     .help = "Where to place the pods and workloads that name no namespace."},
+    {0},
+};
+
+struct draft {
+    struct plan plan;
+    struct arena arena;
+};
+
+static void note_step(void *context, const struct input *input, struct instant now,
+                      struct effects effects)
+{
+    (void)input, (void)now;
+    struct draft *draft = context;
+    plan_note_effects(&draft->plan, effects, &draft->arena);
+}
+
+static void work_out(struct plan_input *input, struct draft *draft)
+{
+    struct rehearsal *rehearsal = &input->rehearsal;
+    rehearsal_start(rehearsal, &input->options);
+    loop_observe(rehearsal->loop, (struct loop_observer){draft, note_step});
+    rehearsal_settle(rehearsal);
+    plan_conclude(&draft->plan, loop_engine(rehearsal->loop), &draft->arena);
+    workloads_assess(&input->workloads, input->client, &draft->plan);
+}
+
+static enum exit_status run_plan(const void *parsed, const char *operand, struct error *error)
+{
+    (void)operand;
+    const struct plan_options *options = parsed;
+    if (options->input.files.count == 0 && !options->input.live) {
+        error_set(error, "plan needs -f FILE, --live, or both");
+        return EXIT_ERROR;
+    }
+    CLEANUP(plan_input_fini) struct plan_input input;
+    if (!plan_input_init(&input, &options->input, error)) {
+        return EXIT_ERROR;
+    }
+    struct draft draft = {.plan.now_ms = input.now_ms};
+    work_out(&input, &draft);
+    if (!applicants_assess(&input.applicants, loop_engine(input.rehearsal.loop),
+                           options->default_namespace, &draft.plan, error)) {
+        arena_fini(&draft.arena);
+        return EXIT_ERROR;
+    }
+
+    if (text_equal(options->input.output, "json")) {
+        CLEANUP(buffer_fini) struct buffer json = {0};
+        plan_print_json(&json, &draft.plan);
+        (void)fputs(json.bytes, stdout);
+    } else {
+        plan_print_text(&draft.plan, options->input.live);
+    }
+    arena_fini(&draft.arena);
+    size_t differences = draft.plan.changes.count +
+                         placement_previews_changed(draft.plan.placements) +
+                         placement_previews_denied(draft.plan.placements);
+    return options->exit_code && differences > 0 ? EXIT_DIFFERENCE : EXIT_OK;
+}
+
+const struct command PLAN_COMMAND = {
+    .name = "plan",
+    .summary = "Show what would change, without changing anything",
+    .description =
+        "Runs the operator's own rules on a copy of the nodes and policies, and prints "
+        "what it would change now, what waits and why, which pods a NoExecute taint "
+        "would evict, and which PodDisruptionBudgets that would break. It also shows what "
+        "placement policies would change or deny in the Pods and workloads of the files.",
+    .examples =
+        {
+            {"Try a policy on the cluster before applying it", "plan --live -f policy.yaml"},
+            {"The same with no cluster, from `kubectl get nodes -o yaml`",
+             "plan -f policy.yaml -f nodes.yaml"},
+            {"Fail a pipeline if anything would change", "plan --live -f policies/ --exit-code"},
+        },
+    .groups =
+        {
+            {PLAN_INPUT_FLAGS, offsetof(struct plan_options, input)},
+            {PLAN_FLAGS, 0},
+            {CLUSTER_FLAGS, offsetof(struct plan_options, input.cluster)},
+        },
+    .options_bytes = sizeof(struct plan_options),
+    .run = run_plan,
+};

@@ -1,0 +1,13 @@
+/* The two things that `replay` does. Both print a timeline. */
+#pragma once
+
+#include <stdio.h>
+
+#include "cmd/cli/command.h"
+
+/* Whether this release does what the recorded one did. */
+enum exit_status replay_verify(const char *path, FILE *output, struct error *error);
+
+/* What the objects in the files would have done in its place. */
+enum exit_status replay_rehearse(const char *path, struct text_list files, FILE *output,
+                                 struct error *error);

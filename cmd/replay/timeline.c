@@ -1,0 +1,252 @@
+#include "cmd/replay/timeline.h"
+
+#include <inttypes.h>
+
+#include "adapters/record/deeds.h"
+#include "adapters/system/escape.h"
+#include "core/base/memory.h"
+#include "core/model/timestamp.h"
+#include "core/remediation/repair/stages.h"
+
+struct shown_status {
+    char *subject;
+    char *text;
+};
+
+static void shown_status_free(struct shown_status *shown)
+{
+    free(shown->subject);
+    free(shown->text);
+    free(shown);
+}
+
+void timeline_fini(struct timeline *timeline)
+{
+    size_t cursor = 0;
+    for (struct shown_status *shown; (shown = map_next(&timeline->statuses, &cursor)) != NULL;) {
+        shown_status_free(shown);
+    }
+    map_fini(&timeline->statuses);
+    arena_fini(&timeline->arena);
+}
+
+void timeline_say(struct timeline *timeline, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    CLEANUP(buffer_fini) struct buffer line = {0};
+    escape_for_terminal(&line, arena_vformat(&timeline->arena, format, arguments));
+    va_end(arguments);
+    (void)fprintf(timeline->output, "%s\n", buffer_text(&line));
+}
+
+static const char *subject_of(struct timeline *timeline, enum kind kind, const char *name)
+{
+    const struct kind_names *names = kind_names(kind);
+    return name != NULL ? arena_format(&timeline->arena, "%s/%s", names->kind, name)
+                        : names->plural;
+}
+
+static void print(struct timeline *timeline, int64_t wall_ms, const char *subject, const char *text)
+{
+    timeline_say(timeline, "%s  %s  %s", timestamp_format(wall_ms, 3).text, subject, text);
+}
+
+void timeline_line(struct timeline *timeline, int64_t wall_ms, enum kind kind, const char *name,
+                   const char *text)
+{
+    print(timeline, wall_ms, subject_of(timeline, kind, name), text);
+}
+
+static void show_conditions(struct timeline *timeline, int64_t wall_ms, const struct node *before,
+                            const struct node *node)
+{
+    for (size_t i = 0; i < node->conditions.count; i++) {
+        const struct node_condition *now = &node->conditions.items[i];
+        const struct node_condition *was = node_condition(before, now->type);
+        if (was == NULL || was->status != now->status) {
+            timeline_line(timeline, wall_ms, KIND_NODE, node->name,
+                          arena_format(&timeline->arena, "condition %s is %s", now->type,
+                                       truth_name(now->status)));
+        }
+    }
+    for (size_t i = 0; i < before->conditions.count; i++) {
+        const char *type = before->conditions.items[i].type;
+        if (node_condition(node, type) == NULL) {
+            timeline_line(timeline, wall_ms, KIND_NODE, node->name,
+                          arena_format(&timeline->arena, "condition %s is absent", type));
+        }
+    }
+}
+
+/* NULL if there is nothing to tell. */
+static const char *news_of(const struct object *object, const struct scene_change *change)
+{
+    const struct object *before = change->object_before;
+    if (object->deleting) {
+        return before == NULL || !before->deleting ? "being deleted" : NULL;
+    }
+    if (before == NULL) {
+        return change->listing ? "exists" : "created";
+    }
+    return before->generation != object->generation ? "changed" : NULL;
+}
+
+static void show_gone(struct timeline *timeline, int64_t wall_ms, enum kind kind, const char *name)
+{
+    const char *subject = subject_of(timeline, kind, name);
+    print(timeline, wall_ms, subject, "deleted");
+    struct shown_status *shown = map_get(&timeline->statuses, subject);
+    if (shown != NULL) {
+        map_remove(&timeline->statuses, subject);
+        shown_status_free(shown);
+    }
+}
+
+void timeline_show_cluster(struct timeline *timeline, const struct recorded *recorded)
+{
+    if (recorded->record.type != RECORD_INPUT ||
+        kind_names(recorded->record.input.kind)->read_only) {
+        return; /* Namespaces come and go by the thousand, and bear on no node. */
+    }
+    struct arena *arena = &timeline->arena;
+    arena_reset(arena);
+    const struct input *input = &recorded->record.input;
+    const struct scene_change *change = &recorded->change;
+    int64_t wall_ms = recorded->record.now.wall_ms;
+    for (size_t i = 0; i < change->gone.count; i++) {
+        show_gone(timeline, wall_ms, input->kind, change->gone.items[i]);
+    }
+    if (input->type == INPUT_UPSERT_NODE && change->node_before != NULL) {
+        show_conditions(timeline, wall_ms, change->node_before, input->node);
+    } else if (input->type == INPUT_UPSERT_NODE && !change->listing) {
+        timeline_line(timeline, wall_ms, KIND_NODE, input->node->name, "created");
+    } else if (input->type == INPUT_UPSERT_OBJECT && news_of(input->object, change) != NULL) {
+        timeline_line(timeline, wall_ms, input->kind, input->object->name,
+                      news_of(input->object, change));
+    } else if (input->type == INPUT_SYNC_END &&
+               (change->count > 0 || !kind_names(input->kind)->optional)) {
+        timeline_line(timeline, wall_ms, input->kind, NULL,
+                      arena_format(arena, "listed: %zu", change->count));
+    } else if (input->type == INPUT_WATCH_LOST) {
+        timeline_line(timeline, wall_ms, input->kind, NULL,
+                      arena_format(arena, "watch lost: %s", input->message));
+    }
+}
+
+void timeline_show_process(struct timeline *timeline, const struct record *record)
+{
+    if (record->type != RECORD_INPUT) {
+        return;
+    }
+    if (record->input.type == INPUT_SHUTDOWN) {
+        print(timeline, record->now.wall_ms, "operator", "stopping");
+    } else if (record->input.type == INPUT_LEAD) {
+        bool led = record->now.monotonic_ms < timeline->lead_until_ms;
+        timeline->lead_until_ms = record->input.lead_until_ms;
+        if (led != (record->now.monotonic_ms < timeline->lead_until_ms)) {
+            print(timeline, record->now.wall_ms, "operator", led ? "no longer leading" : "leading");
+        }
+    }
+}
+
+static void show_notice(struct timeline *timeline, int64_t wall_ms, const struct notice *notice)
+{
+    CLEANUP(buffer_fini) struct buffer text = {0};
+    buffer_format(&text, "warning: %s", notice->message);
+    for (size_t i = 0; i < NOTICE_FIELDS_MAX && notice->fields[i].key != NULL; i++) {
+        buffer_format(&text, "%s%s %s", i > 0 ? ", " : ": ", notice->fields[i].key,
+                      notice->fields[i].value);
+    }
+    print(timeline, wall_ms, "operator", text.bytes);
+}
+
+void timeline_show_step(void *context, const struct input *input, struct instant now,
+                        struct effects effects)
+{
+    (void)input;
+    struct timeline *timeline = context;
+    struct arena *arena = &timeline->arena;
+    arena_reset(arena);
+    for (size_t i = 0; i < effects.count; i++) {
+        const struct effect *effect = &effects.items[i];
+        if (effect->type == EFFECT_CHANGED) {
+            const struct change *change = &effect->change;
+            timeline->changes++;
+            timeline_line(
+                timeline, now.wall_ms, KIND_NODE, change->node.name,
+                arena_format(arena, "%s: %s", deed_describe_change(arena, change), change->why));
+        } else if (effect->type == EFFECT_REQUEST && effect->request.type == REQUEST_CALL &&
+                   verb_writes(effect->request.call.verb)) {
+            print(timeline, now.wall_ms, "operator", effect->request.target.name);
+        } else if (effect->type == EFFECT_EVENT && effect->event.regarding.kind == KIND_NODE &&
+                   !effect->event.warning && text_equal(effect->event.action, "Repair")) {
+            timeline_line(timeline, now.wall_ms, KIND_NODE, effect->event.regarding.name,
+                          effect->event.reason);
+        } else if (effect->type == EFFECT_NOTICE &&
+                   text_equal(effect->notice.message, NOTICE_STEP_DUE)) {
+            const struct pair *fields = effect->notice.fields;
+            timeline_line(timeline, now.wall_ms, KIND_NODE, fields[0].value,
+                          arena_format(arena, NOTICE_STEP_DUE ": %s, by %s", fields[2].value,
+                                       fields[1].value));
+        } else if (effect->type == EFFECT_NOTICE && effect->notice.level >= LOG_WARNING) {
+            show_notice(timeline, now.wall_ms, &effect->notice);
+        }
+    }
+}
+
+/* Such as "status: NodesRemediated, 4 selected, 1 matched". The first condition is the main one. */
+static void describe_status(struct buffer *text, const struct status *status)
+{
+    const char *separator = " ";
+    buffer_append_text(text, "status:");
+    for (size_t i = 0; i < status->conditions.count; i++) {
+        const struct status_condition *condition = &status->conditions.items[i];
+        if (i == 0 || condition->status != TRUTH_TRUE) {
+            buffer_format(text, "%s%s", separator, condition->reason);
+            separator = ", ";
+        }
+    }
+    for (size_t i = 0; i < status->counts.count; i++) {
+        const struct status_count *count = &status->counts.items[i];
+        const char *suffix = strstr(count->field, "Count");
+        size_t length = suffix != NULL ? (size_t)(suffix - count->field) : strlen(count->field);
+        if (count->value != 0) {
+            buffer_format(text, "%s%" PRId64 " %.*s", separator, count->value, (int)length,
+                          count->field);
+            separator = ", ";
+        }
+    }
+}
+
+void timeline_show_status(struct timeline *timeline, int64_t wall_ms, const struct effect *effect)
+{
+    if (effect->type != EFFECT_REQUEST || effect->request.type != REQUEST_WRITE_STATUS) {
+        return;
+    }
+    CLEANUP(buffer_fini) struct buffer text = {0};
+    describe_status(&text, &effect->request.status);
+    const struct target *target = &effect->request.target;
+    const char *subject = subject_of(timeline, target->kind, target->name);
+    struct shown_status *shown = map_get(&timeline->statuses, subject);
+    if (shown == NULL) {
+        shown = memory_new(sizeof *shown);
+        shown->subject = text_copy(subject);
+        map_add(&timeline->statuses, shown->subject, shown);
+    }
+    if (!text_equal(shown->text, text.bytes)) {
+        text_replace(&shown->text, text.bytes);
+        print(timeline, wall_ms, subject, text.bytes);
+    }
+}
+
+void timeline_show_end(struct timeline *timeline, enum recording_end end)
+{
+    timeline_say(timeline, "%s", "");
+    if (end == RECORDING_FULL) {
+        timeline_say(timeline, "The recording ends here, at its size limit.");
+    } else if (end == RECORDING_UNFINISHED) {
+        timeline_say(timeline, "The recording ends here without a marker: the operator was killed "
+                               "or still runs, or its disk was full.");
+    }
+}

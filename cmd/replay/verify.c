@@ -1,0 +1,64 @@
+#include "adapters/record/player.h"
+#include "cmd/replay/replay.h"
+#include "cmd/replay/timeline.h"
+#include "core/model/timestamp.h"
+
+static enum exit_status show_difference(struct timeline *timeline,
+                                        const struct difference *difference)
+{
+    timeline_say(timeline, "%s", "");
+    timeline_say(timeline, "First difference, at line %zu (%s), for %s:", difference->line,
+                 timestamp_format(difference->wall_ms, 3).text, difference->subject);
+    timeline_say(timeline, "  recorded: %s", difference->sides[SIDE_RECORDED]);
+    timeline_say(timeline, "  replayed: %s", difference->sides[SIDE_REPLAYED]);
+    return EXIT_DIFFERENCE;
+}
+
+static void play_line(struct player *player, const struct recorded *recorded,
+                      struct timeline *timeline)
+{
+    const struct record *record = &recorded->record;
+    player_approach(player, recorded);
+    if (player_difference(player) != NULL) {
+        return;
+    }
+    timeline_show_cluster(timeline, recorded);
+    timeline_show_process(timeline, record);
+    player_play(player, recorded);
+    if (record->type == RECORD_EFFECT && player_difference(player) == NULL) {
+        timeline_show_status(timeline, record->now.wall_ms, &record->effect);
+    }
+}
+
+static enum exit_status play(struct reader *reader, struct player *player,
+                             struct timeline *timeline, struct error *error)
+{
+    for (const struct recorded *recorded; (recorded = reader_next(reader, error)) != NULL;) {
+        play_line(player, recorded, timeline);
+        if (player_difference(player) != NULL) {
+            return show_difference(timeline, player_difference(player));
+        }
+        if (recorded->record.type == RECORD_END) {
+            timeline_show_end(timeline, recorded->record.end);
+            timeline_say(timeline, "No difference: %zu change%s to nodes, as recorded.",
+                         timeline->changes, text_plural(timeline->changes));
+            return EXIT_OK;
+        }
+    }
+    return EXIT_ERROR;
+}
+
+enum exit_status replay_verify(const char *path, FILE *output, struct error *error)
+{
+    struct reader *reader = reader_new(path, error);
+    if (reader == NULL) {
+        return EXIT_ERROR;
+    }
+    CLEANUP(timeline_fini) struct timeline timeline = {.output = output};
+    struct player *player =
+        player_new(reader_options(reader), (struct player_observer){&timeline, timeline_show_step});
+    enum exit_status status = play(reader, player, &timeline, error);
+    player_free(player);
+    reader_free(reader);
+    return status;
+}

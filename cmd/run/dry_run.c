@@ -1,0 +1,81 @@
+#include "cmd/run/dry_run.h"
+
+#include <unistd.h>
+
+#include "adapters/memory/discard.h"
+#include "core/remediation/repair/stages.h"
+
+/* The engine logs each change and each step of a repair as done. Here that would be untrue. */
+static bool announces_change(const struct notice *notice)
+{
+    for (size_t i = 0; i < NOTICE_FIELDS_MAX; i++) {
+        if (text_equal(notice->fields[i].key, "why")) {
+            return notice->level == LOG_INFO;
+        }
+    }
+    return notice->level == LOG_INFO && text_equal(notice->message, "repair");
+}
+
+static void write_notice(void *self, const struct notice *notice)
+{
+    struct dry_run *dry_run = self;
+    if (text_equal(notice->message, NOTICE_STEP_DUE)) {
+        struct notice rehearsed = *notice;
+        rehearsed.message = "would start repair";
+        struct log_port output = system_log_port(&dry_run->output);
+        output.write(output.self, &rehearsed);
+    } else if (!announces_change(notice)) {
+        dry_run->log.write(dry_run->log.self, notice);
+    }
+}
+
+struct loop_ports dry_run_init(struct dry_run *dry_run, struct loop_ports live, bool json)
+{
+    *dry_run = (struct dry_run){
+        .mirror = mirror_new(live.cluster),
+        .log = live.log,
+        .output = {.descriptor = STDOUT_FILENO, .level = LOG_INFO, .json = json},
+    };
+    LOG(live.log, LOG_INFO, "dry run: changes are printed, and the cluster is only read", {0});
+    return (struct loop_ports){
+        .cluster = mirror_port(dry_run->mirror),
+        .clock = live.clock,
+        .events = discard_events_port(),
+        .log = {dry_run, write_notice},
+    };
+}
+
+void dry_run_fini(struct dry_run *dry_run)
+{
+    if (dry_run->mirror != NULL) {
+        mirror_free(dry_run->mirror);
+    }
+}
+
+static void print_change(struct dry_run *dry_run, const struct change *change)
+{
+    struct arena arena CLEANUP(arena_fini) = {0};
+    const char *type = change_type_name(change->type);
+    struct log_port output = system_log_port(&dry_run->output);
+    LOG(output, LOG_INFO,
+        arena_format(&arena, "would %s %s", change_action_name(change->action), type),
+        {"node", change->node.name}, {type, change_describe(&arena, change)},
+        {"by", arena_format(&arena, "%s/%s", kind_names(change->by.kind)->kind, change->by.name)},
+        {"why", change->why});
+}
+
+static void on_step(void *context, const struct input *input, struct instant now,
+                    struct effects effects)
+{
+    (void)input, (void)now;
+    for (size_t i = 0; i < effects.count; i++) {
+        if (effects.items[i].type == EFFECT_CHANGED) {
+            print_change(context, &effects.items[i].change);
+        }
+    }
+}
+
+struct loop_observer dry_run_observer(struct dry_run *dry_run)
+{
+    return (struct loop_observer){dry_run, on_step};
+}

@@ -1,0 +1,73 @@
+#include "cmd/run/run.h"
+
+#include "core/base/limits.h"
+#include "core/election/election.h"
+
+#define FIELD(name) offsetof(struct run_options, name)
+
+static const struct flag RUN_FLAGS[] = {
+    {.name = "dry-run",
+     .type = FLAG_BOOL,
+     .offset = FIELD(dry_run),
+     .help = "Print each change when it would be made, and only read the cluster."},
+    {.name = "leader-elect",
+     .type = FLAG_BOOL,
+     .offset = FIELD(leader_elect),
+     .help = "Act only while holding the Lease " ELECTION_LEASE_NAME
+             ", so that several replicas can run."},
+    {.name = "leader-election-namespace",
+     .offset = FIELD(election_namespace),
+     .placeholder = "NAME",
+     .help = "Where the Lease is. Unless given: the pod's namespace, or the context's."},
+    {.name = "status-list-limit",
+     .type = FLAG_NUMBER,
+     .offset = FIELD(status_list_limit),
+     .placeholder = "N",
+     .fallback = "500",
+     .max = LIMIT_STATUS_LIST,
+     .help = "The most node names in one list of a status, up to 5000. Counts stay exact."},
+    {.name = "record",
+     .offset = FIELD(record),
+     .placeholder = "FILE",
+     .help = "Write a recording for `replay`. An earlier one there is kept, as FILE.1 and so on."},
+    {.name = "record-max-bytes",
+     .type = FLAG_NUMBER,
+     .offset = FIELD(record_max_bytes),
+     .placeholder = "N",
+     .fallback = "268435456",
+     .max = SIZE_MAX / 2,
+     .help = "The size at which the recording ends. The operator goes on."},
+    /* Go operators take it. We speak HTTP/1.1 only, which is their default. */
+    {.name = "enable-http2", .type = FLAG_BOOL, .offset = FIELD(unused)},
+    {0},
+};
+
+static enum exit_status run(const void *options, const char *operand, struct error *error)
+{
+    (void)operand;
+    return run_operator(options, error);
+}
+
+const struct command RUN_COMMAND = {
+    .name = "run",
+    .summary = "Run the operator",
+    .description = "Runs the operator: watches nodes and policies, and adds and removes taints, "
+                   "until SIGTERM or SIGINT. An API server that cannot be reached is tried again "
+                   "for ever, and nothing changes meanwhile.",
+    .examples =
+        {
+            {"Run against the current kubeconfig context", "run"},
+            {"See what it would do, with read-only rights", "run --dry-run"},
+            {"Run as one of several replicas in a cluster", "run --leader-elect"},
+        },
+    .groups =
+        {
+            {CLUSTER_FLAGS, FIELD(source)},
+            {MANAGEMENT_FLAGS, FIELD(management_kubeconfig)},
+            {RUN_FLAGS, 0},
+            {SERVE_FLAGS, FIELD(serve)},
+            {LOG_FLAGS, FIELD(log)},
+        },
+    .options_bytes = sizeof(struct run_options),
+    .run = run,
+};

@@ -1,0 +1,43 @@
+/* The flags of `run` for probes, metrics and the webhook, and what they come to. */
+#pragma once
+
+#include "cmd/cli/flags.h"
+#include "core/admission/rotation.h"
+#include "ports/events.h"
+
+struct certificate_flags {
+    const char *folder; /* NULL: not from files. */
+    const char *chain_name;
+    const char *key_name;
+};
+
+struct serve_flags {
+    const char *health_address;
+    const char *stall_timeout;
+
+    const char *metrics_address;
+    bool metrics_secure;
+    struct certificate_flags metrics_files;
+
+    const char *webhook_address;
+    struct certificate_flags webhook_files;
+    const char *secret;
+    const char *namespace;
+    const char *service;
+    const char *configuration;
+    const char *leaf_lifetime;
+    const char *authority_lifetime;
+};
+
+/* Fills a struct serve_flags. */
+extern const struct flag SERVE_FLAGS[];
+
+struct serve_settings {
+    struct serve_flags flags; /* With the webhook's address settled, and NULL for each "". */
+    int64_t stall_ms;
+    struct rotation_lifetimes lifetimes;
+};
+
+/* Refuses bad values and flags that contradict each other. The settings borrow the flags' text. */
+MUST_USE bool serve_flags_settle(const struct serve_flags *flags, bool dry_run, struct log_port log,
+                                 struct serve_settings *settings, struct error *error);

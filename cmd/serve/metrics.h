@@ -1,0 +1,22 @@
+/* The metrics server of `run`, plain or secure. */
+#pragma once
+
+#include "adapters/http/access.h"
+#include "adapters/metrics/registry.h"
+#include "cmd/serve/webhook.h"
+
+/* Zeroed, it is off. */
+struct metrics_server {
+    struct metrics_registry *registry; /* Borrowed. */
+    int64_t started_ms;
+    struct tls_identity *identity;
+    struct certificate_files *files;
+    struct access_gate *gate;
+    struct http_route route;
+    struct http_server *server;
+};
+
+/* It needs its _fini even after a failure, and must stay where it is until then. */
+MUST_USE bool metrics_server_start(struct metrics_server *metrics,
+                                   const struct serve_context *context, struct error *error);
+void metrics_server_fini(struct metrics_server *metrics);

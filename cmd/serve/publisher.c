@@ -1,0 +1,29 @@
+#include "cmd/serve/publisher.h"
+
+#include "core/view.h"
+
+#define NODE_INTERVAL_MS (SECOND_MS / 4)
+
+int64_t publisher_update(struct publisher *publisher, struct engine *engine, int64_t now_ms)
+{
+    int64_t due_ms = TIME_NEVER;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (view_kind_is_synced(engine, kind) != publisher->synced[kind]) {
+            due_ms = now_ms;
+        } else if (view_revision(engine, kind) != publisher->revisions[kind]) {
+            due_ms = time_earlier(due_ms, kind == KIND_NODE ? publisher->quiet_until_ms : now_ms);
+        }
+    }
+    struct admission_port admission = publisher->admission;
+    if (due_ms > now_ms) {
+        admission.collect(admission.self);
+        return due_ms;
+    }
+    admission.publish(admission.self, view_snapshot(engine));
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        publisher->synced[kind] = view_kind_is_synced(engine, kind);
+        publisher->revisions[kind] = view_revision(engine, kind);
+    }
+    publisher->quiet_until_ms = now_ms + NODE_INTERVAL_MS;
+    return TIME_NEVER;
+}

@@ -1,0 +1,91 @@
+#include "cmd/serve/webhook.h"
+
+#include "adapters/http/object_hook.h"
+#include "core/model/syntax.h"
+
+struct certificate_files *serve_watch_files(struct certificate_flags flags,
+                                            struct tls_identity *identity, struct log_port log,
+                                            struct error *error)
+{
+    struct certificate_files_options options = {flags.folder, flags.chain_name, flags.key_name,
+                                                identity, log};
+    return certificate_files_new(&options, error);
+}
+
+static bool keep_secret(struct webhook_server *webhook, const struct serve_context *context,
+                        struct error *error)
+{
+    const struct serve_flags *flags = &context->settings->flags;
+    struct certificate_secret_options options = {
+        .namespace =
+            flags->namespace != NULL ? flags->namespace : kube_client_namespace(context->client),
+        .secret = flags->secret,
+        .service = flags->service,
+        .configuration = flags->configuration,
+        .lifetimes = context->settings->lifetimes,
+        .client = context->client,
+        .identity = webhook->identity,
+        .log = context->log,
+    };
+    if (options.namespace == NULL) {
+        return error_set(error, "outside a pod, --webhook-cert-secret needs --webhook-namespace");
+    }
+    if (!syntax_check_subdomain(options.namespace, error)) {
+        return error_wrap(error, "the webhook's namespace");
+    }
+    webhook->secret = certificate_secret_new(&options, error);
+    return webhook->secret != NULL;
+}
+
+static bool keep_identity(struct webhook_server *webhook, const struct serve_context *context,
+                          struct error *error)
+{
+    const struct serve_flags *flags = &context->settings->flags;
+    if (flags->secret != NULL) {
+        return keep_secret(webhook, context, error);
+    }
+    webhook->files =
+        serve_watch_files(flags->webhook_files, webhook->identity, context->log, error);
+    return webhook->files != NULL || error_wrap(error, "--webhook-cert-path");
+}
+
+bool webhook_server_start(struct webhook_server *webhook, const struct serve_context *context,
+                          struct error *error)
+{
+    webhook->identity = tls_identity_new();
+    webhook->shelf = snapshot_shelf_new();
+    struct http_server_options options = {
+        .name = "webhook",
+        .address = context->settings->flags.webhook_address,
+        .identity = webhook->identity,
+        .keep_alive = true,
+        .log = context->log,
+    };
+    struct admission_port admission = snapshot_shelf_port(webhook->shelf);
+    placement_hooks_init(&webhook->placement, admission, context->metrics, context->log);
+    *ARENA_APPEND(&webhook->arena, &options.routes) =
+        admission_hook_route(&webhook->placement.mutate);
+    *ARENA_APPEND(&webhook->arena, &options.routes) =
+        admission_hook_route(&webhook->placement.validate);
+    if (context->client != NULL) {
+        object_hooks_route(admission, context->metrics, context->log, &webhook->arena,
+                           &options.routes);
+    }
+    /* Listening comes first, so that a wrong address changes nothing in the cluster. */
+    webhook->server = http_server_new(&options, error);
+    return webhook->server != NULL && keep_identity(webhook, context, error);
+}
+
+void webhook_server_fini(struct webhook_server *webhook)
+{
+    certificate_secret_free(webhook->secret);
+    certificate_files_free(webhook->files);
+    http_server_free(webhook->server);
+    if (webhook->shelf != NULL) {
+        placement_hooks_fini(&webhook->placement);
+    }
+    snapshot_shelf_free(webhook->shelf);
+    tls_identity_free(webhook->identity);
+    arena_fini(&webhook->arena);
+    *webhook = (struct webhook_server){0};
+}

@@ -1,0 +1,41 @@
+/* The webhook server of `run`, with its certificate. */
+#pragma once
+
+#include "adapters/http/placement_hooks.h"
+#include "adapters/http/server.h"
+#include "adapters/http/snapshot_shelf.h"
+#include "adapters/kube/client.h"
+#include "adapters/tls/certificate_files.h"
+#include "adapters/tls/certificate_secret.h"
+#include "cmd/serve/flags.h"
+
+/* What the servers of `run` are started from. All of it outlives them. */
+struct serve_context {
+    const struct serve_settings *settings;
+    struct kube_client *client; /* NULL under the `webhook` command. */
+    struct metrics_port metrics;
+    struct log_port log;
+};
+
+/* Zeroed, it is off. */
+struct webhook_server {
+    struct tls_identity *identity;
+    struct certificate_files *files; /* One of these two keeps the identity. */
+    struct certificate_secret *secret;
+    struct snapshot_shelf *shelf;
+    struct placement_hooks placement;
+    struct http_server *server;
+    struct arena arena;
+};
+
+/* It needs its _fini even after a failure. */
+MUST_USE bool webhook_server_start(struct webhook_server *webhook,
+                                   const struct serve_context *context, struct error *error);
+
+/* On the loop's thread, before the engine is freed. */
+void webhook_server_fini(struct webhook_server *webhook);
+
+/* Loads the identity from the files that the flags name, and keeps it so. NULL on failure. */
+MUST_USE struct certificate_files *serve_watch_files(struct certificate_flags flags,
+                                                     struct tls_identity *identity,
+                                                     struct log_port log, struct error *error);
