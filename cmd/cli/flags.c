@@ -95,13 +95,36 @@ static const char *peek(const struct parser *parser)
     return parser->next < parser->arguments.count ? parser->arguments.items[parser->next] : NULL;
 }
 
+/* As typed, up to any "=". */
+static const char *spelling_of(const struct parser *parser, const char *argument)
+{
+    return arena_text_sized(parser->arena, argument, strcspn(argument, "="));
+}
+
+static const struct flag *find_spelt(const struct parser *parser, const char *typed, void **field)
+{
+    return typed[0] == '-' ? find(parser, typed + (typed[1] == '-' ? 2 : 1), field) : NULL;
+}
+
+/* Go would take a flag for the value, so that "--record $UNSET --dry-run" is no dry run. */
+static const char *take_value(struct parser *parser)
+{
+    const char *value = peek(parser);
+    void *field = NULL;
+    if (value == NULL || find_spelt(parser, spelling_of(parser, value), &field) != NULL) {
+        return NULL;
+    }
+    parser->next++;
+    return value;
+}
+
 static bool parse_flag(struct parser *parser, const char *argument, struct error *error)
 {
-    size_t length = strcspn(argument, "=");
-    const char *typed = arena_text_sized(parser->arena, argument, length);
+    const char *typed = spelling_of(parser, argument);
+    size_t length = strlen(typed);
     const char *value = argument[length] == '=' ? argument + length + 1 : NULL;
     void *field = NULL;
-    const struct flag *flag = find(parser, typed + (typed[1] == '-' ? 2 : 1), &field);
+    const struct flag *flag = find_spelt(parser, typed, &field);
     if (flag == NULL && argument[1] != '-') { /* kubectl's "-ojson" */
         flag = find(parser, arena_text_sized(parser->arena, argument + 1, 1), &field);
         flag = flag != NULL && flag->type == FLAG_CHOICE ? flag : NULL;
@@ -115,12 +138,9 @@ static bool parse_flag(struct parser *parser, const char *argument, struct error
         bool is_spelt_out = text_equal(peek(parser), "true") || text_equal(peek(parser), "false");
         value = is_spelt_out ? NULL : "true";
     }
+    value = value != NULL ? value : take_value(parser);
     if (value == NULL) {
-        value = peek(parser);
-        if (value == NULL) {
-            return error_set(error, "%s needs a value", typed);
-        }
-        parser->next++;
+        return error_set(error, "%s needs a value", typed);
     }
     return assign(flag, value, field, parser->arena, error) || error_wrap(error, "%s", typed);
 }

@@ -79,6 +79,8 @@ Test(flags, one_dash_or_two_and_equals_or_a_space)
         cr_assert_str_eq(parsed(lines[i])->name, "a=b");
     }
     cr_assert_str_eq(parsed("nw run --name=")->name, "");
+    cr_assert_str_eq(parsed("nw run --name=--yes")->name, "--yes");
+    cr_assert_str_eq(parsed("nw run --name -other")->name, "-other");
     cr_assert_str_eq(parsed("nw run -o json")->output, "json");
     cr_assert_str_eq(parsed("nw run -ojson")->output, "json");
     cr_assert_eq(parsed("nw run --limit 100")->limit, 100);
@@ -150,6 +152,8 @@ Test(flags, a_mistake_is_named)
         {"nw run --token=secret", "unknown flag --token;"},
         {"nw run ---name x", "unknown flag ---name"},
         {"nw run --name", "--name needs a value"},
+        {"nw run --name --yes", "--name needs a value"},
+        {"nw run --name -limit=3", "--name needs a value"},
         {"nw run -o yaml", "-o: \"yaml\" is not one of text|json"},
         {"nw run -o text|json", "is not one of"},
         {"nw run -o=", "is not one of"},
