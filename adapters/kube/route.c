@@ -18,6 +18,19 @@ static bool is_loopback(const char *host)
            (text_starts_with(host, "127.") && host[strspn(host, "0123456789.")] == '\0');
 }
 
+static bool is_proxy_url(const char *text, struct arena *arena)
+{
+    static const char *SCHEMES[] = {"http",    "https",  "socks",  "socks4",
+                                    "socks4a", "socks5", "socks5h"};
+    CURLU *url = curl_url();
+    assert(url != NULL);
+    unsigned flags = CURLU_NON_SUPPORT_SCHEME | CURLU_GUESS_SCHEME;
+    bool parses = curl_url_set(url, CURLUPART_URL, text, flags) == CURLUE_OK;
+    const char *scheme = get_part(url, CURLUPART_SCHEME, arena);
+    curl_url_cleanup(url);
+    return parses && text_list_contains((struct text_list){SCHEMES, COUNT_OF(SCHEMES)}, scheme);
+}
+
 /* Follows Go rather than curl, so that we go the way that kubectl goes. curl applies $NO_PROXY. */
 static const char *choose_proxy(const struct kubeconfig *config, const char *host,
                                 struct arena *arena)
@@ -25,10 +38,17 @@ static const char *choose_proxy(const struct kubeconfig *config, const char *hos
     bool secure = text_starts_with(config->server, "https://");
     const char *const variables[] = {secure ? "HTTPS_PROXY" : "HTTP_PROXY",
                                      secure ? "https_proxy" : "http_proxy"};
+    const char *setting = "proxy-url";
     const char *proxy = config->proxy_url != NULL ? config->proxy_url : "";
     for (size_t i = 0; i < COUNT_OF(variables) && proxy[0] == '\0' && !is_loopback(host); i++) {
-        const char *value = getenv(variables[i]);
+        setting = variables[i];
+        const char *value = getenv(setting);
         proxy = value != NULL ? value : "";
+    }
+    /* curl would quote it in its error, password and all, so it gets the setting's name to refuse
+     * instead. To fail here would be wrong where $NO_PROXY spares the server. */
+    if (proxy[0] != '\0' && !is_proxy_url(proxy, arena)) {
+        return arena_format(arena, "<%s>", setting);
     }
     /* In Go, a SOCKS proxy resolves the name. */
     if (text_starts_with(proxy, "socks5://")) {
