@@ -6,10 +6,13 @@
 #include "adapters/kube/exec_plugin.h"
 #include "adapters/system/clock.h"
 #include "adapters/system/monitor.h"
+#include "adapters/system/trouble.h"
 #include "core/base/memory.h"
 #include "core/base/random.h"
 
 #define TOKEN_FILE_INTERVAL_MS MINUTE_MS
+/* Short, since a pair that was read between the writes of its two files opens no connection. */
+#define PAIR_FILES_INTERVAL_MS SECOND_MS
 #define PLUGIN_TIMEOUT_MS MINUTE_MS /* Long enough to log in with a browser. */
 #define PLUGIN_HEAD_START_MS MINUTE_MS
 #define PLUGIN_PAUSE_FIRST_MS SECOND_MS
@@ -27,6 +30,7 @@ struct credentials {
     int64_t due_ms;      /* When to renew. */
     int64_t earliest_ms; /* Keeps a stream of 401s from becoming a stream of processes. */
     unsigned fruitless;  /* Renewals in a row that brought nothing new. */
+    struct trouble trouble;
     struct random random;
     bool plugin_running;
     bool thread_joinable;
@@ -52,29 +56,52 @@ static bool check_token(const char *token, struct error *error)
     return true;
 }
 
+static bool has_pair_files(const struct kubeconfig *config)
+{
+    return config->certificate.path != NULL || config->key.path != NULL;
+}
+
+static bool has_files(const struct kubeconfig *config)
+{
+    return config->token_path != NULL || has_pair_files(config);
+}
+
+/* Without a path, the text stays as it is. */
+static bool read_file(struct renewal *renewal, const char *what, const char *path,
+                      const char **text)
+{
+    return path == NULL || discovery_read_file(path, &renewal->arena, text, &renewal->error) ||
+           error_wrap(&renewal->error, "%s", what);
+}
+
 static void fetch(struct credentials *credentials, struct renewal *renewal)
 {
     const struct kubeconfig *config = credentials->config;
-    *renewal = (struct renewal){.succeeded = true,
-                                .credential = {.token = config->token, .expires_ms = TIME_NEVER}};
-    if (config->token_path != NULL) {
-        renewal->succeeded = discovery_read_file(config->token_path, &renewal->arena,
-                                                 &renewal->credential.token, &renewal->error) ||
-                             error_wrap(&renewal->error, "token file");
-    } else if (config->exec.command != NULL) {
+    *renewal = (struct renewal){.credential = {.token = config->token,
+                                               .certificate = config->certificate.text,
+                                               .key = config->key.text,
+                                               .expires_ms = TIME_NEVER}};
+    struct exec_credential *credential = &renewal->credential;
+    bool fetched = false;
+    if (config->exec.command != NULL) {
         struct exec_limits limits = {PLUGIN_TIMEOUT_MS, &credentials->closing};
-        renewal->succeeded =
-            exec_plugin_run(config, limits, &renewal->arena, &renewal->credential, &renewal->error);
+        fetched = exec_plugin_run(config, limits, &renewal->arena, credential, &renewal->error);
+    } else {
+        fetched = read_file(renewal, "token file", config->token_path, &credential->token) &&
+                  read_file(renewal, "client-certificate", config->certificate.path,
+                            &credential->certificate) &&
+                  read_file(renewal, "client-key", config->key.path, &credential->key);
     }
-    renewal->succeeded =
-        renewal->succeeded && check_token(renewal->credential.token, &renewal->error);
+    renewal->succeeded = fetched && check_token(credential->token, &renewal->error);
 }
 
 static void schedule(struct credentials *credentials, bool succeeded)
 {
     struct instant now = system_now();
-    if (credentials->config->token_path != NULL) {
-        credentials->due_ms = now.monotonic_ms + TOKEN_FILE_INTERVAL_MS;
+    if (has_files(credentials->config)) {
+        credentials->due_ms =
+            now.monotonic_ms +
+            (has_pair_files(credentials->config) ? PAIR_FILES_INTERVAL_MS : TOKEN_FILE_INTERVAL_MS);
         return;
     }
     credentials->earliest_ms =
@@ -104,11 +131,12 @@ static void adopt(struct credentials *credentials, struct renewal *renewal)
         arena_fini(&credentials->arena);
         credentials->arena = renewal->arena;
         credentials->current = renewal->credential;
+        trouble_end(&credentials->trouble, credentials->log, "the credentials are renewed again");
     } else {
         arena_fini(&renewal->arena);
         if (!credentials->closing) {
-            LOG(credentials->log, LOG_WARNING, "cannot renew the credentials; keeping the old ones",
-                {"cause", renewal->error.message});
+            trouble_report(&credentials->trouble, credentials->log,
+                           "cannot renew the credentials; keeping the old ones", &renewal->error);
         }
     }
     schedule(credentials, renewal->succeeded);
@@ -140,7 +168,7 @@ static void renew_if_due(struct credentials *credentials)
     if (now_ms < credentials->due_ms || credentials->plugin_running) {
         return;
     }
-    if (credentials->config->token_path != NULL) {
+    if (has_files(credentials->config)) {
         struct renewal renewal;
         fetch(credentials, &renewal);
         adopt(credentials, &renewal);
@@ -196,14 +224,10 @@ struct credential credentials_get(struct credentials *credentials, struct arena 
     renew_if_due(credentials);
     struct credential credential = {
         .token = arena_text(arena, credentials->current.token),
-        .certificate = credentials->config->certificate,
-        .key = credentials->config->key,
+        .certificate.text = arena_text(arena, credentials->current.certificate),
+        .key.text = arena_text(arena, credentials->current.key),
         .generation = credentials->generation,
     };
-    if (credentials->current.certificate != NULL) {
-        credential.certificate.text = arena_text(arena, credentials->current.certificate);
-        credential.key.text = arena_text(arena, credentials->current.key);
-    }
     monitor_leave(&credentials->monitor);
     return credential;
 }

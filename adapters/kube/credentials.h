@@ -1,7 +1,7 @@
 /* Keeps a token or a client certificate fresh. Any thread may use it.
  *
- * A token file is read again every minute. A plugin is run again shortly before its credential
- * expires, on a thread of its own, and the old credential serves meanwhile and if it fails. */
+ * Files are read again at intervals. A plugin is run again shortly before its credential expires,
+ * on a thread of its own. The old credential serves meanwhile, and if a renewal fails. */
 #pragma once
 
 #include "adapters/codec/file/kubeconfig.h"
@@ -9,6 +9,8 @@
 
 struct credential {
     const char *token; /* May be NULL. */
+    /* Never a path: the server checks the certificate at each request, and curl leaves an open
+     * connection for a new one only when it is given other bytes. */
     struct pem_source certificate;
     struct pem_source key;
     uint64_t generation; /* Moves when the rest changes. */
@@ -24,7 +26,7 @@ void credentials_free(struct credentials *credentials);
 /* Starts a renewal if one is due. Never waits for a plugin, and nor do the next two. */
 void credentials_maintain(struct credentials *credentials);
 
-/* The strings are the arena's or the configuration's. */
+/* The strings are the arena's. */
 struct credential credentials_get(struct credentials *credentials, struct arena *arena);
 
 /* The server answered 401 to this generation. */

@@ -62,6 +62,17 @@ class Accepted(CredentialsTest):
         self.assert_works({"client-certificate": pair.certificate.name,
                            "client-key": pair.key.name})
 
+    def test_a_renewed_client_certificate_replaces_one_that_is_refused(self):
+        # As with one that has expired, the handshake succeeds and each request gets 401.
+        pair = Authority(self.plane.folder).issue_client(OPERATOR_USER)
+        operator = self.start_operator(kubeconfig=self.kubeconfig(
+            {"client-certificate": str(pair.certificate), "client-key": str(pair.key)}))
+        eventually(lambda: "Unauthorized" in operator.output())
+        renewed = self.plane.authority.issue_client(OPERATOR_USER)
+        renewed.certificate.replace(pair.certificate)
+        renewed.key.replace(pair.key)
+        eventually(self.cluster.tainted, ["n1"])
+
     def test_what_kubectl_flattens_into_yaml(self):
         pair = self.plane.authority.issue_client(OPERATOR_USER)
         source = self.kubeconfig({"client-certificate": str(pair.certificate),
@@ -120,6 +131,13 @@ class Refused(CredentialsTest):
                 eventually(lambda o=operator: "certificate" in o.output().lower())
                 operator.kill()
                 self.assertEqual(proxy.requests(), [])
+
+    def test_a_proxy_that_does_not_parse_is_named_without_its_password(self):
+        kubeconfig = self.kubeconfig(cluster={"proxy-url": "http://me:sesame#1@127.0.0.1:1"})
+        done = run_warden("cleanup", f"--kubeconfig={kubeconfig}", timeout=20)
+        self.assertEqual(done.returncode, 2)
+        self.assertNotIn("sesame", done.stderr)
+        self.assertIn("proxy-url", done.stderr)
 
     def test_bad_flags(self):
         sound = f"--kubeconfig={self.kubeconfig()}"
