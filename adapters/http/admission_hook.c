@@ -1,5 +1,6 @@
 #include "adapters/http/admission_hook.h"
 
+#include "adapters/codec/json/cost.h"
 #include "adapters/system/stopwatch.h"
 
 static const struct metric ADMISSIONS = {
@@ -68,7 +69,7 @@ static enum result respond(const struct admission_hook *hook, const struct http_
         body = pruned.bytes;
         body_bytes = pruned.length;
     }
-    if (!http_reserve(request, admission_review_cost_bytes(body, body_bytes), response)) {
+    if (!http_reserve(request, json_cost_of(body, body_bytes).bytes, response)) {
         return response->status == HTTP_TOO_LARGE ? RESULT_MALFORMED : RESULT_UNAVAILABLE;
     }
     CLEANUP(admission_review_fini) struct admission_review review = {0};

@@ -15,8 +15,12 @@ from harness.serving import fetch, parse_metrics
 
 # A few copies of the largest object. What is refused is larger, so it cannot have been read whole.
 SMALL = Cap(memory_mib=48, cpu_s=5)
+# The largest tree, and the lines that YAML keeps beside it. The Deployment allows 256 MiB.
+ONE_TREE = Cap(memory_mib=200, cpu_s=20)
 HUGE = 64 * MIB
 LARGEST = 8 * MIB - 2000
+STORABLE = 3 * MIB // 2  # By etcd.
+TOO_DENSE = "more than 128 MiB of memory"
 EXPLOSIVE = "(a|aa)+[bc]"
 HOSTILE = 'a&b=/../?#% "\\\r\nforged: \x1b[2J\x9b\u202e'
 JSON_HEAD = '{"apiVersion": "v1", "kind": "Other", "x": '
@@ -25,6 +29,10 @@ YAML_HEAD = "apiVersion: v1\nkind: Other\nx: "
 
 def nested(levels):
     return "[" * levels + "]" * levels
+
+
+def dense(size, value="{}"):
+    return "[" + ",".join([value] * (size // (len(value) + 1))) + "]"
 
 
 def node_config(name, match, **merge):
@@ -78,6 +86,60 @@ class Files(Scratch):
                 self.assert_refused("larger than 8 MiB", head, "x" * HUGE, tail)
         self.assert_refused("larger than 8 MiB", YAML_HEAD, f"\n- {'x' * 1020}" * (HUGE // 1024))
 
+    def test_what_etcd_can_store_is_read_however_dense(self):
+        for head, tail in [(JSON_HEAD, "}"), (YAML_HEAD, "")]:
+            for value in ("{}", "[[{}]]", '""'):
+                with self.subTest(head, value=value):
+                    self.accepted(head, dense(STORABLE, value), tail, cap=ONE_TREE)
+
+    def test_8_mib_of_managed_fields_are_read(self):
+        fields = {f"f:example.com/label-{n:06}": {} for n in range(LARGEST // 36)}
+        self.accepted(bare_node("n", managedFields=[{"fieldsV1": fields}]), cap=ONE_TREE)
+
+    def test_a_tree_has_a_limit_on_its_memory(self):
+        for value in ("{}", "[]", '""', "0"):
+            with self.subTest(value):
+                self.assert_refused(TOO_DENSE, JSON_HEAD, dense(LARGEST, value), "}")
+                self.assert_refused(TOO_DENSE, YAML_HEAD, dense(LARGEST, value), cap=ONE_TREE)
+
+    def test_a_list_and_its_item_share_that_limit(self):
+        x = f'"x": {dense(STORABLE)}'
+        item = f'{{"apiVersion": "v1", "kind": "Other", {x}}}'
+        for text in (f'{{{x}, "items": [{item}]}}',
+                     f'{{"items": [{{{x}}}], {x}, "apiVersion": "v1", "kind": "OtherList"}}'):
+            for start in ("", "---\n"):
+                with self.subTest(start + text[:10]):
+                    self.assert_refused(TOO_DENSE, start, text, cap=ONE_TREE)
+
+    def test_a_fault_in_a_dense_object_is_found_without_a_second_tree(self):
+        self.assert_refused("kind: is required", '{"x": ', dense(STORABLE), "}", cap=ONE_TREE)
+
+    def test_anchors_and_merges_count_against_that_limit(self):
+        def items(name):
+            return (f"\n- {{apiVersion: v1, kind: Other, x: &{name(n)} {dense(100000)}}}"
+                    for n in range(40))
+        self.accepted("items:", *items(lambda _: "same"))
+        self.assert_refused(f"anchors.*{TOO_DENSE}", "items:", *items(str), cap=ONE_TREE)
+        names = (f"\n- &{'a' * MIB}{n} 0" for n in range(200))
+        self.assert_refused(TOO_DENSE, YAML_HEAD, *names, cap=ONE_TREE)
+        keys = ",".join(f"x{n:x}" for n in range(600000))
+        self.assert_refused(TOO_DENSE, YAML_HEAD, f"{{<<: {{{keys}}}}}", cap=ONE_TREE)
+
+    def test_json_in_an_annotation_has_the_limit_of_annotations(self):
+        annotations = {"scheduler.alpha.kubernetes.io/defaultTolerations": dense(4 * MIB)}
+        plan = self.accepted(
+            {"apiVersion": "v1", "kind": "Namespace",
+             "metadata": {"name": "n", "annotations": annotations}},
+            placement("q", "n", namespaceAnnotations=True), pod("p", namespace="n"))
+        self.assertIn("larger than 256 KiB", json.dumps(plan))
+
+    def test_a_kubeconfig_has_that_limit_too(self):
+        path = self.folder / "kubeconfig"
+        path.write_text(f"x: {dense(4 * MIB)}")
+        done = ONE_TREE.run("plan", "--live", f"--kubeconfig={path}")
+        self.assertEqual(done.returncode, 2, done.stderr)
+        self.assertIn(TOO_DENSE, done.stderr)
+
     def test_nesting_may_have_64_levels(self):
         for head, tail in [(JSON_HEAD, "}"), (YAML_HEAD, "")]:
             with self.subTest(head):
@@ -88,7 +150,9 @@ class Files(Scratch):
 
     def test_aliases_are_measured_as_they_would_expand(self):
         laughs = "".join(f"\n- &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]" for n in range(30))
-        self.assert_refused("once its aliases are expanded", YAML_HEAD, "\n- &a0 ha", laughs)
+        self.assert_refused(f"aliases.*{TOO_DENSE}", YAML_HEAD, "\n- &a0 ha", laughs)
+        self.assert_refused("once its aliases are expanded", YAML_HEAD, "\n- &a0 ", "ha" * 50,
+                            laughs)
         shared = f"kind: List\nx: &a {{apiVersion: v1, kind: Other, x: {'x' * 100000}}}\nitems:"
         self.assert_refused("aliases expand the file", shared, "\n- *a" * 100000)
 
@@ -105,6 +169,15 @@ class Files(Scratch):
             with self.subTest(separator):
                 plan = self.accepted(head, separator.join(items), tail, cap=Cap(6, 5))
                 self.assertEqual([change["node"] for change in plan["changes"]], ["last"])
+
+    def test_so_may_a_list_whose_items_wait_for_its_kind(self):
+        items = [json.dumps({"metadata": {"name": f"n{n}"}, "x": "x" * 50000}) for n in range(250)]
+        last = {key: bare_node("last", sick=True)[key] for key in ("metadata", "status")}
+        text = (f'{{"apiVersion": "v1", "items": [{",".join(items)}, {json.dumps(last)}],'
+                ' "kind": "NodeList"}\n')
+        for start in ("", "---\n"):
+            plan = self.accepted(policy("p"), start, text, start, text, cap=Cap(6, 5))
+            self.assertEqual([change["node"] for change in plan["changes"]], ["last"])
 
     def test_a_name_pattern_gives_up_and_says_so(self):
         config = node_config("c", {"nodeNamePatterns": [EXPLOSIVE]}, labels={"a": "b"})
@@ -187,8 +260,9 @@ class Protobuf:
     media_type = b"application/vnd.kubernetes.protobuf"
 
     @staticmethod
-    def node(name, padding=0):
-        return field(1, field(1, name), field(6, "1")) + field(3, field(8, bytes(padding)))
+    def node(name, padding=0, taints=0):
+        return (field(1, field(1, name), field(6, "1")) + field(2, field(5) * taints)
+                + field(3, field(8, bytes(padding))))
 
     @staticmethod
     def page(nodes):
@@ -205,9 +279,10 @@ class Json:
     media_type = b"application/json"
 
     @staticmethod
-    def node(name, padding=0, levels=1):
+    def node(name, padding=0, levels=1, dense_bytes=0):
         metadata = json.dumps({"name": name, "resourceVersion": "1"})
-        return f'{{"metadata":{metadata},"x":"{"x" * padding}","y":{nested(levels)}}}'.encode()
+        return (f'{{"metadata":{metadata},"x":"{"x" * padding}","y":{nested(levels)},'
+                f'"z":{dense(dense_bytes)}}}').encode()
 
     @staticmethod
     def page(nodes):
@@ -221,7 +296,7 @@ class Json:
 class Streams(Scratch):
     """etcd stores no such objects, so a stand-in serves the nodes, and no other kind."""
 
-    def operate(self, form, listed, watched, *flags):
+    def operate(self, form, listed, watched, *flags, cap=SMALL):
         self.requests = []
 
         def serve(connection):
@@ -245,7 +320,7 @@ class Streams(Scratch):
             "current-context": "c", "contexts": [{"name": "c", "context": {"cluster": "c"}}],
             "clusters": [{"name": "c", "cluster": {"server": f"http://{server.address}"}}]}))
         self.port = reserve_port()
-        self.operator = Process(SMALL.command(
+        self.operator = Process(cap.command(
             "run", f"--kubeconfig={kubeconfig}", "--health-probe-bind-address=0",
             f"--metrics-bind-address=127.0.0.1:{self.port}", "--metrics-secure=false", *flags),
             self.folder / "log")
@@ -258,9 +333,9 @@ class Streams(Scratch):
             return metrics.get('node_warden_objects{kind="Node"}')
         eventually(counted, count, timeout=120)
 
-    def assert_skips(self, form, cause, fitting, excessive):
+    def assert_skips(self, form, cause, fitting, excessive, cap=SMALL):
         self.operate(form, *([form.node(f"{where}-past", **excessive), form.node(where, **fitting)]
-                             for where in ("listed", "watched")))
+                             for where in ("listed", "watched")), cap=cap)
         self.await_nodes(2)
         skipped = {line["name"] for line in map(json.loads, self.operator.output().splitlines())
                    if cause in line.get("cause", "")}
@@ -274,6 +349,13 @@ class Streams(Scratch):
 
     def test_json_past_64_levels_is_named_and_skipped(self):
         self.assert_skips(Json, "deeper than 64", {"levels": 62}, {"levels": MIB})
+
+    def test_json_that_is_too_dense_is_named_and_skipped(self):
+        self.assert_skips(Json, TOO_DENSE, {"dense_bytes": STORABLE}, {"dense_bytes": LARGEST},
+                          ONE_TREE)
+
+    def test_protobuf_that_is_too_dense_is_named_and_skipped(self):
+        self.assert_skips(Protobuf, "more than 262144", {"taints": 1}, {"taints": LARGEST // 2})
 
     def test_text_from_the_cluster_forges_no_request_and_no_line_of_the_log(self):
         for log_format in ("json", "text"):

@@ -5,33 +5,10 @@
 #include "adapters/codec/bytes/base64.h"
 #include "adapters/codec/json/tree.h"
 
-/* What jansson allocates, rounded up. */
-enum {
-    OBJECT_COST_BYTES = 256,
-    ARRAY_COST_BYTES = 160,
-    VALUE_COST_BYTES = 96,
-    COPIES_OF_TEXT = 3,
-};
-
 enum {
     STATUS_FORBIDDEN = 403,
     STATUS_UNAVAILABLE = 503,
 };
-
-size_t admission_review_cost_bytes(const char *bytes, size_t length)
-{
-    struct json_scanner scanner = {0};
-    size_t cost_bytes = COPIES_OF_TEXT * length;
-    for (size_t i = 0; i < length; i++) {
-        json_scanner_feed(&scanner, bytes[i]);
-        if (!scanner.in_string) {
-            cost_bytes += bytes[i] == '{' ? OBJECT_COST_BYTES : 0U;
-            cost_bytes += bytes[i] == '[' ? ARRAY_COST_BYTES : 0U;
-            cost_bytes += bytes[i] == ',' || bytes[i] == ':' ? VALUE_COST_BYTES : 0U;
-        }
-    }
-    return cost_bytes;
-}
 
 bool admission_review_prune(const char *bytes, size_t length, const struct json_keep *keep,
                             struct buffer *out, struct error *error)

@@ -31,9 +31,6 @@ struct admission_answer {
 MUST_USE bool admission_review_prune(const char *bytes, size_t length, const struct json_keep *keep,
                                      struct buffer *out, struct error *error);
 
-/* At most how much memory decoding these bytes takes. Dense JSON swells a hundredfold. */
-size_t admission_review_cost_bytes(const char *bytes, size_t length);
-
 /* Fills a zeroed review, which needs its _fini even after a failure. */
 MUST_USE bool admission_review_decode(const char *bytes, size_t length,
                                       struct admission_review *review, struct error *error);

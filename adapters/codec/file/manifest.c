@@ -8,6 +8,8 @@
 
 #include "adapters/codec/bytes/utf8.h"
 #include "adapters/codec/file/manifest_stream.h"
+#include "adapters/codec/file/spool.h"
+#include "adapters/codec/json/cost.h"
 #include "adapters/codec/json/tree.h"
 #include "adapters/codec/object/node_json.h"
 #include "adapters/codec/object/object_json.h"
@@ -16,21 +18,11 @@
 #define KIND_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-"
 #define NO_BREAK_SPACE "\xC2\xA0"
 
-/* An item with no kind, of a list whose own kind comes only after its items. */
-struct orphan {
-    const char *json;
-    size_t line;
-};
-
 struct reading {
     const char *file;
     struct manifest_sink sink;
-    struct arena arena; /* For one object. */
-    struct arena orphan_arena;
-    struct {
-        struct orphan *items;
-        size_t count;
-    } orphans;
+    struct arena arena;   /* For one object. */
+    struct spool orphans; /* Items with no kind, of a list whose own kind comes only after them. */
 };
 
 static bool ends_with(const char *text, const char *suffix)
@@ -153,36 +145,36 @@ static bool accept_tree(struct reading *reading, const json_t *json, const json_
     return accept_object(reading, manifest, error);
 }
 
-static bool adopt_orphans(struct reading *reading, const json_t *list, struct error *error)
+struct adoption {
+    struct reading *reading;
+    const struct document *list;
+};
+
+static bool adopt_orphan(void *context, struct span json, size_t line, struct error *error)
 {
-    for (size_t i = 0; i < reading->orphans.count; i++) {
-        const struct orphan *orphan = &reading->orphans.items[i];
-        json_auto_t *item = NULL;
-        if (!json_parse(orphan->json, strlen(orphan->json), &item, error) ||
-            !accept_tree(reading, item, list, orphan->line, error)) {
-            return error_wrap(error, "the item on line %zu", orphan->line);
-        }
-    }
-    reading->orphans.count = 0;
-    arena_reset(&reading->orphan_arena);
-    return true;
+    const struct adoption *adoption = context;
+    struct json_cost cost = json_cost_of(json.bytes, json.length);
+    json_auto_t *item = NULL;
+    return (json_cost_check(cost, adoption->list->cost_bytes, error) &&
+            json_parse(json.bytes, json.length, &item, error) &&
+            accept_tree(adoption->reading, item, adoption->list->tree, line, error)) ||
+           error_wrap(error, "the item on line %zu", line);
 }
 
 static bool accept_document(void *context, const struct document *document, struct error *error)
 {
     struct reading *reading = context;
     const json_t *list = document->list;
-    if (list == NULL && !adopt_orphans(reading, document->tree, error)) {
+    struct adoption adoption = {reading, document};
+    if (list == NULL &&
+        !spool_drain(&reading->orphans, (struct spool_sink){&adoption, adopt_orphan}, error)) {
         return false;
     }
     bool list_is_known = json_object_get(list, "kind") && json_object_get(list, "apiVersion");
     if (list != NULL && !list_is_known && json_is_object(document->tree) &&
         json_object_get(document->tree, "kind") == NULL) {
-        CLEANUP(buffer_fini) struct buffer json = {0};
-        json_print(&json, document->tree);
-        *ARENA_APPEND(&reading->orphan_arena, &reading->orphans) = (struct orphan){
-            arena_text(&reading->orphan_arena, json.bytes), document->outline->line};
-        return true;
+        return spool_add(&reading->orphans, document->tree, document->outline->line, error) ||
+               error_wrap(error, "this item has to wait for the kind of its list");
     }
     return accept_tree(reading, document->tree, list, document->outline->line, error);
 }
@@ -195,7 +187,7 @@ static bool read_file(const char *path, struct manifest_sink sink, struct error 
     bool sound = piped ? manifest_stream_read(stdin, reading.file, documents, error)
                        : manifest_stream_read_path(path, documents, error);
     arena_fini(&reading.arena);
-    arena_fini(&reading.orphan_arena);
+    spool_fini(&reading.orphans);
     return sound;
 }
 

@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "adapters/codec/json/cost.h"
+#include "adapters/codec/json/scanner.h"
 #include "adapters/codec/json/tree.h"
 #include "core/base/limits.h"
 
@@ -26,6 +28,7 @@ struct piece {
     struct json_scanner scanner;
     size_t line;
     const json_t *list;
+    size_t list_cost_bytes;
 };
 
 static void piece_fini(struct piece *piece)
@@ -111,8 +114,16 @@ static bool find_fault(void *context, const struct document *document, struct er
     return true;
 }
 
-static bool parse(struct splitter *splitter, const struct piece *piece, json_t **tree)
+/* An item shares the limit on memory with its list, so `cost_bytes` is for both. */
+static bool parse(struct splitter *splitter, const struct piece *piece, json_t **tree,
+                  size_t *cost_bytes)
 {
+    struct json_cost cost = json_cost_of(piece->bytes.bytes, piece->bytes.length);
+    *cost_bytes = piece->list_cost_bytes + cost.bytes;
+    if (!json_cost_check(cost, piece->list_cost_bytes, splitter->error)) {
+        splitter->line = piece->line;
+        return false;
+    }
     size_t line = 0;
     /* Like kubectl it tries YAML next, which forgives a trailing comma or a bare key. */
     if (json_parse_located(piece->bytes.bytes, piece->bytes.length, tree, &line, splitter->error) ||
@@ -125,22 +136,24 @@ static bool parse(struct splitter *splitter, const struct piece *piece, json_t *
 
 static bool deliver(struct splitter *splitter, const struct piece *piece)
 {
-    json_auto_t *tree = NULL;
-    if (!parse(splitter, piece, &tree)) {
-        return false;
+    struct document document = {.outline = &(struct yaml_outline){.line = piece->line},
+                                .list = piece->list};
+    bool parsed = parse(splitter, piece, &document.tree, &document.cost_bytes);
+    bool accepted =
+        parsed && splitter->sink.accept(splitter->sink.context, &document, splitter->error);
+    json_decref(document.tree); /* Before there is a second. */
+    if (parsed && !accepted) {
+        splitter->line = piece->line;
+        (void)reread_as_yaml(piece, (struct document_sink){splitter, .accept = find_fault});
     }
-    struct document document = {tree, &(struct yaml_outline){.line = piece->line}, piece->list};
-    if (splitter->sink.accept(splitter->sink.context, &document, splitter->error)) {
-        return true;
-    }
-    splitter->line = piece->line;
-    (void)reread_as_yaml(piece, (struct document_sink){splitter, .accept = find_fault});
-    return false;
+    return accepted;
 }
 
-static bool read_item(struct splitter *splitter, const json_t *list)
+static bool read_item(struct splitter *splitter, const json_t *list, size_t list_cost_bytes)
 {
-    CLEANUP(piece_fini) struct piece item = {.line = splitter->text.line, .list = list};
+    CLEANUP(piece_fini)
+    struct piece item = {
+        .line = splitter->text.line, .list = list, .list_cost_bytes = list_cost_bytes};
     do {
         if (!take_byte(splitter, &item)) {
             return false;
@@ -153,15 +166,16 @@ static bool read_item(struct splitter *splitter, const json_t *list)
 static bool read_items(struct splitter *splitter, struct piece *document)
 {
     json_auto_t *list = NULL;
+    size_t list_cost_bytes = 0;
     buffer_append_text(&document->bytes, "]}");
-    if (!parse(splitter, document, &list)) {
+    if (!parse(splitter, document, &list, &list_cost_bytes)) {
         return false;
     }
     buffer_truncate(&document->bytes, document->bytes.length - 2);
 
     struct manifest_text *text = &splitter->text;
     for (skip_space(text); manifest_text_peek(text, 0) == '{'; skip_space(text)) {
-        if (!read_item(splitter, list)) {
+        if (!read_item(splitter, list, list_cost_bytes)) {
             return false;
         }
         skip_space(text);

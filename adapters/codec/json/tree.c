@@ -3,16 +3,8 @@
 #include <string.h>
 
 #include "adapters/codec/bytes/utf8.h"
+#include "adapters/codec/json/cost.h"
 #include "core/base/limits.h"
-
-static bool nests_too_deeply(const char *bytes, size_t length)
-{
-    struct json_scanner scanner = {0};
-    for (size_t i = 0; i < length && scanner.depth <= LIMIT_NESTING; i++) {
-        json_scanner_feed(&scanner, bytes[i]);
-    }
-    return scanner.depth > LIMIT_NESTING;
-}
 
 bool json_parse_located(const char *bytes, size_t length, json_t **tree, size_t *line,
                         struct error *error)
@@ -22,8 +14,8 @@ bool json_parse_located(const char *bytes, size_t length, json_t **tree, size_t 
     if (length > LIMIT_OBJECT_BYTES) {
         return error_set(error, "the JSON is larger than %zu MiB", LIMIT_OBJECT_BYTES >> 20U);
     }
-    if (nests_too_deeply(bytes, length)) {
-        return error_set(error, "the JSON is nested deeper than %d levels", LIMIT_NESTING);
+    if (!json_cost_check(json_cost_of(bytes, length), 0, error)) {
+        return false;
     }
     json_error_t fault;
     *tree = json_loadb(length > 0 ? bytes : "", length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES,

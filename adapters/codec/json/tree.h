@@ -7,8 +7,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-/* One object or array of at most LIMIT_OBJECT_BYTES and LIMIT_NESTING levels. The error never
- * quotes the input, which may hold a token. */
+/* One object or array within LIMIT_OBJECT_BYTES, LIMIT_TREE_BYTES and LIMIT_NESTING. The error
+ * never quotes the input, which may hold a token. */
 MUST_USE bool json_parse(const char *bytes, size_t length, json_t **tree, struct error *error);
 
 /* The same, and on failure also says at which line, counting from 1. */
@@ -31,25 +31,3 @@ void json_put(json_t *object, const char *key, json_t *value);
 void json_push(json_t *array, json_t *value);
 
 void json_put_text(json_t *object, const char *key, const char *text);
-
-/* Follows a JSON text a byte at a time, to find where values end without parsing them. A zeroed
- * scanner is at the start of a text. */
-struct json_scanner {
-    size_t depth;
-    bool in_string;
-    bool escaped;
-};
-
-static inline void json_scanner_feed(struct json_scanner *scanner, char byte)
-{
-    if (scanner->in_string) {
-        scanner->in_string = scanner->escaped || byte != '"';
-        scanner->escaped = !scanner->escaped && byte == '\\';
-    } else if (byte == '"') {
-        scanner->in_string = true;
-    } else if (byte == '{' || byte == '[') {
-        scanner->depth++;
-    } else if ((byte == '}' || byte == ']') && scanner->depth > 0) {
-        scanner->depth--;
-    }
-}

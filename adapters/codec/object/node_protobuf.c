@@ -36,6 +36,18 @@ enum {
     TIME_SECONDS = 1,
 };
 
+/* Two bytes can stand for a whole entry, so the limit on bytes does not bound their memory. etcd
+ * has no room for this many valid ones. */
+static bool has_room(size_t count, const struct protobuf_field *field)
+{
+    if (count == 262144) {
+        protobuf_fail(field->content,
+                      "it has more than 262144 labels, annotations, taints or conditions");
+        return false;
+    }
+    return true;
+}
+
 /* An empty message is Go's zero time, not 1970. Like the JSON form, it has whole seconds only. */
 static int64_t read_time_ms(struct protobuf message)
 {
@@ -70,8 +82,10 @@ static struct pair read_entry(struct arena *arena, struct protobuf message)
 
 static void add_entry(struct arena *arena, struct pairs *pairs, const struct protobuf_field *field)
 {
-    struct pair pair = read_entry(arena, protobuf_message(field));
-    *ARENA_APPEND(arena, pairs) = pair;
+    if (has_room(pairs->count, field)) {
+        struct pair pair = read_entry(arena, protobuf_message(field));
+        *ARENA_APPEND(arena, pairs) = pair;
+    }
 }
 
 static bool keys_ascend(struct pairs pairs)
@@ -134,7 +148,7 @@ static void read_spec(struct arena *arena, struct protobuf message, struct node 
     for (struct protobuf_field field; protobuf_next(&message, &field);) {
         if (field.number == SPEC_PROVIDER_ID) {
             node->provider_id = protobuf_text(arena, &field);
-        } else if (field.number == SPEC_TAINTS) {
+        } else if (field.number == SPEC_TAINTS && has_room(node->taints.count, &field)) {
             struct taint taint = read_taint(arena, protobuf_message(&field));
             *ARENA_APPEND(arena, &node->taints) = taint;
         }
@@ -159,7 +173,7 @@ static struct node_condition read_condition(struct arena *arena, struct protobuf
 static void read_status(struct arena *arena, struct protobuf message, struct node *node)
 {
     for (struct protobuf_field field; protobuf_next(&message, &field);) {
-        if (field.number == STATUS_CONDITIONS) {
+        if (field.number == STATUS_CONDITIONS && has_room(node->conditions.count, &field)) {
             struct node_condition condition = read_condition(arena, protobuf_message(&field));
             *ARENA_APPEND(arena, &node->conditions) = condition;
         }

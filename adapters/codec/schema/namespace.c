@@ -9,6 +9,9 @@
 
 #define AT(member) .offset = offsetof(struct namespace_facts, member)
 
+/* The API server's limit on all the annotations of an object. A file has not been there yet. */
+#define ANNOTATION_BYTES_MAX ((size_t)256 * 1024)
+
 static const struct field ANNOTATIONS[] = {
     {NAMESPACE_NODE_SELECTOR, &FIELD_TEXT, AT(written.node_selector)},
     {NAMESPACE_DEFAULT_TOLERATIONS, &FIELD_TEXT, AT(written.default_tolerations)},
@@ -43,6 +46,10 @@ static bool parse_tolerations(struct arena *arena, const char *annotation, const
 {
     if (text[0] == '\0') {
         return true;
+    }
+    if (strlen(text) > ANNOTATION_BYTES_MAX) {
+        return error_set(error, "%s: is larger than %zu KiB", annotation,
+                         ANNOTATION_BYTES_MAX >> 10U);
     }
     json_auto_t *list = json_loads(text, JSON_DECODE_ANY, NULL);
     if (list == NULL) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "adapters/codec/bytes/span.h"
+#include "adapters/codec/json/scanner.h"
 #include "adapters/codec/json/tree.h"
 #include "core/base/arena.h"
 

@@ -1,5 +1,8 @@
 #include "adapters/codec/yaml/stream.h"
 
+#include <string.h>
+
+#include "adapters/codec/json/cost.h"
 #include "adapters/codec/json/tree.h"
 #include "adapters/codec/yaml/events.h"
 #include "adapters/codec/yaml/scalar.h"
@@ -10,11 +13,21 @@ enum {
     /* Beyond one object's worth, aliases may multiply a text by this much. Without it each short
      * item of a list could stand for a whole object of the largest size. */
     EXPANSION_MAX = 1000,
+    MEMBER_COST_BYTES = COST_STRING_BYTES + 2 * COST_SLOT_BYTES,
+    ANCHOR_COST_BYTES = MEMBER_COST_BYTES + COST_ARRAY_BYTES + 4 * COST_NUMBER_BYTES,
 };
 
-/* What an object would measure as JSON, with its aliases expanded. */
+/* What a value would measure as JSON, with its aliases expanded. */
+struct size {
+    size_t bytes;
+    size_t cost_bytes;
+    size_t height;
+};
+
+/* The same for as much of an object as has been read. */
 struct extent {
     size_t bytes;
+    size_t cost_bytes;
     size_t depth;
     size_t deepest;
 };
@@ -34,7 +47,9 @@ struct builder {
     struct yaml_events events;
     struct document_sink sink;
     struct error *error;
-    json_t *anchors; /* Name to [tree, bytes, height]. An alias shares the tree. */
+    json_t *anchors; /* Name to [tree, bytes, cost_bytes, height]. An alias shares the tree. */
+    size_t anchors_cost_bytes;
+    size_t carried_cost_bytes; /* Of the anchors, when the last item of a split list ended. */
     size_t aliased_bytes;
 
     /* A split list takes two frames, for the document and for `items`, below those of its item. */
@@ -62,20 +77,38 @@ static bool is_at_root(const struct builder *builder)
     return builder->frame_count == (builder->splitting ? 2U : 0U);
 }
 
-static bool grow(struct builder *builder, size_t bytes, size_t height)
+/* An item shares the limit on memory with all that is held while it is read. */
+static size_t cost_bytes_held(const struct builder *builder)
+{
+    return builder->extent.cost_bytes + builder->carried_cost_bytes +
+           (builder->splitting ? builder->list_extent.cost_bytes : 0);
+}
+
+static bool spend(struct builder *builder, size_t cost_bytes)
+{
+    builder->extent.cost_bytes += cost_bytes;
+    return json_cost_check((struct json_cost){.bytes = cost_bytes_held(builder)}, 0,
+                           builder->error) ||
+           (builder->anchors_cost_bytes > 0 &&
+            error_wrap(builder->error, "with its anchors and aliases"));
+}
+
+static bool grow(struct builder *builder, struct size size)
 {
     struct extent *extent = &builder->extent;
-    extent->bytes += bytes;
-    if (extent->depth + height > extent->deepest) {
-        extent->deepest = extent->depth + height;
+    extent->bytes += size.bytes;
+    if (extent->depth + size.height > extent->deepest) {
+        extent->deepest = extent->depth + size.height;
     }
     if (extent->deepest > LIMIT_NESTING) {
         return error_set(builder->error, "nested deeper than %d levels", LIMIT_NESTING);
     }
-    return extent->bytes <= LIMIT_OBJECT_BYTES ||
-           error_set(builder->error, "the object is larger than %zu MiB%s",
-                     LIMIT_OBJECT_BYTES >> 20U,
-                     builder->aliased_bytes > 0 ? " once its aliases are expanded" : "");
+    if (extent->bytes > LIMIT_OBJECT_BYTES) {
+        return error_set(builder->error, "the object is larger than %zu MiB%s",
+                         LIMIT_OBJECT_BYTES >> 20U,
+                         builder->aliased_bytes > 0 ? " once its aliases are expanded" : "");
+    }
+    return spend(builder, size.cost_bytes);
 }
 
 /* The place in the outline of the value that starts with the current event. */
@@ -93,24 +126,42 @@ static struct yaml_outline *place_value(struct builder *builder)
     return root;
 }
 
-static void name_value(struct builder *builder, const char *anchor, json_t *tree, size_t bytes,
-                       size_t height)
+/* Of an entry of `anchors`. Zero for NULL. */
+static struct size size_of_named(const json_t *named)
+{
+    return (struct size){(size_t)json_integer_value(json_array_get(named, 1)),
+                         (size_t)json_integer_value(json_array_get(named, 2)),
+                         (size_t)json_integer_value(json_array_get(named, 3))};
+}
+
+static size_t anchor_cost_bytes(const char *anchor)
+{
+    return anchor != NULL ? ANCHOR_COST_BYTES + COST_COPIES_OF_TEXT * strlen(anchor) : 0;
+}
+
+static void name_value(struct builder *builder, const char *anchor, json_t *tree, struct size size)
 {
     if (anchor != NULL) {
+        builder->anchors_cost_bytes -=
+            size_of_named(json_object_get(builder->anchors, anchor)).cost_bytes;
+        builder->anchors_cost_bytes += size.cost_bytes;
         json_put(builder->anchors, anchor,
-                 json_pack("[OII]", tree, (json_int_t)bytes, (json_int_t)height));
+                 json_pack("[OIII]", tree, (json_int_t)size.bytes, (json_int_t)size.cost_bytes,
+                           (json_int_t)size.height));
     }
 }
 
 static bool deliver(struct builder *builder, json_t *tree, const struct yaml_outline *outline)
 {
-    struct document document = {tree, outline, builder->splitting ? builder->frames[0].tree : NULL};
+    struct document document = {tree, outline, builder->splitting ? builder->frames[0].tree : NULL,
+                                cost_bytes_held(builder)};
     if (!builder->sink.accept(builder->sink.context, &document, builder->error)) {
         builder->events.line = yaml_outline_line(outline, builder->error->message);
         return false;
     }
     arena_reset(arena_of(builder));
     builder->extent = (struct extent){0};
+    builder->carried_cost_bytes = builder->anchors_cost_bytes;
     return true;
 }
 
@@ -137,11 +188,17 @@ static bool take_key(struct builder *builder, struct frame *map, const json_t *v
 static bool merge(struct builder *builder, struct frame *map, json_t *value)
 {
     if (map->written == NULL) {
+        if (!spend(builder, json_object_size(map->tree) * MEMBER_COST_BYTES)) {
+            return false;
+        }
         map->written = json_copy(map->tree);
     }
     for (size_t i = json_is_array(value) ? json_array_size(value) : 1; i-- > 0;) {
-        if (json_object_update(map->tree,
-                               json_is_array(value) ? json_array_get(value, i) : value)) {
+        json_t *source = json_is_array(value) ? json_array_get(value, i) : value;
+        if (!spend(builder, json_object_size(source) * MEMBER_COST_BYTES)) {
+            return false;
+        }
+        if (json_object_update(map->tree, source) != 0) {
             return error_set(builder->error, "\"<<\" needs a map or a list of maps");
         }
     }
@@ -167,19 +224,26 @@ static bool attach(struct builder *builder, json_t *value, const struct yaml_out
     if (parent->merging) {
         return merge(builder, parent, value);
     }
-    if (parent->written != NULL) {
-        json_put(parent->written, key, json_true());
-    }
     json_put(parent->tree, key, json_incref(value));
-    return true;
+    if (parent->written == NULL) {
+        return true;
+    }
+    json_put(parent->written, key, json_true());
+    return spend(builder, MEMBER_COST_BYTES);
 }
 
+/* Each is taken to cost what a string does, since it may turn out to be a key. */
 static bool on_scalar(struct builder *builder, const yaml_event_t *event)
 {
+    const char *anchor = (const char *)event->data.scalar.anchor;
+    size_t length = event->data.scalar.length;
+    struct size size = {length + VALUE_BYTES,
+                        COST_STRING_BYTES + COST_SLOT_BYTES + COST_COPIES_OF_TEXT * length +
+                            anchor_cost_bytes(anchor),
+                        0};
     json_auto_t *value = yaml_scalar_value(event);
-    size_t bytes = event->data.scalar.length + VALUE_BYTES;
-    name_value(builder, (const char *)event->data.scalar.anchor, value, bytes, 0);
-    return grow(builder, bytes, 0) && attach(builder, value, place_value(builder));
+    name_value(builder, anchor, value, size);
+    return grow(builder, size) && attach(builder, value, place_value(builder));
 }
 
 static bool on_alias(struct builder *builder, const char *anchor)
@@ -188,9 +252,9 @@ static bool on_alias(struct builder *builder, const char *anchor)
     if (named == NULL) {
         return error_set(builder->error, "*%.80s has no finished &%.80s before it", anchor, anchor);
     }
-    size_t bytes = (size_t)json_integer_value(json_array_get(named, 1));
-    builder->aliased_bytes += bytes;
-    if (!grow(builder, bytes, (size_t)json_integer_value(json_array_get(named, 2)))) {
+    struct size size = size_of_named(named);
+    builder->aliased_bytes += size.bytes;
+    if (!grow(builder, size)) {
         return false;
     }
     if (builder->aliased_bytes >
@@ -206,14 +270,17 @@ static bool on_start(struct builder *builder, json_t *tree, const yaml_char_t *a
     const struct yaml_outline *member = builder->frame_count == 1 ? top(builder)->member : NULL;
     bool splits = builder->sink.splits_items && json_is_array(tree) && anchor == NULL &&
                   member != NULL && text_equal(member->key, "items");
-    if (!grow(builder, VALUE_BYTES, 1)) {
+    struct extent before = builder->extent;
+    size_t cost_bytes = json_is_array(tree) ? COST_ARRAY_BYTES : COST_OBJECT_BYTES;
+    cost_bytes += COST_SLOT_BYTES + anchor_cost_bytes((const char *)anchor);
+    if (!grow(builder, (struct size){VALUE_BYTES, cost_bytes, 1})) {
         json_decref(tree);
         return false;
     }
     struct frame frame = {.tree = tree,
                           .outline = place_value(builder),
                           .anchor = arena_text(arena_of(builder), (const char *)anchor),
-                          .before = builder->extent};
+                          .before = before};
     builder->frames[builder->frame_count++] = frame;
     builder->extent.deepest = ++builder->extent.depth;
     if (splits) {
@@ -236,8 +303,10 @@ static bool on_end(struct builder *builder)
 
     struct extent *extent = &builder->extent;
     extent->depth--;
-    name_value(builder, frame.anchor, tree, extent->bytes - frame.before.bytes + VALUE_BYTES,
-               extent->deepest - extent->depth);
+    name_value(builder, frame.anchor, tree,
+               (struct size){extent->bytes - frame.before.bytes,
+                             extent->cost_bytes - frame.before.cost_bytes,
+                             extent->deepest - extent->depth});
     if (frame.before.deepest > extent->deepest) {
         extent->deepest = frame.before.deepest;
     }
@@ -260,6 +329,7 @@ static bool on_event(struct builder *builder, const yaml_event_t *event)
         return on_end(builder);
     case YAML_DOCUMENT_END_EVENT:
         (void)json_object_clear(builder->anchors);
+        builder->anchors_cost_bytes = builder->carried_cost_bytes = 0;
         return true;
     default:
         return true;

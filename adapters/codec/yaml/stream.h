@@ -12,6 +12,7 @@ struct document {
     json_t *tree;
     const struct yaml_outline *outline;
     const json_t *list; /* For an item: what came before `items`. NULL for a document. */
+    size_t cost_bytes;  /* Of the tree, and of the others that its reader holds. */
 };
 
 struct document_sink {

@@ -271,18 +271,18 @@ Test(manifest, nesting_has_a_limit_that_aliases_do_not_evade)
 Test(manifest, aliases_cannot_expand_without_bound)
 {
     CLEANUP(buffer_fini) struct buffer text = {0};
-    repeat(&text, "# padding ", 500);
-    buffer_append_text(&text, "\nx: [&a0 lol");
-    for (int i = 1; i < 19; i++) {
+    buffer_append_text(&text, "\nx: [&a0 ");
+    repeat(&text, "lol", 2500);
+    for (int i = 1; i < 9; i++) {
         buffer_format(&text, ", &a%d [*a%d, *a%d]", i, i - 1, i - 1);
     }
     buffer_append_text(&text, "]\nitems:\n");
     size_t preamble = text.length;
-    buffer_append_text(&text, "- [*a18, *a18, *a18, *a18]\n");
+    buffer_append_text(&text, "- [*a8, *a8, *a8, *a8, *a8]\n");
     cr_expect_str_eq(read_text(text.bytes),
                      "f:4: the object is larger than 8 MiB once its aliases are expanded");
     buffer_truncate(&text, preamble);
-    repeat(&text, "- {apiVersion: v1, kind: X, x: *a18}\n", 10);
+    repeat(&text, "- {apiVersion: v1, kind: X, x: *a8}\n", 10);
     cr_expect_not_null(strstr(read_text(text.bytes), "aliases expand the file more than"));
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "adapters/codec/api/admission_review.h"
+#include "adapters/codec/json/cost.h"
 #include "test/support/review_fixtures.h"
 
 #define REVIEW(version, request)                                                     \
@@ -125,7 +126,7 @@ Test(admission_review, the_cost_covers_what_dense_json_really_takes)
         size_t before_bytes = __sanitizer_get_current_allocated_bytes();
         cr_assert(decode(json));
         size_t taken_bytes = __sanitizer_get_current_allocated_bytes() - before_bytes;
-        size_t cost_bytes = admission_review_cost_bytes(json, strlen(json));
+        size_t cost_bytes = json_cost_of(json, strlen(json)).bytes;
         cr_expect(taken_bytes <= cost_bytes && cost_bytes <= 4 * taken_bytes, "%s: %zu, not %zu",
                   items[i], taken_bytes, cost_bytes);
     }
