@@ -81,7 +81,8 @@ bool exec_credential_decode(const struct buffer *output, const char *api_version
     }
     const char *expiry = json_text_at(status, "expirationTimestamp");
     if (expiry[0] != '\0' && !timestamp_parse(expiry, &credential->expires_ms, error)) {
-        return error_wrap(error, "expirationTimestamp");
+        /* The parser's own error quotes the text, and any of a plugin's output may be secret. */
+        return error_set(error, "its expirationTimestamp is not an RFC 3339 time");
     }
     if (credential->expires_ms == TIME_UNSET) {
         credential->expires_ms = TIME_NEVER;

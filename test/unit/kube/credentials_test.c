@@ -86,7 +86,7 @@ Test(credentials, a_failing_plugin_is_explained_without_quoting_its_output)
         {"echo '{\"status\": {\"token\": \"secret\"}}'", "not an ExecCredential"},
         {PRINTS(""), "neither a token nor"},
         {PRINTS("\"clientKeyData\": \"secret\""), "only one of"},
-        {PRINTS("\"token\": \"secret\", \"expirationTimestamp\": \"soon\""), "expirationTimestamp"},
+        {PRINTS("\"token\": \"t\", \"expirationTimestamp\": \"secret\""), "expirationTimestamp"},
         {"exec yes secret", "printed more than"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
