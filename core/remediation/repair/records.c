@@ -141,7 +141,7 @@ bool replacement_record_parse(const char *text, struct arena *arena,
         .old_machine = text_field(fields, "machine"),
         .machines_before = split(text_field(fields, "before"), ",", arena),
     };
-    return record->node_uid[0] != '\0' &&
+    return record->node_uid[0] != '\0' && record->old_machine[0] != '\0' &&
            text_list_contains(record->machines_before, record->old_machine) &&
            number_field(fields, "replicas", &record->replicas) && record->replicas > 0 &&
            number_field(fields, "since", &record->since_ms);

@@ -98,6 +98,13 @@ Test(repair_records, a_replacement_that_is_cut_short_is_refused)
     cr_assert_not(replacement_record_parse(text, &arena, &record));
 }
 
+Test(repair_records, a_replacement_that_names_no_machine_is_refused)
+{
+    struct replacement_record record;
+    const char *text = "v1;nodeName=n1;node=n-uid;policy=p-uid;replicas=3;since=7;before=m-1,,m-2";
+    cr_assert_not(replacement_record_parse(text, &arena, &record));
+}
+
 Test(repair_records, the_times_of_taints_read_and_write_as_in_version_1)
 {
     struct taint_time times[] = {{"example.com/a", 1000}, {"example.com/ab", 2000}};
