@@ -116,7 +116,7 @@ static void tell_controller(struct engine *engine, struct resource *resource,
                             const struct object *before)
 {
     const struct object *object = resource->object;
-    bool spec_is_new = before == NULL || before->generation != object->generation;
+    bool spec_is_new = object_spec_is_new(object, before);
     if (object->kind == KIND_POLICY) {
         remediation_on_policy(&engine->remediation, &engine->step, resource, before);
         if (spec_is_new) {

@@ -89,7 +89,7 @@ static const char *news_of(const struct object *object, const struct scene_chang
     if (before == NULL) {
         return change->listing ? "exists" : "created";
     }
-    return before->generation != object->generation ? "changed" : NULL;
+    return object_spec_is_new(object, before) ? "changed" : NULL;
 }
 
 static void show_gone(struct timeline *timeline, int64_t wall_ms, enum kind kind, const char *name)

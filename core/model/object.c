@@ -47,6 +47,12 @@ void object_release(struct object *object)
     }
 }
 
+bool object_spec_is_new(const struct object *object, const struct object *before)
+{
+    return before == NULL || before->generation != object->generation ||
+           before->spec_hash != object->spec_hash;
+}
+
 static int64_t birth_ms(const struct object *object)
 {
     return object->created_ms != TIME_UNSET ? object->created_ms : TIME_NEVER;

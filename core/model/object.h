@@ -30,6 +30,7 @@ struct object {
         const struct placement *placement;
         const struct namespace_facts *space;
     } spec;
+    uint64_t spec_hash; /* Of the spec and its problem, if read from JSON. 0 for a Namespace. */
     struct status status;
 
     struct arena arena;
@@ -46,6 +47,10 @@ struct object *object_revise(struct object *original);
 
 /* NULL is fine. */
 void object_release(struct object *object);
+
+/* Whether what was worked out from `before`, which may be NULL, must be worked out again. The
+ * generation alone does not tell: a restored etcd reuses it, and a CRD's new defaults leave it. */
+bool object_spec_is_new(const struct object *object, const struct object *before);
 
 /* Orders objects by age and then by name. One that has not been applied yet is the youngest. */
 bool object_is_senior_to(const struct object *object, const struct object *other);

@@ -35,7 +35,7 @@ bool nodeconfig_on_config(struct nodeconfig *nodeconfig, struct resource *resour
     if (before == NULL) {
         resource->state = config_new(resource);
         vector_append(&nodeconfig->rules.ranked, resource->state);
-    } else if (before->generation == object->generation) {
+    } else if (!object_spec_is_new(object, before)) {
         nodeconfig->stale |= before->deleting != object->deleting ||
                              !text_list_equal(before->finalizers, object->finalizers);
         return false;

@@ -66,8 +66,7 @@ void coverage_on_object(struct coverage *coverage, struct resource *resource,
             match(resource_set_at(coverage->policies, i), resource);
         }
         coverage->winners_stale = true;
-    } else if (object->kind == KIND_PLACEMENT &&
-               (before == NULL || before->generation != object->generation)) {
+    } else if (object->kind == KIND_PLACEMENT && object_spec_is_new(object, before)) {
         if (before == NULL) {
             resource->state = memory_new(sizeof(struct reach));
         }

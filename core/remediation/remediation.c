@@ -188,7 +188,7 @@ void remediation_on_policy(struct remediation *remediation, struct step *step,
         vector_insert(&remediation->trackers,
                       vector_rank(&remediation->trackers, object->name, name_of_tracker),
                       resource->state);
-    } else if (before->generation == object->generation) {
+    } else if (!object_spec_is_new(object, before)) {
         remediation->roles_stale |= before->deleting != object->deleting ||
                                     !text_list_equal(before->finalizers, object->finalizers);
         return;

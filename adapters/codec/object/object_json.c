@@ -84,6 +84,23 @@ static bool read_object(struct object *object, const json_t *json, enum schema_m
     return true;
 }
 
+static json_t *write_spec(const struct object *object)
+{
+    const void *spec = NULL;
+    memcpy((void *)&spec, &object->spec, sizeof spec);
+    return schema_write(schema_of(object->kind)->fields, spec);
+}
+
+/* Of the spec as we write it, so that an object hashes the same when it comes from a recording. */
+static uint64_t hash_spec(const struct object *object)
+{
+    json_auto_t *spec = write_spec(object);
+    CLEANUP(buffer_fini) struct buffer text = {0};
+    json_print(&text, spec);
+    buffer_format(&text, "%s", object->problem != NULL ? object->problem : "");
+    return text_hash(buffer_text(&text));
+}
+
 bool object_from_json(enum kind kind, const json_t *json, enum schema_mode mode,
                       struct object **object, struct error *error)
 {
@@ -98,6 +115,9 @@ bool object_from_json(enum kind kind, const json_t *json, enum schema_mode mode,
         memcpy((void *)&spec, &(*object)->spec, sizeof spec);
         schema_of(kind)->complete(*object, spec);
     }
+    if (kind != KIND_NAMESPACE) {
+        (*object)->spec_hash = hash_spec(*object);
+    }
     return true;
 }
 
@@ -111,10 +131,7 @@ json_t *object_to_json(const struct object *object)
     }
     json_put(json, "metadata", metadata);
 
-    const struct kind_schema *schema = schema_of(object->kind);
-    const void *spec = NULL;
-    memcpy((void *)&spec, &object->spec, sizeof spec);
-    json_auto_t *section = json_pack("{so}", schema->section, schema_write(schema->fields, spec));
+    json_auto_t *section = json_pack("{so}", schema_of(object->kind)->section, write_spec(object));
     (void)json_object_update_recursive(json, section);
 
     json_auto_t *status = status_to_json(&object->status);
