@@ -60,7 +60,7 @@ static bool read_pem(struct kubeconfig_entry entry, const char *key, struct pem_
     if (pem->path != NULL) {
         return error_set(entry.error, "%s and %s are both set", key, data_key);
     }
-    struct buffer text CLEANUP(buffer_fini) = {0};
+    CLEANUP(buffer_fini) struct buffer text = {0};
     if (!base64_decode(data, &text)) {
         return error_set(entry.error, "%s is not base64", data_key);
     }
@@ -92,6 +92,11 @@ static bool read_server(struct kubeconfig_entry entry, struct kubeconfig *config
     if (strpbrk(server, "@?#") != NULL) {
         return error_set(entry.error, "server must hold no user name, query or fragment");
     }
+    /* As from "https://$HOST" with no HOST. libcurl would take the path's first word for it. */
+    const char *host = strstr(server, "://") + strlen("://");
+    if (strcspn(host, "/:") == 0) {
+        return error_set(entry.error, "server names no host");
+    }
     size_t length = strlen(server);
     config->server = arena_text_sized(entry.arena, server, length - (server[length - 1] == '/'));
     return true;
@@ -116,7 +121,7 @@ static const char *read_exec_extension(struct kubeconfig_entry entry)
         const json_t *extension = json_object_get(item, "extension");
         if (text_equal(json_text_at(item, "name"), "client.authentication.k8s.io/exec") &&
             json_is_object(extension)) {
-            struct buffer text CLEANUP(buffer_fini) = {0};
+            CLEANUP(buffer_fini) struct buffer text = {0};
             json_print(&text, extension);
             return arena_text(entry.arena, buffer_text(&text));
         }
