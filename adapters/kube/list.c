@@ -4,7 +4,7 @@
 #include "core/base/instant.h"
 
 enum {
-    PAGE_ITEMS = 50, /* A page is parsed whole, within the limit on one object. */
+    PAGE_ITEMS = 50, /* A page is held whole, within the limit on one body. */
     PAGES_MAX = 10000,
 };
 
@@ -43,7 +43,8 @@ bool kube_list(struct kube_client *client, const struct kube_list *list, struct 
         struct kube_response response = {0};
         bool sound =
             get_page(client, list, token, &response, error) &&
-            list_page_read(response.body.bytes, response.body.length, sink, &arena, &token, error);
+            list_page_read((struct span){buffer_text(&response.body), response.body.length}, sink,
+                           &arena, &token, error);
         buffer_fini(&response.body);
         if (!sound) {
             return error_wrap(error, "listing %s", list->plural);

@@ -1,6 +1,5 @@
 #include "cmd/plan/input.h"
 
-#include "adapters/memory/discard.h"
 #include "adapters/system/clock.h"
 #include "cmd/plan/live.h"
 #include "cmd/plan/page.h"
@@ -74,6 +73,29 @@ static bool parse_now(const char *flag, int64_t *now_ms, struct error *error)
     return *now_ms != TIME_UNSET || error_set(error, "--now: the zero time is no time");
 }
 
+static const char *notice_field(const struct notice *notice, const char *key)
+{
+    for (size_t i = 0; i < NOTICE_FIELDS_MAX; i++) {
+        if (text_equal(notice->fields[i].key, key)) {
+            return notice->fields[i].value;
+        }
+    }
+    return NULL;
+}
+
+/* The client names an object only when it skips one, and nothing but its log tells of that. Trouble
+ * with a whole kind also comes as an input, and is reported from there. */
+static void warn_of_omission(void *self, const struct notice *notice)
+{
+    (void)self;
+    const char *name = notice_field(notice, "name");
+    if (name != NULL) {
+        progress_clear();
+        warning_show("leaving out %s/%s: %s", notice_field(notice, "kind"), name,
+                     notice_field(notice, "cause"));
+    }
+}
+
 static bool load(struct plan_input *input, const struct plan_flags *flags, struct error *error)
 {
     /* The files first, so that a mistake in them shows before a large cluster has loaded. */
@@ -93,8 +115,8 @@ static bool load(struct plan_input *input, const struct plan_flags *flags, struc
         }
         return true;
     }
-    input->client =
-        kube_client_new(flags->cluster, discard_log_port(), (struct metrics_port){0}, error);
+    input->client = kube_client_new(flags->cluster, (struct log_port){.write = warn_of_omission},
+                                    (struct metrics_port){0}, error);
     return input->client != NULL && plan_live_read(input->client, input->rehearsal.cluster,
                                                    &input->options.configs_incomplete, error);
 }

@@ -26,6 +26,11 @@ struct draft {
     struct arena arena;
 };
 
+static void draft_fini(struct draft *draft)
+{
+    arena_fini(&draft->arena);
+}
+
 static void note_step(void *context, const struct input *input, struct instant now,
                       struct effects effects)
 {
@@ -56,11 +61,10 @@ static enum exit_status run_plan(const void *parsed, const char *operand, struct
     if (!plan_input_init(&input, &options->input, error)) {
         return EXIT_ERROR;
     }
-    struct draft draft = {.plan.now_ms = input.now_ms};
+    CLEANUP(draft_fini) struct draft draft = {.plan.now_ms = input.now_ms};
     work_out(&input, &draft);
     if (!applicants_assess(&input.applicants, loop_engine(input.rehearsal.loop),
                            options->default_namespace, &draft.plan, error)) {
-        arena_fini(&draft.arena);
         return EXIT_ERROR;
     }
 
@@ -71,7 +75,6 @@ static enum exit_status run_plan(const void *parsed, const char *operand, struct
     } else {
         plan_print_text(&draft.plan, options->input.live);
     }
-    arena_fini(&draft.arena);
     size_t differences = draft.plan.changes.count +
                          placement_previews_changed(draft.plan.placements) +
                          placement_previews_denied(draft.plan.placements);

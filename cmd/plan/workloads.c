@@ -94,7 +94,8 @@ static bool read_affected_pods(struct workloads *workloads, struct kube_client *
         struct kube_list list = {"/api/v1", .plural = "pods",
                                  .field_selector =
                                      arena_format(&workloads->arena, "spec.nodeName=%s", node)};
-        if (!kube_list(client, &list, (struct list_page_sink){workloads, accept_live_pod}, error)) {
+        if (!kube_list(client, &list, (struct list_page_sink){workloads, .accept = accept_live_pod},
+                       error)) {
             return false;
         }
     }
@@ -109,7 +110,8 @@ static bool read_budgets(struct workloads *workloads, struct kube_client *client
     }
     progress_show("Reading PodDisruptionBudgets");
     struct kube_list all = {"/apis/policy/v1", .plural = "poddisruptionbudgets"};
-    if (!kube_list(client, &all, (struct list_page_sink){workloads, accept_live_budget}, error)) {
+    if (!kube_list(client, &all, (struct list_page_sink){workloads, .accept = accept_live_budget},
+                   error)) {
         return false;
     }
     /* One that is not applied yet has no status, so its pods on other nodes have to be counted. */
@@ -121,7 +123,8 @@ static bool read_budgets(struct workloads *workloads, struct kube_client *client
         struct kube_list pods = {"/api/v1", budget->namespace, "pods",
                                  .label_selector =
                                      selector_describe(&workloads->arena, &budget->selector)};
-        if (!kube_list(client, &pods, (struct list_page_sink){workloads, accept_live_pod}, error)) {
+        if (!kube_list(client, &pods, (struct list_page_sink){workloads, .accept = accept_live_pod},
+                       error)) {
             return false;
         }
     }

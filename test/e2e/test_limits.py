@@ -294,15 +294,19 @@ class Json:
 
 
 class Streams(Scratch):
-    """etcd stores no such objects, so a stand-in serves the nodes, and no other kind."""
+    """etcd stores no such objects, so a stand-in serves nodes and pods, and no other kind."""
 
-    def operate(self, form, listed, watched, *flags, cap=SMALL):
+    def stand_in(self, form, listed, watched, pods=()):
+        """Returns its kubeconfig."""
         self.requests = []
 
         def serve(connection):
             with connection.makefile("rb") as lines:
                 head = b"".join(itertools.takewhile(bytes.strip, lines))
                 self.requests.append(head.decode())
+                if b" /api/v1/pods?" in head:
+                    connection.sendall(b"HTTP/1.0 200 OK\r\n\r\n" + Json.page(pods))
+                    return
                 if b" /api/v1/nodes?" not in head:
                     connection.sendall(b"HTTP/1.0 404 Not Found\r\n\r\n")
                     return
@@ -319,6 +323,10 @@ class Streams(Scratch):
         kubeconfig.write_text(json.dumps({
             "current-context": "c", "contexts": [{"name": "c", "context": {"cluster": "c"}}],
             "clusters": [{"name": "c", "cluster": {"server": f"http://{server.address}"}}]}))
+        return kubeconfig
+
+    def operate(self, form, listed, watched, *flags, cap=SMALL):
+        kubeconfig = self.stand_in(form, listed, watched)
         self.port = reserve_port()
         self.operator = Process(cap.command(
             "run", f"--kubeconfig={kubeconfig}", "--health-probe-bind-address=0",
@@ -356,6 +364,23 @@ class Streams(Scratch):
 
     def test_protobuf_that_is_too_dense_is_named_and_skipped(self):
         self.assert_skips(Protobuf, "more than 262144", {"taints": 1}, {"taints": LARGEST // 2})
+
+    def test_plan_says_which_object_it_leaves_out(self):
+        kubeconfig = self.stand_in(Json, [Json.node("deep", levels=64), Json.node("n")], [])
+        done = SMALL.run("plan", "--live", f"--kubeconfig={kubeconfig}")
+        self.assertIn("Plan for 1 node ", done.stdout)
+        self.assertRegex(done.stderr, "^warning: leaving out Node/deep: .*deeper than 64.*\n$")
+
+    def test_the_limit_on_memory_is_for_a_pod_and_not_for_a_page_of_them(self):
+        pods = [json.dumps({"metadata": {"name": name}, "spec": {"nodeName": "n"}, "x": "@"})
+                .replace('"@"', dense(MIB)).encode() for name in "ab"]
+        path = self.folder / "input"
+        path.write_text(json.dumps(policy("p", effect="NoExecute"))
+                        + json.dumps(bare_node("n", sick=True)))
+        done = ONE_TREE.run("plan", "--live", "-f", path, "-o", "json",
+                            f"--kubeconfig={self.stand_in(Json, [], [], pods)}")
+        self.assertEqual([each["pod"] for each in json.loads(done.stdout).get("evictions", [])],
+                         ["a", "b"], done.stderr)
 
     def test_text_from_the_cluster_forges_no_request_and_no_line_of_the_log(self):
         for log_format in ("json", "text"):

@@ -1,8 +1,8 @@
 /* A kubeconfig, or what an exec plugin prints. No error may quote a credential. */
 #include "adapters/codec/bytes/base64.h"
+#include "adapters/codec/file/document.h"
 #include "adapters/codec/file/exec_credential.h"
 #include "adapters/codec/json/tree.h"
-#include "adapters/codec/yaml/document.h"
 #include "core/model/timestamp.h"
 #include "test/fuzz/target.h"
 
@@ -33,7 +33,7 @@ static void check_kubeconfig(struct sample sample)
     if (!kubeconfig_load((struct text_list){&path, 1}, NULL, sample.arena, &config, &error)) {
         json_auto_t *tree = NULL;
         assert(strstr(error.message, SECRET) == NULL || !secret_is_only_a_token(sample) ||
-               (yaml_load_file(path, &tree, &(struct error){0}) && !holds_token(tree)));
+               (document_load(path, &tree, &(struct error){0}) && !holds_token(tree)));
         return;
     }
     bool secure = text_starts_with(config.server, "https://");

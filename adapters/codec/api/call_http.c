@@ -4,10 +4,10 @@
 #include "adapters/codec/api/request_body.h"
 #include "adapters/codec/object/item_json.h"
 #include "adapters/codec/object/node_json.h"
+#include "adapters/codec/stream/list_page.h"
 #include "adapters/codec/stream/skim.h"
 
-/* A page is held whole. A small one fits the limit on a body even if its objects are the largest.
- */
+/* A page is held whole. A small one fits the limit on a body, however large its objects are. */
 enum {
     PAGE_ITEMS = 40,
     SMALL_PAGE_ITEMS = 4
@@ -131,60 +131,36 @@ static const char *plural_in(const json_t *discovery, const char *kind)
     return "";
 }
 
-static bool add_item(const json_t *json, struct arena *arena, struct items *items,
-                     struct error *error)
+struct gathering {
+    struct arena *arena;
+    struct items *items;
+};
+
+static bool add_item(void *context, const json_t *json, struct error *error)
 {
-    struct item item = item_from_json(json, arena);
-    *ARENA_APPEND(arena, items) = item;
+    const struct gathering *gathering = context;
+    struct item item = item_from_json(json, gathering->arena);
+    *ARENA_APPEND(gathering->arena, gathering->items) = item;
     return (item.name[0] != '\0' && request_version_is_exact(item.version)) ||
            error_set(error, "an object has no name or resourceVersion");
-}
-
-/* An item at a time, and only what is read of each: a tenant's pod can be megabytes of tiny values,
- * each of which would cost a hundred bytes as a tree. */
-static bool read_page(struct arena *arena, struct span body, struct answer *answer,
-                      struct error *error)
-{
-    struct span items = skim_member(body, "items");
-    items = span_is(items, "null") ? (struct span){"[]", 2} : items;
-    if (!span_is(span_take(&items, 1), "[")) {
-        return error_set(error, "it is not a list");
-    }
-    skim_whitespace(&items);
-    while (items.length > 0 && items.bytes[0] == '{') {
-        struct span item = skim_advance(&(struct skim){0}, &items);
-        CLEANUP(buffer_fini) struct buffer pruned = {0};
-        json_auto_t *json = NULL;
-        if (!json_prune(item.bytes, item.length, LISTED_ITEM_KEEP, &pruned, error) ||
-            !skim_parse((struct span){pruned.bytes, pruned.length}, &json, error) ||
-            !add_item(json, arena, &answer->items, error)) {
-            return false;
-        }
-        skim_whitespace(&items);
-        span_take(&items, items.length > 0 && items.bytes[0] == ',' ? 1 : 0);
-        skim_whitespace(&items);
-    }
-    json_auto_t *metadata = NULL;
-    if (!span_is(items, "]") || !skim_parse(skim_member(body, "metadata"), &metadata, error)) {
-        return error_set(error, "the list is not whole");
-    }
-    answer->next_page = arena_text(arena, json_text_at(metadata, "continue"));
-    return true;
 }
 
 /* An answer that is not what was asked for must not pass for an empty one. */
 static bool read_answer(struct arena *arena, const struct call *call, struct span body,
                         struct answer *answer, struct error *error)
 {
+    struct gathering gathering = {arena, &answer->items};
     if (call->verb == VERB_LIST) {
-        return read_page(arena, body, answer, error);
+        /* Only what is read is parsed: a tenant's pod can be megabytes of tiny values. */
+        struct list_page_sink sink = {&gathering, add_item, schema_keep(ITEM_FIELDS, arena)};
+        return list_page_read(body, sink, arena, &answer->next_page, error);
     }
     json_auto_t *json = NULL;
     if (!skim_parse(body, &json, error)) {
         return false;
     }
     if (call->verb == VERB_GET) {
-        return add_item(json, arena, &answer->items, error);
+        return add_item(&gathering, json, error);
     }
     answer->plural = arena_text(arena, plural_in(json, call->place.kind));
     return json_object_get(json, "resources") != NULL || error_set(error, "it lists no resources");

@@ -10,6 +10,8 @@
 #include "adapters/codec/object/node_json.h"
 #include "adapters/codec/object/status_json.h"
 
+#define FIELD_MANAGER "node-warden"
+
 void api_request_fini(struct api_request *request)
 {
     buffer_fini(&request->path);

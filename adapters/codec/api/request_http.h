@@ -4,8 +4,6 @@
 #include "core/base/buffer.h"
 #include "core/step/request.h"
 
-#define FIELD_MANAGER "node-warden"
-
 /* Every function that returns one passes its ownership to the caller. */
 struct api_request {
     const char *method;       /* These three are static. */

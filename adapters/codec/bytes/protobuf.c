@@ -129,7 +129,7 @@ const char *protobuf_text(struct arena *arena, const struct protobuf_field *fiel
     return utf8_repair(arena, (const char *)field->content.at, field->value);
 }
 
-bool protobuf_text_is(const struct protobuf_field *field, const char *text)
+static bool text_is(const struct protobuf_field *field, const char *text)
 {
     return is_whole_text(field) && field->value == strlen(text) &&
            memcmp(field->content.at, text, field->value) == 0;
@@ -150,7 +150,7 @@ bool protobuf_type_is(struct protobuf type_meta, const char *kind)
 {
     for (struct protobuf_field field; protobuf_next(&type_meta, &field);) {
         if (field.number == TYPE_KIND) {
-            return protobuf_text_is(&field, kind);
+            return text_is(&field, kind);
         }
     }
     return false;

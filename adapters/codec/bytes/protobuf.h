@@ -59,7 +59,6 @@ struct protobuf protobuf_message(const struct protobuf_field *field);
 
 /* Repaired as by utf8_repair(). "" if it was cut short: half a name may be another's name. */
 const char *protobuf_text(struct arena *arena, const struct protobuf_field *field);
-bool protobuf_text_is(const struct protobuf_field *field, const char *text);
 
 /* The last field with this number, as a message; empty if there is none. */
 struct protobuf protobuf_find(struct protobuf message, uint64_t number);

@@ -23,7 +23,7 @@ static json_t *encode_cluster(const struct kubeconfig *config, const char *autho
         json_put(cluster, "insecure-skip-tls-verify", json_true());
     }
     if (authority != NULL) {
-        struct buffer data CLEANUP(buffer_fini) = {0};
+        CLEANUP(buffer_fini) struct buffer data = {0};
         base64_encode(authority, strlen(authority), &data);
         json_put_text(cluster, "certificate-authority-data", buffer_text(&data));
     }

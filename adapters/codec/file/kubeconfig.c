@@ -1,8 +1,8 @@
 #include "adapters/codec/file/kubeconfig.h"
 
+#include "adapters/codec/file/document.h"
 #include "adapters/codec/file/kubeconfig_entry.h"
 #include "adapters/codec/json/tree.h"
-#include "adapters/codec/yaml/document.h"
 
 struct merger {
     struct text_list paths;
@@ -31,7 +31,7 @@ static bool load_trees(const struct merger *merger)
 {
     for (size_t i = 0; i < merger->paths.count; i++) {
         json_t *tree = NULL;
-        if (!yaml_load_file(merger->paths.items[i], &tree, merger->error)) {
+        if (!document_load(merger->paths.items[i], &tree, merger->error)) {
             return false;
         }
         json_push(merger->trees, tree);

@@ -41,6 +41,17 @@ static const struct field SPEC[] = {
     {0},
 };
 
+static void read_if_given(struct schema_reader *reader, const struct field *field,
+                          const json_t *json, void *number)
+{
+    if (json_is_integer(json)) {
+        FIELD_INTEGER.read(reader, field, json, number);
+    }
+}
+
+/* Another name for the number of an earlier field. It is never written. */
+static const struct field_type FIELD_SYNONYM = {.read = read_if_given};
+
 static const struct field NODE_REFERENCE[] = {{"name", &FIELD_TEXT, AT(node_name)}, {0}};
 
 static const struct field STATUS[] = {
@@ -49,6 +60,7 @@ static const struct field STATUS[] = {
     NUMBER("observedGeneration", observed_generation),
     NUMBER("replicas", running_replicas),
     NUMBER("upToDateReplicas", current_replicas),
+    {"updatedReplicas", &FIELD_SYNONYM, AT(current_replicas)}, /* Until Cluster API v1beta2. */
     {0},
 };
 
@@ -59,33 +71,6 @@ const struct field ITEM_FIELDS[] = {
     {"isTemplate", &FIELD_BOOLEAN, AT(is_template)},
     {0},
 };
-
-static const struct json_keep METADATA_KEEP[] = {{"namespace", NULL},
-                                                 {"name", NULL},
-                                                 {"uid", NULL},
-                                                 {"resourceVersion", NULL},
-                                                 {"generation", NULL},
-                                                 {"deletionTimestamp", NULL},
-                                                 {"labels", NULL},
-                                                 {"annotations", NULL},
-                                                 {"ownerReferences", NULL},
-                                                 {0}};
-
-static const struct json_keep SPEC_KEEP[] = {
-    {"tolerations", NULL}, {"terminationGracePeriodSeconds", NULL},
-    {"providerID", NULL},  {"replicas", NULL},
-    {"paused", NULL},      {0}};
-
-static const struct json_keep STATUS_KEEP[] = {{"phase", NULL},
-                                               {"nodeRef", NULL},
-                                               {"observedGeneration", NULL},
-                                               {"replicas", NULL},
-                                               {"upToDateReplicas", NULL},
-                                               {"updatedReplicas", NULL},
-                                               {0}};
-
-const struct json_keep LISTED_ITEM_KEEP[] = {
-    {"metadata", METADATA_KEEP}, {"spec", SPEC_KEEP}, {"status", STATUS_KEEP}, {0}};
 
 static void keep_known_keys(struct pairs *pairs)
 {
@@ -107,11 +92,6 @@ struct item item_from_json(const json_t *json, struct arena *arena)
     keep_known_keys(&item.labels);
     keep_known_keys(&item.annotations);
 
-    const json_t *v1beta1_count =
-        json_object_get(json_object_get(json, "status"), "updatedReplicas");
-    if (json_is_integer(v1beta1_count)) {
-        item.current_replicas = json_integer_value(v1beta1_count);
-    }
     const json_t *template = json_object_get(json_object_get(json, "spec"), "template");
     const json_t *payload = json_object_get(template, "spec");
     item.is_template = json_is_object(template);

@@ -1,15 +1,11 @@
 /* Items, in the shape of the objects that they are projected from. */
 #pragma once
 
-#include "adapters/codec/json/prune.h"
 #include "adapters/codec/schema/schema.h"
 #include "core/model/item.h"
 
-/* struct item, less its payload. For recordings; the wire goes through item_from_json(). */
+/* struct item, less its payload. An object from the wire must go through item_from_json(). */
 extern const struct field ITEM_FIELDS[];
-
-/* What item_from_json() reads, less a template's payload. */
-extern const struct json_keep LISTED_ITEM_KEEP[];
 
 /* Never fails: the kind may be anyone's, so a field of another type is taken as missing. */
 struct item item_from_json(const json_t *json, struct arena *arena);

@@ -36,11 +36,15 @@ enum {
     TIME_SECONDS = 1,
 };
 
-/* Two bytes can stand for a whole entry, so the limit on bytes does not bound their memory. etcd
- * has no room for this many valid ones. */
+/* Two bytes can stand for a whole entry of a list or map, so the limit on bytes does not bound
+ * their memory. etcd has no room for this many valid ones. */
+enum {
+    ENTRIES_MAX = 262144
+};
+
 static bool has_room(size_t count, const struct protobuf_field *field)
 {
-    if (count == 262144) {
+    if (count == ENTRIES_MAX) {
         protobuf_fail(field->content,
                       "it has more than 262144 labels, annotations, taints or conditions");
         return false;

@@ -80,23 +80,3 @@ bool disruption_budget_from_json(const json_t *json, struct arena *arena,
     *budget = (struct disruption_budget){0};
     return schema_read(BUDGET_FIELDS, json, "", SCHEMA_LENIENT, arena, budget, error);
 }
-
-bool list_page_read(const char *bytes, size_t length, struct list_page_sink sink,
-                    struct arena *arena, const char **next_page, struct error *error)
-{
-    json_auto_t *page = NULL;
-    if (!json_parse(bytes, length, &page, error)) {
-        return false;
-    }
-    const json_t *items = json_object_get(page, "items");
-    if (items == NULL) {
-        return error_set(error, "the answer is not a list");
-    }
-    for (size_t i = 0; i < json_array_size(items); i++) {
-        if (!sink.accept(sink.context, json_array_get(items, i), error)) {
-            return false;
-        }
-    }
-    *next_page = arena_text(arena, json_text_at(json_object_get(page, "metadata"), "continue"));
-    return true;
-}

@@ -192,3 +192,19 @@ bool schema_read(const struct field *fields, const json_t *json, const char *pat
     read_object(&reader, &(struct field){.fields = fields}, json != NULL ? json : empty, value);
     return !reader.failed;
 }
+
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than our own tables. */
+const struct json_keep *schema_keep(const struct field *fields, struct arena *arena)
+{
+    size_t count = 0;
+    while (fields[count].name != NULL) {
+        count++;
+    }
+    struct json_keep *keep = ARENA_NEW(arena, struct json_keep, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        keep[i].key = fields[i].name;
+        keep[i].below =
+            fields[i].type == &FIELD_OBJECT ? schema_keep(fields[i].fields, arena) : NULL;
+    }
+    return keep;
+}

@@ -12,6 +12,7 @@
 
 #include <jansson.h>
 
+#include "adapters/codec/json/prune.h"
 #include "core/base/arena.h"
 #include "core/base/error.h"
 
@@ -67,6 +68,9 @@ MUST_USE bool schema_read(const struct field *fields, const json_t *json, const 
 
 /* Leaves out what is optional and has its default. */
 json_t *schema_write(const struct field *fields, const void *value);
+
+/* The table, in the arena, with which json_prune() keeps all that these fields read. */
+const struct json_keep *schema_keep(const struct field *fields, struct arena *arena);
 
 /* The rest is for those who define a type of field. */
 

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "adapters/codec/file/document.h"
 #include "adapters/codec/json/tree.h"
-#include "adapters/codec/yaml/document.h"
 #include "core/base/limits.h"
 #include "core/base/random.h"
 
@@ -77,7 +77,7 @@ static const char *convert(const char *text)
     buffer_truncate(&result, 0);
     json_auto_t *tree = NULL;
     struct error error;
-    if (yaml_load_file("f", &tree, &error)) {
+    if (document_load("f", &tree, &error)) {
         json_print(&result, tree);
     } else {
         buffer_append_text(&result, error.message);

@@ -99,6 +99,23 @@ Test(reply, a_long_page_from_a_proxy_becomes_one_short_line)
                  strlen("502: ") + 399);
 }
 
+Test(reply, a_listed_item_loses_nothing_that_is_read_of_it)
+{
+    const char *body =
+        "{\"metadata\":{\"continue\":\"more\"},\"items\":[{\"metadata\":{\"name\":\"m\","
+        "\"resourceVersion\":\"9\",\"ownerReferences\":[{\"uid\":\"u\"}]},"
+        "\"status\":{\"nodeRef\":{\"name\":\"n\"},\"updatedReplicas\":2}}]}";
+    struct api_response response = {200, MEDIA_JSON, NULL, body, strlen(body)};
+    struct reply reply = call_reply_decode(&arena, 1, &(struct call){.verb = VERB_LIST}, &response);
+    cr_assert(reply.outcome == OUTCOME_DONE && reply.answer.items.count == 1);
+    const struct item *item = &reply.answer.items.items[0];
+    cr_expect_str_eq(reply.answer.next_page, "more");
+    cr_expect_str_eq(item->owners.items[0].uid, "u");
+    cr_expect_str_eq(item->node_name, "n");
+    cr_expect_eq(item->current_replicas, 2);
+    cr_expect_eq(item->replicas, ITEM_ABSENT);
+}
+
 Test(reply, a_refused_eviction_has_a_message_even_if_its_cause_has_none)
 {
     const char *body = "{\"kind\":\"Status\",\"message\":\"Cannot evict\","

@@ -1,4 +1,4 @@
-#include "adapters/codec/yaml/document.h"
+#include "adapters/codec/file/document.h"
 
 #include "adapters/codec/file/manifest_stream.h"
 
@@ -12,7 +12,7 @@ static bool keep_first(void *context, const struct document *document, struct er
     return true;
 }
 
-bool yaml_load_file(const char *path, json_t **tree, struct error *error)
+bool document_load(const char *path, json_t **tree, struct error *error)
 {
     json_auto_t *first = NULL;
     *tree = NULL;

@@ -7,4 +7,4 @@
 
 /* The first document of the file, which is an empty object if the file has none. Errors begin with
  * the path and, where there is one, the line. They never quote a value. */
-MUST_USE bool yaml_load_file(const char *path, json_t **tree, struct error *error);
+MUST_USE bool document_load(const char *path, json_t **tree, struct error *error);
