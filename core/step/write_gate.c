@@ -38,14 +38,19 @@ static void back_off(struct write_gate *gate, const struct step *step, const str
 void write_gate_on_reply(struct write_gate *gate, struct step *step, const struct reply *reply,
                          const char *cached_version)
 {
-    if (gate->state != GATE_AWAITING_REPLY || reply->id != gate->request_id) {
-        return; /* The watch overtook this reply. */
+    if (reply->id != gate->request_id) {
+        return;
+    }
+    if (gate->state != GATE_AWAITING_REPLY) {
+        /* The watch overtook this reply, which can still tell that the failures are over. */
+        gate->failures = reply->outcome == OUTCOME_DONE ? 0 : gate->failures;
+        return;
     }
     switch (reply->outcome) {
     case OUTCOME_DONE:
         if (text_equal(reply->version, cached_version)) {
-            back_off(gate, step, reply,
-                     cached_version); /* It changed nothing, so no watch event will come. */
+            /* It changed nothing, so no watch event will come. */
+            back_off(gate, step, reply, cached_version);
         } else {
             await_watch(gate, step);
         }

@@ -26,7 +26,7 @@ struct write_gate {
 
 void write_gate_send(struct write_gate *gate, struct step *step, struct request request);
 
-/* `cached_version` is the one that the watch last showed. Ignores replies that are not awaited. */
+/* `cached_version` is the one that the watch last showed. Ignores replies to other writes. */
 void write_gate_on_reply(struct write_gate *gate, struct step *step, const struct reply *reply,
                          const char *cached_version);
 
