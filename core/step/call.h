@@ -10,7 +10,7 @@ enum verb {
     VERB_CREATE, /* From `payload`, with `owner` and the annotations. */
     VERB_PATCH,  /* The labels, annotations and replicas, if it is still at `version`. */
     VERB_DELETE, /* If it still has `uid`. */
-    VERB_EVICT,  /* Likewise. A disruption budget that forbids it gives OUTCOME_REJECTED. */
+    VERB_EVICT,  /* Likewise. A disruption budget's or a webhook's no is OUTCOME_REJECTED. */
 };
 
 /* A collection of objects on one of the two API servers. */

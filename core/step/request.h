@@ -62,6 +62,7 @@ struct reply {
     uint64_t id;
     enum request_type type;
     enum outcome outcome;
+    bool forbidden;         /* Rejected with a 403: most often, the operator lacks the right. */
     const char *message;    /* Why it failed; "" if done. */
     int64_t retry_after_ms; /* 0 unless the server said. */
     const char *version;    /* The object's version once done; otherwise "". */

@@ -177,7 +177,10 @@ struct reply depot_answer(void *self, const struct call *call, struct arena *are
         return reply;
     }
     if (depot->forbidden[kind]) {
-        return replied(OUTCOME_REJECTED, "403: forbidden");
+        return (struct reply){.outcome = OUTCOME_REJECTED,
+                              .forbidden = true,
+                              .message = "403: forbidden",
+                              .answer = {.next_page = "", .plural = ""}};
     }
     if (call->verb == VERB_LIST) {
         return list(depot, kind, call, arena);

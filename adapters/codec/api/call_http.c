@@ -1,5 +1,6 @@
 #include "adapters/codec/api/call_http.h"
 
+#include "adapters/codec/api/http_status.h"
 #include "adapters/codec/api/media_type.h"
 #include "adapters/codec/api/request_body.h"
 #include "adapters/codec/object/item_json.h"
@@ -166,7 +167,8 @@ static bool read_answer(struct arena *arena, const struct call *call, struct spa
     return json_object_get(json, "resources") != NULL || error_set(error, "it lists no resources");
 }
 
-/* The server reports a budget's refusal as throttling, and two budgets as its own failure. */
+/* The server reports a budget's refusal as throttling, and two budgets as its own failure. Webhooks
+ * put an eviction off with a 429 too, but only real throttling says when to come back. */
 static void read_eviction_failure(struct arena *arena, const struct api_response *response,
                                   struct reply *reply)
 {
@@ -185,7 +187,7 @@ static void read_eviction_failure(struct arena *arena, const struct api_response
     if (strstr(json_text_at(json, "message"), "more than one PodDisruptionBudget") != NULL) {
         refusal = "more than one PodDisruptionBudget selects it, and Kubernetes evicts no such pod";
     }
-    if (refusal != NULL) {
+    if (refusal != NULL || (response->code == HTTP_TOO_MANY && reply->retry_after_ms == 0)) {
         reply->outcome = OUTCOME_REJECTED;
         reply->retry_after_ms = 0;
     }

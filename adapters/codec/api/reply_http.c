@@ -1,5 +1,6 @@
 #include "adapters/codec/api/reply_http.h"
 
+#include "adapters/codec/api/http_status.h"
 #include "adapters/codec/api/request_http.h"
 #include "adapters/codec/object/lease_json.h"
 #include "adapters/codec/stream/skim.h"
@@ -68,6 +69,7 @@ struct reply reply_decode(struct arena *arena, uint64_t id, enum request_type ty
     if (response->code < 200 || response->code >= 300) {
         struct api_status status = api_status_decode(arena, response);
         reply.outcome = outcome_of_failure(type, &status);
+        reply.forbidden = status.code == HTTP_FORBIDDEN;
         reply.message = api_status_describe(arena, &status);
         reply.retry_after_ms = status.retry_after_ms;
     } else if (!read_success(arena, api_response_body(response), &reply, &error)) {

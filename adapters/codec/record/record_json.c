@@ -69,6 +69,7 @@ static const struct field REPLY[] = {
     TIMES,
     {"id", &FIELD_INTEGER, NEEDED(reply.id), .min = 1, .max = INT64_MAX},
     {"outcome", &FIELD_CHOICE, NEEDED(reply.outcome), .choices = OUTCOMES},
+    {"forbidden", &FIELD_BOOLEAN, AT(reply.forbidden)},
     {"version", &FIELD_TEXT, AT(reply.version)},
     {"message", &FIELD_TEXT, AT(reply.message)},
     {"retryAfterMs", &FIELD_INTEGER, AT(reply.retry_after_ms), .max = DAY_MS},

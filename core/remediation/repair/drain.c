@@ -29,9 +29,14 @@ enum fate {
 struct survey {
     size_t counts[FATE_COUNT];
     const struct item *first[FATE_COUNT];
-    const struct item *blocked; /* The first whose eviction was refused, and why. */
-    const char *refusal;
-    size_t blocked_count;
+    size_t removals; /* Evictions and deletions that were asked for. */
+    size_t refused;
+    size_t forbidden;
+    struct {
+        const struct item *pod;
+        struct call call;
+        const struct finding *finding;
+    } first_refused;
 };
 
 static bool is_skipped(const struct item *pod)
@@ -111,15 +116,19 @@ static bool remove_pod(struct job *job, const struct item *pod, const struct cal
     if (finding == NULL) {
         return false;
     }
-    if (finding->outcome == OUTCOME_DEFERRED || finding_is_forbidden(finding)) {
+    if (finding->outcome == OUTCOME_DEFERRED) {
         job_fail(job, call, finding);
         return false;
     }
-    /* One pod that cannot go must not keep the others. */
+    /* One pod that cannot go must not keep the others. Even a 403 can be about that pod alone: an
+     * admission policy gives one, and so does a namespace that is being deleted. */
+    survey->removals++;
+    survey->forbidden += finding->forbidden;
     if ((finding->outcome == OUTCOME_REJECTED || finding->outcome == OUTCOME_UNKNOWN) &&
-        survey->blocked_count++ == 0) {
-        survey->blocked = pod;
-        survey->refusal = finding->message;
+        survey->refused++ == 0) {
+        survey->first_refused.pod = pod;
+        survey->first_refused.call = *call;
+        survey->first_refused.finding = finding;
     }
     return true;
 }
@@ -158,10 +167,12 @@ static void report_progress(struct job *job, const struct survey *survey, int64_
     }
 
     const struct item *leaving = survey->first[FATE_LEAVING];
-    if (survey->blocked != NULL) {
+    if (survey->forbidden > 0 && survey->forbidden == survey->removals) {
+        job_fail(job, &survey->first_refused.call, survey->first_refused.finding);
+    } else if (survey->refused > 0) {
         job_warn(job, "DrainBlocked", rest_ms, "cannot evict %s: %s%s",
-                 some_pods(arena, survey->blocked, survey->blocked_count), survey->refusal,
-                 outlook);
+                 some_pods(arena, survey->first_refused.pod, survey->refused),
+                 survey->first_refused.finding->message, outlook);
     } else if (survey->counts[FATE_STAYING] > 0) {
         job_rest(job, time_earlier(rest_ms, SECOND_MS / 2), "evicting %s%s",
                  some_pods(arena, survey->first[FATE_STAYING], survey->counts[FATE_STAYING]),

@@ -10,11 +10,6 @@ struct question {
     struct finding finding;
 };
 
-bool finding_is_forbidden(const struct finding *finding)
-{
-    return finding->outcome == OUTCOME_REJECTED && text_starts_with(finding->message, "403");
-}
-
 void errand_reset(struct errand *errand)
 {
     map_fini(&errand->findings);
@@ -67,6 +62,7 @@ bool errand_on_reply(struct errand *errand, struct step *step, const struct repl
     struct finding *finding = &question->finding;
     errand->request_id = 0;
     finding->outcome = reply->outcome;
+    finding->forbidden = reply->outcome == OUTCOME_REJECTED && reply->forbidden;
     finding->message = arena_text(arena, reply->message);
     finding->answered_ms = step->now.monotonic_ms;
 

@@ -10,15 +10,13 @@
 
 struct finding {
     enum outcome outcome;
+    bool forbidden;
     const char *message;
     struct items items; /* Of every page. */
     const char *plural;
     int64_t asked_ms; /* Both monotonic. */
     int64_t answered_ms;
 };
-
-/* Whether the operator lacks the right. */
-bool finding_is_forbidden(const struct finding *finding);
 
 /* A zeroed errand has asked nothing. */
 struct errand {

@@ -204,7 +204,7 @@ void job_fail(struct job *job, const struct call *call, const struct finding *fi
         finding->outcome == OUTCOME_GONE && (call->verb == VERB_PATCH || call->verb == VERB_DELETE);
     if (finding->outcome == OUTCOME_CONFLICT || outdated) {
         end_pass(job, RETRY_AT_ONCE_MS);
-    } else if (finding_is_forbidden(finding)) {
+    } else if (finding->forbidden) {
         job_block(job, "cannot %s: %s. %s", what, finding->message, remedy_for(call));
     } else if (finding->outcome == OUTCOME_REJECTED || finding->outcome == OUTCOME_GONE) {
         job_block(job, "cannot %s: %s", what, finding->message);

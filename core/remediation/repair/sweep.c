@@ -16,7 +16,7 @@ static bool list(struct job *sweeper, const struct call *call, struct items *ite
     if (finding == NULL) {
         return call->place.plural == NULL;
     }
-    if (finding->outcome != OUTCOME_DONE && !finding_is_forbidden(finding)) {
+    if (finding->outcome != OUTCOME_DONE && !finding->forbidden) {
         job_fail(sweeper, call, finding);
         return false;
     }

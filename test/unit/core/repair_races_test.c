@@ -1,13 +1,16 @@
 /* A drain of one pod, on a server that misbehaves in one way for each test. */
 #include <criterion/criterion.h>
+#include <string.h>
 
 #include "cmd/rehearsal.h"
+#include "core/view.h"
 #include "test/support/depot.h"
 #include "test/support/node_edit.h"
 
 static struct rehearsal rehearsal;
 static struct depot depot;
 static void (*mischief)(const struct call *call, struct reply *reply);
+static const char *forbidden_pods; /* The start of their names, or NULL. */
 static size_t node_reads;
 static size_t syncs;
 
@@ -25,10 +28,24 @@ static bool reads_node(const struct call *call)
 
 static struct reply answer(void *self, const struct call *call, struct arena *arena)
 {
+    if (call->verb == VERB_EVICT && forbidden_pods != NULL &&
+        text_starts_with(call->name, forbidden_pods)) {
+        return (struct reply){.outcome = OUTCOME_REJECTED, .forbidden = true, .message = "403"};
+    }
     struct reply reply = depot_answer(self, call, arena);
     node_reads += reads_node(call);
-    mischief(call, &reply);
+    if (mischief != NULL) {
+        mischief(call, &reply);
+    }
     return reply;
+}
+
+static const char *repair_message(void)
+{
+    struct status status =
+        view_status(loop_engine(rehearsal.loop), KIND_POLICY, 0, 1, &depot.arena);
+    cr_assert_eq(status.repairs.count, 1);
+    return status.repairs.items[0].message;
 }
 
 static void count_syncs(void *self, const struct notice *notice)
@@ -117,4 +134,22 @@ Test(repair_race, a_read_that_a_frozen_process_finds_waiting_is_made_again)
     rehearsal_run_until(&rehearsal, MINUTE_MS);
     cr_assert(is_evicted());
     cr_assert_eq(node_reads, 2);
+}
+
+/* As by an admission policy, or in a namespace that is being deleted. */
+Test(repair_race, a_pod_whose_eviction_is_forbidden_does_not_keep_the_others)
+{
+    forbidden_pods = "db";
+    depot_add(&depot, WARE_POD, "db")->host = "n1";
+    rehearsal_run_until(&rehearsal, 0);
+    cr_assert(is_evicted());
+    cr_assert_str_eq(repair_message(), "cannot evict pod default/db: 403");
+}
+
+Test(repair_race, when_every_eviction_is_forbidden_the_missing_right_is_named)
+{
+    forbidden_pods = "";
+    depot_add(&depot, WARE_POD, "db")->host = "n1";
+    rehearsal_run_until(&rehearsal, 0);
+    cr_assert_not_null(strstr(repair_message(), "default/db: 403. Grant the rights"));
 }

@@ -37,6 +37,7 @@ Test(reply, only_a_refusal_says_that_nothing_was_applied)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct reply reply = answer(REQUEST_PATCH_NODE, cases[i].code, NULL, "");
         cr_assert_eq(reply.outcome, cases[i].outcome, "code %d", cases[i].code);
+        cr_assert_eq(reply.forbidden, cases[i].code == 403);
         cr_assert_str_empty(reply.version);
     }
 }
@@ -125,4 +126,17 @@ Test(reply, a_refused_eviction_has_a_message_even_if_its_cause_has_none)
         call_reply_decode(&arena, 1, &(struct call){.verb = VERB_EVICT}, &response);
     cr_assert_eq(reply.outcome, OUTCOME_REJECTED);
     cr_assert_str_eq(reply.message, "429: Cannot evict");
+}
+
+Test(reply, an_eviction_that_a_webhook_puts_off_is_refused_and_not_throttled)
+{
+    const char *body = "{\"kind\":\"Status\",\"message\":\"admission webhook denied it\"}";
+    const struct call eviction = {.verb = VERB_EVICT};
+    struct api_response response = {429, MEDIA_JSON, NULL, body, strlen(body)};
+    struct reply reply = call_reply_decode(&arena, 1, &eviction, &response);
+    cr_assert_eq(reply.outcome, OUTCOME_REJECTED);
+    cr_assert_str_eq(reply.message, "429: admission webhook denied it");
+
+    response.retry_after = "1";
+    cr_assert_eq(call_reply_decode(&arena, 1, &eviction, &response).outcome, OUTCOME_DEFERRED);
 }
