@@ -211,6 +211,7 @@ static void reconfigure(struct nodeconfig *nodeconfig)
     /* A name missed because nodes or configs changed meanwhile may start another round below. */
     nodeconfig->next_index = 0;
     nodeconfig->stale = false;
+    rollout_on_configs(&nodeconfig->rollout);
     for (size_t i = 0; i < nodeconfig->nodes->records.count; i++) {
         nodeconfig_on_node(nodeconfig, node_store_at(nodeconfig->nodes, i));
     }

@@ -33,6 +33,13 @@ struct pair nodeconfig_obstacle(const struct nodeconfig *nodeconfig,
             "Rejected", arena_format(arena, "the API server does not take the patch of node %s: %s",
                                      node, setback->detail)};
     }
+    if (setback->cause == SETBACK_TOGGLED) {
+        return (struct pair){"Contested",
+                             arena_format(arena,
+                                          "something keeps toggling a label of node %s that a "
+                                          "config selects on, so it is followed ever less often",
+                                          node)};
+    }
     return (struct pair){
         "Contested",
         arena_format(arena, "something keeps undoing %s on node %s, so it is set ever less often",

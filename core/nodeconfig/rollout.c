@@ -19,11 +19,13 @@ enum {
 struct progress {
     struct node_record *record;
     struct setback *setback;
-    uint64_t request_id; /* Of the last patch that carried the goal. */
     int64_t calm_ms;     /* Monotonic. A write from then on is no repetition. */
+    uint32_t request_id; /* The low half, of the last patch that carried the goal. */
     uint32_t goal;
-    uint8_t writes;   /* Accepted ones, each soon after the last. */
-    uint8_t failures; /* In a row. */
+    uint32_t former_goal; /* The one before, unless a config has changed since; else `goal`. */
+    uint8_t writes;       /* Accepted ones, each soon after the last. */
+    uint8_t failures;     /* In a row. */
+    bool toggled;         /* The node has gone back to its former goal. */
     bool queued;
 };
 
@@ -61,11 +63,27 @@ void rollout_forget(struct rollout *rollout, const struct node_record *record)
     }
 }
 
+void rollout_on_configs(struct rollout *rollout)
+{
+    for (size_t slot = 0; slot < rollout->capacity; slot++) {
+        struct progress *progress = &rollout->nodes[slot];
+        progress->former_goal = progress->goal;
+        if (progress->toggled) {
+            rollout_forget(rollout, progress->record);
+        }
+    }
+}
+
 void rollout_update(struct rollout *rollout, struct node_record *record, bool needs_write,
                     uint32_t goal)
 {
     struct progress *progress = progress_of(rollout, record);
-    if (progress != NULL && (progress->goal != goal || (!needs_write && progress->failures > 0))) {
+    uint32_t last_goal = progress != NULL ? progress->goal : goal;
+    if (goal != last_goal && goal == progress->former_goal && progress->failures == 0) {
+        progress->former_goal = last_goal;
+        progress->goal = goal;
+        progress->toggled = true;
+    } else if (goal != last_goal || (progress != NULL && !needs_write && progress->failures > 0)) {
         rollout_forget(rollout, record);
         progress = NULL;
     }
@@ -76,7 +94,7 @@ void rollout_update(struct rollout *rollout, struct node_record *record, bool ne
         rollout->nodes =
             memory_reach(rollout->nodes, &rollout->capacity, record->slot, sizeof *rollout->nodes);
         progress = &rollout->nodes[record->slot];
-        *progress = (struct progress){.record = record, .goal = goal};
+        *progress = (struct progress){.record = record, .goal = goal, .former_goal = last_goal};
     }
     bool held = progress->setback != NULL && progress->setback->holds;
     bool queued = needs_write && !held && node_is_writable(record);
@@ -104,7 +122,7 @@ bool rollout_is_due(const struct rollout *rollout, const struct node_record *rec
 
 void rollout_on_sent(struct rollout *rollout, const struct node_record *record, uint64_t id)
 {
-    progress_of(rollout, record)->request_id = id;
+    progress_of(rollout, record)->request_id = (uint32_t)id;
 }
 
 static void hold(struct rollout *rollout, struct step *step, struct progress *progress,
@@ -135,12 +153,13 @@ static void on_accepted(struct rollout *rollout, struct step *step, struct progr
 {
     if (step->now.monotonic_ms >= progress->calm_ms) {
         progress->writes = 0;
+        progress->toggled = false;
     }
     count_up(&progress->writes);
     progress->failures = 0;
     progress->calm_ms = step->now.monotonic_ms + CALM_MS;
     if (progress->writes >= WRITES_BEFORE_CONTEST) {
-        hold(rollout, step, progress, SETBACK_CONTESTED,
+        hold(rollout, step, progress, progress->toggled ? SETBACK_TOGGLED : SETBACK_CONTESTED,
              progress->writes - (WRITES_BEFORE_CONTEST - 1U));
     } else {
         end_setback(rollout, progress);
@@ -163,7 +182,7 @@ void rollout_on_reply(struct rollout *rollout, struct step *step, const struct n
                       const struct reply *reply)
 {
     struct progress *progress = progress_of(rollout, record);
-    if (progress == NULL || progress->request_id != reply->id) {
+    if (progress == NULL || progress->request_id != (uint32_t)reply->id) {
         return;
     }
     if (reply->outcome == OUTCOME_DONE) {

@@ -8,6 +8,7 @@
 
 enum setback_cause {
     SETBACK_CONTESTED, /* Something keeps undoing the write. */
+    SETBACK_TOGGLED,   /* Something keeps changing, back and forth, which configs match. */
     SETBACK_REJECTED,
 };
 
@@ -32,7 +33,10 @@ struct rollout {
 void rollout_fini(struct rollout *rollout);
 void rollout_forget(struct rollout *rollout, const struct node_record *record);
 
-/* Notes what the node needs. A new goal wipes the slate clean. */
+/* After a config has changed: a goal that comes back because of that is no rival's doing. */
+void rollout_on_configs(struct rollout *rollout);
+
+/* Notes what the node needs. A new goal wipes the slate clean; a return to the former does not. */
 void rollout_update(struct rollout *rollout, struct node_record *record, bool needs_write,
                     uint32_t goal);
 
