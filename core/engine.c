@@ -62,7 +62,7 @@ static void on_lead(struct engine *engine, int64_t until_ms)
 {
     struct step *step = &engine->step;
     int64_t now_ms = step->now.monotonic_ms;
-    bool gained = now_ms >= step->lead_until_ms && now_ms < until_ms;
+    bool gained = !step_is_leading(step) && now_ms < until_ms;
     step->lead_until_ms = until_ms;
     if (!gained) {
         return;

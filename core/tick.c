@@ -4,14 +4,9 @@
 #include "core/policy_keys.h"
 #include "core/remediation/report.h"
 
-static bool is_leading(const struct engine *engine)
-{
-    return engine->step.now.monotonic_ms < engine->step.lead_until_ms;
-}
-
 static bool may_write(const struct engine *engine)
 {
-    return is_leading(engine) && !engine->stopping && engine_is_synced(engine);
+    return step_is_leading(&engine->step) && !engine->stopping && engine_is_synced(engine);
 }
 
 static bool handover_is_over(const struct engine *engine)
@@ -131,7 +126,7 @@ void tick_run(struct engine *engine)
         write_nodes(engine);
     }
     coverage_tick(&engine->coverage, namespace_sight(engine));
-    report_refresh(&engine->remediation, is_leading(engine));
+    report_refresh(&engine->remediation, step_is_leading(step));
     if (may_write(engine)) {
         report_write(&engine->remediation, step, engine->options.status_list_limit,
                      handover_is_over(engine));

@@ -112,6 +112,16 @@ struct text_list arena_text_list(struct arena *arena, struct text_list list)
     return copy;
 }
 
+struct text_list arena_split(struct arena *arena, const char *text, char separator)
+{
+    struct text_list parts = {0};
+    for (const char *end; (end = strchr(text, separator)) != NULL; text = end + 1) {
+        *ARENA_APPEND(arena, &parts) = arena_text_sized(arena, text, (size_t)(end - text));
+    }
+    *ARENA_APPEND(arena, &parts) = arena_text(arena, text);
+    return parts;
+}
+
 const char *arena_vformat(struct arena *arena, const char *format, va_list arguments)
 {
     va_list measured;

@@ -36,6 +36,9 @@ const char *arena_text(struct arena *arena, const char *text);
 const char *arena_text_sized(struct arena *arena, const char *bytes, size_t length);
 struct text_list arena_text_list(struct arena *arena, struct text_list list);
 
+/* The parts between separators. Empty ones count, so there is always at least one. */
+struct text_list arena_split(struct arena *arena, const char *text, char separator);
+
 const char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 const char *arena_vformat(struct arena *arena, const char *format, va_list arguments)
     PRINTF_LIKE(2, 0);

@@ -61,7 +61,8 @@ static const char *read_term(const char *text, int64_t *term_ns)
 bool duration_parse(const char *text, int64_t *duration_ms, struct error *error)
 {
     int64_t total_ns = 0;
-    for (const char *rest = text_equal(text, "0") ? "" : text; rest == text || *rest != '\0';) {
+    const char *rest = text_equal(text, "0") ? "0s" : text; /* Only zero needs no unit. */
+    do {
         int64_t term_ns = 0;
         rest = read_term(rest, &term_ns);
         if (rest == NULL) {
@@ -73,7 +74,7 @@ bool duration_parse(const char *text, int64_t *duration_ms, struct error *error)
         if (__builtin_add_overflow(total_ns, term_ns, &total_ns)) {
             return error_set(error, "\"%.64s\" is longer than 292 years", text);
         }
-    }
+    } while (*rest != '\0');
     *duration_ms = total_ns / MILLISECOND_NS + (total_ns % MILLISECOND_NS != 0 ? 1 : 0);
     return true;
 }

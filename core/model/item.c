@@ -5,28 +5,6 @@
 #include "core/base/instant.h"
 #include "core/model/annotations.h"
 
-struct item item_blank(void)
-{
-    return (struct item){
-        .namespace = "",
-        .name = "",
-        .uid = "",
-        .version = "",
-        .generation = ITEM_ABSENT,
-
-        .deletion_ms = TIME_UNSET,
-        .phase = "",
-        .grace_s = ITEM_ABSENT,
-        .node_name = "",
-        .provider_id = "",
-        .replicas = ITEM_ABSENT,
-        .observed_generation = ITEM_ABSENT,
-        .running_replicas = ITEM_ABSENT,
-        .current_replicas = ITEM_ABSENT,
-
-    };
-}
-
 struct item item_copy(struct arena *arena, const struct item *item)
 {
     struct item copy = *item;

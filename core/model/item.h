@@ -56,8 +56,6 @@ struct items {
     size_t count;
 };
 
-/* An item with every field missing. */
-struct item item_blank(void);
 struct item item_copy(struct arena *arena, const struct item *item);
 
 bool item_keeps_key(const char *key);

@@ -3,11 +3,6 @@
 
 #include "core/step/effect.h"
 
-struct changes {
-    struct change *items;
-    size_t count;
-};
-
 /* A zeroed intent wants nothing. It copies every string, and outlives the node it was made for. */
 struct intent {
     struct arena arena;

@@ -104,7 +104,8 @@ static void refile(struct node_writer *writer, struct node_write *write)
     }
 }
 
-void node_writer_revisit(struct node_writer *writer, struct node_record *record)
+/* Asks for the node to be planned again, once it is writable and nothing more urgent waits. */
+static void revisit(struct node_writer *writer, struct node_record *record)
 {
     struct node_write *write = write_of(writer, record);
     write->wants_revisit = true;
@@ -237,7 +238,7 @@ void node_writer_on_new_version(struct node_writer *writer, struct step *step,
                                 struct node_record *record)
 {
     if (bears_settle_mark(record)) {
-        node_writer_revisit(writer, record);
+        revisit(writer, record);
     }
     struct node_write *write = record->write;
     if (write == NULL) {
@@ -274,6 +275,6 @@ struct node_record *node_writer_wake(struct node_writer *writer, struct step *st
     }
     struct node_record *record = CONTAINER_OF(due, struct node_write, timer)->record;
     write_gate_tick(&record->write->gate, step, KIND_NODE);
-    node_writer_revisit(writer, record);
+    revisit(writer, record);
     return record;
 }

@@ -32,10 +32,8 @@ bool node_writer_has_spare_room(const struct node_writer *writer);
 bool node_is_writable(const struct node_record *record);
 bool node_is_in_doubt(const struct node_record *record);
 
-/* Asks for the node to be planned again, once it is writable and nothing more urgent waits. */
-void node_writer_revisit(struct node_writer *writer, struct node_record *record);
-
-/* The next such node, or NULL. It stays next until node_writer_send() is called for it. */
+/* The next node that is writable and due to be planned again, or NULL. It stays next until
+ * node_writer_send() is called for it. */
 struct node_record *node_writer_next_revisit(const struct node_writer *writer);
 
 /* Takes the intent over. An empty one sends nothing, unless an earlier write needs settling. */

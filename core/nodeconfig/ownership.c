@@ -19,7 +19,10 @@ enum {
     WORD_CONFIG,
     WORD_ON_DELETE,
     WORD_FIRST_VALUE,
-    TIME_DIGITS_MAX = 15,
+};
+
+enum {
+    TIME_DIGITS_MAX = 15
 };
 
 static const char *const ON_DELETE_NAMES[] = {
@@ -77,28 +80,19 @@ const char *claims_format(struct claims claims, struct arena *arena)
     return arena_format(arena, "%s%s", head_for(body.bytes, arena), body.bytes);
 }
 
-/* Empty parts count, so there is always at least one. */
-static struct text_list split(const char *text, const char *separator, struct arena *arena)
-{
-    struct text_list parts = {0};
-    for (bool more = true; more;) {
-        size_t length = strcspn(text, separator);
-        *ARENA_APPEND(arena, &parts) = arena_text_sized(arena, text, length);
-        more = text[length] != '\0';
-        text += length + 1;
-    }
-    return parts;
-}
-
 /* The readers below are lenient, because claims_read() accepts only what writes back the same. */
+
+static int hex_value(char digit)
+{
+    return digit <= '9' ? digit - '0' : digit - 'A' + 10;
+}
 
 static const char *read_escaped(const char *text, struct arena *arena)
 {
     char *plain = ARENA_NEW(arena, char, strlen(text) + 1);
     for (char *next = plain; *text != '\0'; next++) {
         if (text[0] == '%' && strspn(text + 1, HEX_DIGITS) >= 2) {
-            *next = (char)(strcspn(HEX_DIGITS, (char[]){text[1], '\0'}) * 16 +
-                           strcspn(HEX_DIGITS, (char[]){text[2], '\0'}));
+            *next = (char)(hex_value(text[1]) * 16 + hex_value(text[2]));
             text += 3;
         } else {
             *next = *text++;
@@ -123,7 +117,7 @@ static void read_value(const char *word, struct setting *original, struct arena 
     if (word[0] != '=') {
         return;
     }
-    struct text_list parts = split(word + 1, ":", arena);
+    struct text_list parts = arena_split(arena, word + 1, ':');
     const char *value = read_escaped(parts.items[0], arena);
     if (original->type != CHANGE_TAINT) {
         original->text = value;
@@ -135,7 +129,7 @@ static void read_value(const char *word, struct setting *original, struct arena 
 
 static bool read_claim(const char *line, struct claim *claim, struct arena *arena)
 {
-    struct text_list words = split(line, " ", arena);
+    struct text_list words = arena_split(arena, line, ' ');
     if (words.count <= WORD_FIRST_VALUE) {
         return false;
     }
@@ -183,7 +177,7 @@ bool claims_read(const struct node *node, struct arena *arena, struct claims *cl
                                 " is in a format that this release does not know");
     }
     struct claims read = {0};
-    if (!read_lines(split(record, "\n", arena), &read, arena) ||
+    if (!read_lines(arena_split(arena, record, '\n'), &read, arena) ||
         !text_equal(claims_format(read, arena), record)) {
         return error_set(error, "its annotation " ANNOTATION_OWNERSHIP " is damaged");
     }

@@ -171,26 +171,17 @@ struct status nodeconfig_status(const struct nodeconfig *nodeconfig, const struc
     return status;
 }
 
-/* The condition, unless the stored status has it for the same reason. */
-static const struct status_condition *news(const struct resource *resource,
-                                           const struct status *status, const char *type)
-{
-    const struct status_condition *condition = status_condition(status, type);
-    const struct status_condition *stored = status_condition(&resource->object->status, type);
-    return stored == NULL || !text_equal(stored->reason, condition->reason) ? condition : NULL;
-}
-
 /* Nodes get no Events, which would double what a rollout costs the API server. */
 static void warn(const struct resource *resource, struct step *step, const struct status *status)
 {
-    const struct status_condition *ready = news(resource, status, READY);
-    if (ready != NULL && ready->status == TRUTH_FALSE &&
+    const struct status_condition *ready = status_condition(status, READY);
+    if (ready->status == TRUTH_FALSE && resource_condition_is_news(resource, ready) &&
         !text_equal(ready->reason, REASON_APPLYING) &&
         !text_equal(ready->reason, REASON_REMOVING)) {
         resource_warn(resource, step, ready->reason, ready->message);
     }
-    const struct status_condition *lost = news(resource, status, CONFLICT);
-    if (lost != NULL && lost->status == TRUTH_TRUE) {
+    const struct status_condition *lost = status_condition(status, CONFLICT);
+    if (lost->status == TRUTH_TRUE && resource_condition_is_news(resource, lost)) {
         resource_warn(resource, step, CONFLICT, lost->message);
     }
 }
@@ -220,9 +211,7 @@ void nodeconfig_report(const struct nodeconfig *nodeconfig, struct step *step, s
         if (resource_status_is_due(resource, step)) {
             struct status status =
                 nodeconfig_status(nodeconfig, config, list_limit, step->now.wall_ms, &step->arena);
-            if (resource->gate.failures == 0) {
-                warn(resource, step, &status);
-            }
+            warn(resource, step, &status);
             resource_report(resource, step, &status);
         }
         if (nodeconfig->sees_all && status_first) {

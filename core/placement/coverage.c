@@ -234,10 +234,7 @@ void coverage_report(const struct coverage *coverage, struct step *step, size_t 
             struct status status =
                 coverage_status(coverage, policy, list_limit, step->now.wall_ms, &step->arena);
             const struct status_condition *ready = status_condition(&status, "Ready");
-            const struct status_condition *stored =
-                status_condition(&policy->object->status, "Ready");
-            if (ready->status == TRUTH_FALSE && policy->gate.failures == 0 &&
-                (stored == NULL || !text_equal(stored->reason, ready->reason))) {
+            if (ready->status == TRUTH_FALSE && resource_condition_is_news(policy, ready)) {
                 resource_warn(policy, step, ready->reason, ready->message);
             }
             resource_report(policy, step, &status);

@@ -48,9 +48,7 @@ struct disruption_counts disruption_count(const struct disruption_budget *budget
 static int64_t amount_of(const char *text, int64_t whole)
 {
     int64_t number = 0;
-    for (; *text >= '0' && *text <= '9'; text++) {
-        number = number * 10 + (*text - '0');
-    }
+    text += text_read_number(text, &number);
     return *text == '%' ? ((number < 100 ? number : 100) * whole + 99) / 100 : number;
 }
 

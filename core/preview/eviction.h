@@ -5,11 +5,6 @@
 #include "core/preview/disruption.h"
 #include "core/step/effect.h"
 
-struct changes {
-    struct change *items;
-    size_t count;
-};
-
 struct eviction {
     const struct pod *pod;
     const struct change *cause;

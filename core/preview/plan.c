@@ -16,26 +16,12 @@ bool reference_equal(struct reference a, struct reference b)
     return a.kind == b.kind && text_equal(a.name, b.name);
 }
 
-static struct reference reference_copy(struct arena *arena, struct reference reference)
-{
-    return (struct reference){reference.kind, arena_text(arena, reference.name),
-                              arena_text(arena, reference.uid)};
-}
-
 void plan_note_effects(struct plan *plan, struct effects effects, struct arena *arena)
 {
     for (size_t i = 0; i < effects.count; i++) {
-        if (effects.items[i].type != EFFECT_CHANGED) {
-            continue;
+        if (effects.items[i].type == EFFECT_CHANGED) {
+            *ARENA_APPEND(arena, &plan->changes) = change_copy(arena, &effects.items[i].change);
         }
-        struct change change = effects.items[i].change;
-        change.node = reference_copy(arena, change.node);
-        change.by = reference_copy(arena, change.by);
-        change.key = arena_text(arena, change.key);
-        change.value = arena_text(arena, change.value);
-        change.effect = arena_text(arena, change.effect);
-        change.why = arena_text(arena, change.why);
-        *ARENA_APPEND(arena, &plan->changes) = change;
     }
 }
 

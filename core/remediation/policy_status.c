@@ -31,12 +31,13 @@ const char *policy_budget_message(const struct remediation *remediation,
     for (size_t i = 0; i < remediation->queue.lanes.count; i++) {
         const struct lane *lane = remediation->queue.lanes.items[i];
         const struct account *full = lane_full_account(lane);
-        if (lane->tracker == tracker && full != NULL) {
-            waiting += lane->episodes.entries.count;
-            first = first == NULL || strcmp(wording_of_account(full, arena),
-                                            wording_of_account(first, arena)) < 0
-                        ? full
-                        : first;
+        if (lane->tracker != tracker || full == NULL) {
+            continue;
+        }
+        waiting += lane->episodes.entries.count;
+        if (first == NULL ||
+            strcmp(wording_of_account(full, arena), wording_of_account(first, arena)) < 0) {
+            first = full;
         }
     }
     if (first == NULL) {

@@ -101,9 +101,12 @@ static int compare_places(const void *first, const void *second)
 
 struct episode *queue_next(struct queue *queue, bool may_spend)
 {
-    struct heap_entry *best = heap_first(&queue->removals);
-    size_t lane_count = best == NULL ? queue->lanes.count : 0;
-    for (size_t i = 0; i < lane_count; i++) {
+    struct heap_entry *removal = heap_first(&queue->removals);
+    if (removal != NULL) {
+        return CONTAINER_OF(removal, struct episode, place);
+    }
+    struct heap_entry *best = NULL;
+    for (size_t i = 0; i < queue->lanes.count; i++) {
         const struct lane *lane = queue->lanes.items[i];
         struct heap_entry *first = heap_first(&lane->episodes);
         queue->work++;

@@ -109,9 +109,7 @@ static void report_budget(const struct remediation *remediation, struct step *st
     struct status status =
         budget_status(remediation, resource->object, step->now.wall_ms, &step->arena);
     const struct status_condition *ready = status_condition(&status, "Ready");
-    const struct status_condition *stored = status_condition(&resource->object->status, "Ready");
-    if (ready->status == TRUTH_FALSE && (stored == NULL || stored->status != TRUTH_FALSE) &&
-        resource->gate.failures == 0) {
+    if (ready->status == TRUTH_FALSE && resource_condition_is_news(resource, ready)) {
         resource_warn(resource, step, ready->reason, ready->message);
     }
     resource_report(resource, step, &status);
@@ -161,8 +159,7 @@ void report_departure(const struct remediation *remediation, struct step *step,
                       const struct tracker *tracker)
 {
     /* A standby may see the policy go before it sees the leader's removals. */
-    bool leading = step->now.monotonic_ms < step->lead_until_ms;
-    if (leading && tracker->charged > 0 && !has_heir(remediation, tracker)) {
+    if (step_is_leading(step) && tracker->charged > 0 && !has_heir(remediation, tracker)) {
         STEP_LOG(step, LOG_WARNING, "a policy is gone, but nodes still carry its taint",
                  {"policy", tracker_name(tracker)}, {"key", tracker_policy(tracker)->taint.key},
                  {"nodes", arena_format(&step->arena, "%zu", tracker->charged)},

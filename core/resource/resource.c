@@ -110,3 +110,12 @@ void resource_warn(const struct resource *resource, struct step *step, const cha
              {"kind", kind_names(resource->object->kind)->kind}, {"name", resource->object->name},
              {"reason", reason}, {"detail", message});
 }
+
+bool resource_condition_is_news(const struct resource *resource,
+                                const struct status_condition *condition)
+{
+    const struct status_condition *stored =
+        status_condition(&resource->object->status, condition->type);
+    return resource->gate.failures == 0 &&
+           (stored == NULL || !text_equal(stored->reason, condition->reason));
+}

@@ -38,3 +38,8 @@ int64_t resource_deadline_ms(const struct resource *resource);
 /* A Warning Event on the object, and a line in the log. */
 void resource_warn(const struct resource *resource, struct step *step, const char *reason,
                    const char *message);
+
+/* Whether a condition that is about to be reported deserves a warning, if it is bad news: the
+ * stored status lacks it for this reason, and this is not the repetition of a write that failed. */
+bool resource_condition_is_news(const struct resource *resource,
+                                const struct status_condition *condition);

@@ -24,3 +24,21 @@ const char *change_describe(struct arena *arena, const struct change *change)
     }
     return arena_format(arena, "%s=%s", change->key, change->value);
 }
+
+struct reference reference_copy(struct arena *arena, struct reference reference)
+{
+    return (struct reference){reference.kind, arena_text(arena, reference.name),
+                              arena_text(arena, reference.uid)};
+}
+
+struct change change_copy(struct arena *arena, const struct change *change)
+{
+    struct change copy = *change;
+    copy.node = reference_copy(arena, change->node);
+    copy.by = reference_copy(arena, change->by);
+    copy.key = arena_text(arena, change->key);
+    copy.value = arena_text(arena, change->value);
+    copy.effect = arena_text(arena, change->effect);
+    copy.why = arena_text(arena, change->why);
+    return copy;
+}

@@ -39,6 +39,11 @@ struct change {
     int64_t due_ms; /* On the wall clock: when it could first have been made. */
 };
 
+struct changes {
+    struct change *items;
+    size_t count;
+};
+
 enum log_level {
     LOG_DEBUG,
     LOG_INFO,
@@ -86,3 +91,6 @@ const char *change_action_name(enum change_action action);
 const char *change_type_name(enum change_type type);
 /* "key=value:Effect" for a taint, as kubectl writes it; otherwise "key=value". */
 const char *change_describe(struct arena *arena, const struct change *change);
+
+struct reference reference_copy(struct arena *arena, struct reference reference);
+struct change change_copy(struct arena *arena, const struct change *change);

@@ -1,11 +1,5 @@
 #include "core/step/step.h"
 
-static struct reference reference_copy(struct arena *arena, struct reference reference)
-{
-    return (struct reference){reference.kind, arena_text(arena, reference.name),
-                              arena_text(arena, reference.uid)};
-}
-
 void step_begin(struct step *step, struct instant now)
 {
     arena_reset(&step->arena);
@@ -25,7 +19,7 @@ void step_emit(struct step *step, struct effect effect)
 
 uint64_t step_request(struct step *step, struct request request)
 {
-    assert(step->now.monotonic_ms < step->lead_until_ms);
+    assert(step_is_leading(step));
     request.id = ++step->last_request_id;
     request.expires_ms =
         time_earlier(step->lead_until_ms, step->now.monotonic_ms + REQUEST_TIMEOUT_MS);
@@ -48,18 +42,6 @@ void step_notice(struct step *step, struct notice notice)
         notice.fields[i].value = arena_text(&step->arena, notice.fields[i].value);
     }
     step_emit(step, (struct effect){.type = EFFECT_NOTICE, .notice = notice});
-}
-
-struct change change_copy(struct arena *arena, const struct change *change)
-{
-    struct change copy = *change;
-    copy.node = reference_copy(arena, change->node);
-    copy.by = reference_copy(arena, change->by);
-    copy.key = arena_text(arena, change->key);
-    copy.value = arena_text(arena, change->value);
-    copy.effect = arena_text(arena, change->effect);
-    copy.why = arena_text(arena, change->why);
-    return copy;
 }
 
 enum log_level reply_failure_level(const struct reply *reply)

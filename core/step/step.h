@@ -3,6 +3,9 @@
 
 #include "core/step/effect.h"
 
+/* A watch that stays behind what the server is known to have for this long is doubted. */
+#define WATCH_PATIENCE_MS (15 * SECOND_MS)
+
 struct step {
     struct instant now;
     struct arena arena; /* Lasts until the next step begins. */
@@ -17,6 +20,11 @@ struct step {
 void step_begin(struct step *step, struct instant now);
 void step_fini(struct step *step);
 
+static inline bool step_is_leading(const struct step *step)
+{
+    return step->now.monotonic_ms < step->lead_until_ms;
+}
+
 /* The effect's strings must last until the next step. */
 void step_emit(struct step *step, struct effect effect);
 
@@ -30,8 +38,6 @@ void step_notice(struct step *step, struct notice notice);
 #define STEP_LOG(step, log_level, text, ...) \
     step_notice(step,                        \
                 (struct notice){.level = (log_level), .message = (text), .fields = {__VA_ARGS__}})
-
-struct change change_copy(struct arena *arena, const struct change *change);
 
 /* Losing a race with another writer is routine; any other failure deserves a warning. */
 enum log_level reply_failure_level(const struct reply *reply);

@@ -2,7 +2,6 @@
 
 #include "core/base/random.h"
 
-#define WATCH_PATIENCE_MS (15 * SECOND_MS)
 #define FIRST_BACKOFF_MS 100
 #define LONGEST_BACKOFF_MS (10 * SECOND_MS)
 #define LONGEST_RETRY_AFTER_MS MINUTE_MS

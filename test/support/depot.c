@@ -48,11 +48,33 @@ void depot_touch(struct depot *depot, struct ware *ware)
     ware->item.version = arena_format(&depot->arena, "%" PRId64, ++depot->serial);
 }
 
+struct item depot_blank_item(void)
+{
+    return (struct item){
+        .namespace = "",
+        .name = "",
+        .uid = "",
+        .version = "",
+        .generation = ITEM_ABSENT,
+
+        .deletion_ms = TIME_UNSET,
+        .phase = "",
+        .grace_s = ITEM_ABSENT,
+        .node_name = "",
+        .provider_id = "",
+        .replicas = ITEM_ABSENT,
+        .observed_generation = ITEM_ABSENT,
+        .running_replicas = ITEM_ABSENT,
+        .current_replicas = ITEM_ABSENT,
+
+    };
+}
+
 struct ware *depot_add(struct depot *depot, enum ware_kind kind, const char *name)
 {
     assert(depot_find(depot, kind, name) == NULL);
     struct ware *ware = ARENA_NEW(&depot->arena, struct ware, 1);
-    *ware = (struct ware){kind, item_blank(), "", .created_ms = depot->clock->now.wall_ms};
+    *ware = (struct ware){kind, depot_blank_item(), "", .created_ms = depot->clock->now.wall_ms};
     depot_touch(depot, ware);
     ware->item.namespace = DEPOT_NAMESPACE;
     ware->item.name = arena_text(&depot->arena, name);

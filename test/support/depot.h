@@ -69,6 +69,9 @@ void depot_init(struct depot *depot, struct memory_cluster *cluster,
                 const struct memory_clock *clock);
 void depot_fini(struct depot *depot);
 
+/* An item with every field missing. */
+struct item depot_blank_item(void);
+
 /* There must be none of that name. */
 struct ware *depot_add(struct depot *depot, enum ware_kind kind, const char *name);
 /* NULL if there is none. A ware stays readable after it is gone. */

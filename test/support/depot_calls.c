@@ -47,7 +47,7 @@ static struct reply list_node(const struct depot *depot, const struct call *call
     struct reply reply = replied(OUTCOME_DONE, "");
     const struct node *node = memory_cluster_node(depot->cluster, value_in(call->field_selector));
     if (node != NULL) {
-        struct item item = item_blank();
+        struct item item = depot_blank_item();
         item.name = node->name;
         item.uid = node->uid;
         item.version = node->version;

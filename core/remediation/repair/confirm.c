@@ -2,8 +2,6 @@
 
 /* For how long a direct read that has come back vouches for further acts. */
 #define CONFIRMATION_LIFE_MS SECOND_MS
-#define WATCH_PATIENCE_MS (15 * SECOND_MS)
-#define RETRY_AT_ONCE_MS 200
 
 /* A list, since the operator needs no right to get nodes otherwise. */
 static struct call read_of(struct job *job, const struct node_record *node)

@@ -5,8 +5,6 @@
 #include "core/remediation/remediation.h"
 #include "core/remediation/repair/taint_clock.h"
 
-#define RETRY_AT_ONCE_MS 200
-
 struct job *job_new(struct remediation *remediation, const char *node_name, const char *node_uid)
 {
     struct job *job = memory_new(sizeof *job);

@@ -5,6 +5,7 @@
 #include "core/remediation/repair/records.h"
 #include "core/remediation/tracker.h"
 
+#define RETRY_AT_ONCE_MS 200
 #define POLL_SOON_MS (2 * SECOND_MS)
 #define POLL_LATER_MS (10 * SECOND_MS)
 #define POLL_RARELY_MS MINUTE_MS

@@ -29,23 +29,11 @@ const char *stage_name(enum stage stage)
     return STAGE_NAMES[stage];
 }
 
-static struct text_list split(const char *text, const char *separator, struct arena *arena)
-{
-    struct text_list parts = {0};
-    while (*text != '\0') {
-        size_t length = strcspn(text, separator);
-        const char *part = arena_text_sized(arena, text, length);
-        *ARENA_APPEND(arena, &parts) = part;
-        text += length + (text[length] != '\0' ? 1 : 0);
-    }
-    return parts;
-}
-
 /* None unless the text is a record of our version. */
 static struct text_list fields_of(const char *text, struct arena *arena)
 {
     bool ours = text != NULL && text_starts_with(text, RECORD_VERSION ";");
-    return ours ? split(text, ";", arena) : (struct text_list){0};
+    return ours ? arena_split(arena, text, ';') : (struct text_list){0};
 }
 
 static const char *text_field(struct text_list fields, const char *name)
@@ -139,7 +127,7 @@ bool replacement_record_parse(const char *text, struct arena *arena,
         .node_uid = text_field(fields, "node"),
         .policy_uid = text_field(fields, "policy"),
         .old_machine = text_field(fields, "machine"),
-        .machines_before = split(text_field(fields, "before"), ",", arena),
+        .machines_before = arena_split(arena, text_field(fields, "before"), ','),
     };
     return record->node_uid[0] != '\0' && record->old_machine[0] != '\0' &&
            text_list_contains(record->machines_before, record->old_machine) &&

@@ -237,7 +237,7 @@ void replace_cool(struct job *job)
         job_finish(job);
     } else if (now_ms < until_ms) {
         job_rest(job, until_ms - now_ms, "attempt %d of %d starts at %s",
-                 (int)job->record.failures + 1, ATTEMPTS_MAX, timestamp_format(until_ms, 0).text);
+                 (int)(job->record.failures + 1), ATTEMPTS_MAX, timestamp_format(until_ms, 0).text);
     } else if (job_is_clear(job)) {
         replace_begin(job);
     }

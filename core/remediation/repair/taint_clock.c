@@ -17,8 +17,8 @@ static int64_t time_to_record(const struct tracker *tracker, const struct node_r
     if (episode == NULL || tracker->key_owner != tracker) {
         return TIME_UNSET;
     }
-    if (tracker->role !=
-        ROLE_ACTIVE) { /* A passing mistake in the spec must not reset the clock. */
+    /* A passing mistake in the spec must not reset the clock. */
+    if (tracker->role != ROLE_ACTIVE) {
         return taint_clock_read(record->node, tracker_policy(tracker)->taint.key);
     }
     if (!policy_escalates(tracker_policy(tracker))) {
