@@ -86,8 +86,8 @@ static void warn(const struct remediation *remediation, struct step *step, struc
 static bool has_let_go(const struct tracker *tracker)
 {
     const struct tracker *owner = tracker->key_owner;
-    return tracker->charged == 0 ||
-           (owner != tracker && resource_has_finalizer(owner->resource, POLICY_FINALIZER));
+    return tracker->charged == 0 || (owner != NULL && owner != tracker &&
+                                     resource_has_finalizer(owner->resource, POLICY_FINALIZER));
 }
 
 static void tend_finalizer(const struct remediation *remediation, struct step *step,

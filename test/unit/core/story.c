@@ -111,7 +111,7 @@ void story_policy(struct story *story, const char *name, int64_t max_percent, bo
     *policy = (struct policy){
         .condition = {"Sick", truth_bit(TRUTH_TRUE)},
         .guard = {max_percent, POLICY_ABSENT, ""},
-        .taint = {name, "", TAINT_NO_SCHEDULE, TIME_UNSET},
+        .taint = {story->key != NULL ? story->key : name, "", TAINT_NO_SCHEDULE, TIME_UNSET},
     };
     object->spec.policy = policy;
     object->deleting = deleting;

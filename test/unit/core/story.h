@@ -21,6 +21,7 @@ struct story {
     struct engine *engine;
     struct instant now;
     unsigned versions;
+    const char *key; /* If set, policies are shown with this key in place of their name. */
     /* What the last story_tick() asked for. */
     struct patch patches[STORY_PATCHES_MAX];
     size_t patch_count;

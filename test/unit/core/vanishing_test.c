@@ -91,3 +91,19 @@ Test(vanishing, budgets_are_looked_for_again_when_policies_appear)
     find_no_budget_crd();
     cr_assert_eq(story_tick(&story, 0), 1);
 }
+
+/* Our CRD forbids the edit, but the one that is installed may be another's. */
+Test(vanishing, a_policy_whose_key_has_become_reserved_waits_for_its_last_write)
+{
+    story_node(&story, "a", true, NULL);
+    cr_assert_eq(story_tick(&story, 0), 1);
+    story.key = "node.kubernetes.io/not-ready";
+    story_policy(&story, "p", 100, true);
+    story_tick(&story, 0);
+    cr_assert_eq(story.finalizer_writes, 0);
+
+    story_node(&story, "a", true, NULL);
+    story_policy(&story, "p", 100, true); /* As the status write has left it. */
+    story_tick(&story, 0);
+    cr_assert_eq(story.finalizer_writes, 1);
+}
