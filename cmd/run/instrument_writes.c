@@ -189,7 +189,9 @@ void write_meter_step(struct write_meter *meter, const struct input *input, stru
         }
     }
     for (size_t i = 0; i < effects.count; i++) {
-        if (effects.items[i].type == EFFECT_REQUEST) {
+        /* A repair's calls are mostly reads, and a refused eviction is a budget at work. */
+        if (effects.items[i].type == EFFECT_REQUEST &&
+            effects.items[i].request.type != REQUEST_CALL) {
             struct flight *flight = memory_new(sizeof *flight);
             *flight = (struct flight){effects.items[i].request.id, stopwatch_now_s(), now.wall_ms};
             vector_append(&meter->flights, flight);
