@@ -2,21 +2,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "adapters/system/file.h"
 #include "test/scenario/verbs.h"
 
-static bool read_file(const char *path, struct buffer *text, struct error *error)
-{
-    FILE *file = fopen(path, "re");
-    if (file == NULL) {
-        return error_set(error, "%s: cannot be read", path);
-    }
-    char block[4096];
-    for (size_t length = 0; (length = fread(block, 1, sizeof block, file)) > 0;) {
-        buffer_append(text, block, length);
-    }
-    (void)fclose(file);
-    return true;
-}
+enum {
+    SCRIPT_BYTES_MAX = 1024 * 1024
+};
 
 static bool write_file(const char *path, const char *text, struct error *error)
 {
@@ -103,8 +94,8 @@ static bool run_file(const char *path, bool rewrites, struct error *error)
     struct buffer script = {0};
     struct stage stage;
     stage_init(&stage);
-    bool passed =
-        read_file(path, &script, error) && play(&stage, path, buffer_text(&script), error);
+    bool passed = file_read(path, SCRIPT_BYTES_MAX, &script, error) &&
+                  play(&stage, path, buffer_text(&script), error);
     const char *transcript = buffer_text(&stage.transcript);
     if (passed && !compare(path, buffer_text(&script), transcript, error)) {
         passed = rewrites && write_file(path, transcript, error);

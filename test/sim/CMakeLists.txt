@@ -1,4 +1,4 @@
-# Many seeds as released, and some hundreds of others under the sanitizers.
+# Many seeds as released, and fewer others under the sanitizers.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 file(GLOB depot CONFIGURE_DEPENDS ../support/depot*.c)
 list(APPEND sources ${depot} ../support/node_edit.c)

@@ -21,8 +21,7 @@ struct aspect {
 
     /* As an operator decides on a request. Judge it by `flight->sender->knowledge`. */
     void (*judge_request)(struct world *world, const struct flight *flight);
-    /* Once the server has accepted one. `before` is a patched node as it was, and otherwise NULL.
-     */
+    /* Once the server has accepted one. `before` is a patched node as it was, or else NULL. */
     void (*judge_write)(struct world *world, const struct flight *flight,
                         const struct node *before);
     /* Long after the storm, when every wait has run out. */

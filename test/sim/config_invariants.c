@@ -5,6 +5,7 @@
 #include "core/model/annotations.h"
 #include "test/sim/aspect.h"
 #include "test/sim/config_keys.h"
+#include "test/sim/oracle.h"
 #include "test/support/node_edit.h"
 
 static const char *shown(const char *text)
@@ -12,16 +13,17 @@ static const char *shown(const char *text)
     return text != NULL ? text : "(nothing)";
 }
 
+/* Every pattern is of the form n[A-B]. */
 static bool matches(struct world *world, const struct object *object, const struct node *node)
 {
     const struct node_config *config = object->spec.config;
-    struct pairs labels = node->labels;
-    node_set_pair(&world->scratch, &labels, CONFIG_KEYS[0].name,
+    struct node unconfigured = *node;
+    node_set_pair(&world->scratch, &unconfigured.labels, CONFIG_KEYS[0].name,
                   config_key_baseline(CONFIG_KEYS[0], node, &world->scratch));
     const char *range = config->match.by_name ? config->match.patterns.items[0] : "n[0-9]";
     return !object->deleting && (config->match.by_name || config->match.by_label) &&
            node->name[1] >= range[2] && node->name[1] <= range[4] &&
-           selector_matches(&config->match.selector, labels);
+           oracle_selects(&config->match.selector, &unconfigured);
 }
 
 static bool is_stronger(const struct object *a, const struct object *b)

@@ -88,12 +88,12 @@ static void apply_keeper(struct world *world)
 /* An edit to a key that a config holds is drift. Any other is the node's own new state. */
 static void edit_node(struct world *world)
 {
-    size_t count = memory_cluster_count(world->cluster, KIND_NODE);
-    if (count == 0) {
+    const struct node *found = workload_node(world);
+    if (found == NULL) {
         return;
     }
     struct arena *arena = &world->scratch;
-    struct node node = *memory_cluster_node_at(world->cluster, world_below(world, count));
+    struct node node = *found;
     struct config_key key = WORLD_PICK(world, CONFIG_KEYS);
     if (world_chance(world, 70)) {
         set_key(world, key, &node);

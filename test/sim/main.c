@@ -32,21 +32,22 @@ static void on_crash(int number)
 
 static bool parse_number(const char *text, uint64_t *number)
 {
-    char *end = NULL;
-    if (text == NULL || text[0] < '0' || text[0] > '9') {
-        return false;
-    }
-    *number = strtoull(text, &end, 10);
-    return *end == '\0';
+    int64_t value = 0;
+    size_t digits = text != NULL ? text_read_number(text, &value) : 0;
+    *number = (uint64_t)value;
+    return digits > 0 && text[digits] == '\0';
 }
 
 static bool parse_plot(const char *name, const struct plot **plot)
 {
     static const struct plot *const PLOTS[] = {&TAINT_PLOT, &REPAIR_PLOT, &KILL_PLOT};
     for (size_t i = 0; i < COUNT_OF(PLOTS); i++) {
-        *plot = text_equal(name, PLOTS[i]->name) ? PLOTS[i] : *plot;
+        if (text_equal(name, PLOTS[i]->name)) {
+            *plot = PLOTS[i];
+            return true;
+        }
     }
-    return text_equal(name, (*plot)->name);
+    return false;
 }
 
 static bool parse_options(char **arguments, struct options *options)

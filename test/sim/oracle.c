@@ -161,7 +161,7 @@ bool oracle_may_be_flapping(const struct policy *policy, struct sightings sighti
     return policy->debounce.flap_count > 0 && entries >= policy->debounce.flap_count;
 }
 
-bool oracle_budget_is_valid(const struct budget *budget)
+static bool budget_is_valid(const struct budget *budget)
 {
     bool valid = selector_is_valid(&budget->selector);
     for (size_t i = 0; i < budget->entries.count; i++) {
@@ -195,7 +195,7 @@ static bool entry_is_active(const struct budget_entry *entry, int64_t wall_ms)
 int64_t oracle_budget_limit(const struct memory_cluster *cluster, const struct budget *budget,
                             int64_t wall_ms)
 {
-    if (!oracle_budget_is_valid(budget)) {
+    if (!budget_is_valid(budget)) {
         return 0;
     }
     int64_t covered = 0;

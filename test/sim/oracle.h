@@ -33,7 +33,6 @@ bool oracle_has_waited(const struct policy *policy, struct sightings sightings, 
 /* Whether they show the node entering the condition often enough to be flapping. */
 bool oracle_may_be_flapping(const struct policy *policy, struct sightings sightings);
 
-bool oracle_budget_is_valid(const struct budget *budget);
 bool oracle_budget_covers(const struct budget *budget, const struct node *node);
 int64_t oracle_budget_limit(const struct memory_cluster *cluster, const struct budget *budget,
                             int64_t wall_ms);

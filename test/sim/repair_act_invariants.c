@@ -2,8 +2,11 @@
  *
  * Each act is judged as it is decided on: by the node as the server last showed it to its sender in
  * a direct read, and by the policies and budgets that its sender knew. */
+#include <string.h>
+
 #include "test/sim/oracle.h"
 #include "test/sim/repair_book.h"
+#include "test/support/node_edit.h"
 
 #define READ_AGE_MAX_MS (6 * SECOND_MS)
 
@@ -172,9 +175,9 @@ static void note_read(struct world *world, const struct flight *flight, const st
         !text_equal(call->place.plural, "nodes")) {
         return;
     }
-    const char *name = call->field_selector + sizeof "metadata.name";
+    const char *name = call->field_selector + strlen("metadata.name=");
     const struct node *node = memory_cluster_node(world->cluster, name);
-    struct node nothing = {.name = name, .uid = "", .version = "", .provider_id = ""};
+    struct node nothing = node_named(name);
     struct direct_read read = {flight->sender_name,
                                node_copy(&world->arena, node != NULL ? node : &nothing),
                                world_now_ms(world)};

@@ -65,13 +65,7 @@ static void edit_any_policy(struct world *world)
     edit_policy(world, world_below(world, COUNT_OF(NAMES)));
 }
 
-/* Both return NULL if there is none. */
-static const struct node *any_node(struct world *world)
-{
-    size_t count = memory_cluster_count(world->cluster, KIND_NODE);
-    return count > 0 ? memory_cluster_node_at(world->cluster, world_below(world, count)) : NULL;
-}
-
+/* NULL if there is none. */
 static struct ware *any_ware(struct world *world, enum ware_kind kind)
 {
     const struct vector *wares = &world->depot->wares[kind];
@@ -82,7 +76,7 @@ static struct ware *any_ware(struct world *world, enum ware_kind kind)
 static void schedule_pod(struct world *world)
 {
     static const int64_t GRACES_S[] = {0, 2, 2, 5, ITEM_ABSENT, 3600};
-    const struct node *node = any_node(world);
+    const struct node *node = workload_node(world);
     if (node == NULL || taints_find(node->taints, KEYS[0]) != NULL ||
         taints_find(node->taints, KEYS[1]) != NULL) {
         return;
@@ -108,7 +102,7 @@ static void change_births(struct world *world)
 
 static void flip_readiness(struct world *world)
 {
-    const struct node *found = any_node(world);
+    const struct node *found = workload_node(world);
     if (found != NULL) {
         struct node node = *found;
         enum truth ready = world_chance(world, 50) ? TRUTH_TRUE : TRUTH_FALSE;
@@ -123,7 +117,7 @@ static void name_machine(struct world *world)
 {
     const struct ware *machine = any_ware(world, WARE_MACHINE);
     const struct node *found = world_chance(world, 20)
-                                   ? any_node(world)
+                                   ? workload_node(world)
                                    : memory_cluster_node(world->cluster, machine->item.node_name);
     if (found != NULL) {
         struct node node = *found;
@@ -135,7 +129,7 @@ static void name_machine(struct world *world)
 /* As from a backup: a new uid, but the old records. */
 static void restore_node(struct world *world)
 {
-    const struct node *found = any_node(world);
+    const struct node *found = workload_node(world);
     if (found != NULL && repair_book_record(world, found).stage != STAGE_WAITING) {
         struct node node = node_copy(&world->scratch, found);
         node.uid = "";

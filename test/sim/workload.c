@@ -19,6 +19,12 @@ const char *workload_effect(struct world *world)
     return WORLD_PICK(world, EFFECTS);
 }
 
+const struct node *workload_node(struct world *world)
+{
+    size_t count = memory_cluster_count(world->cluster, KIND_NODE);
+    return count > 0 ? memory_cluster_node_at(world->cluster, world_below(world, count)) : NULL;
+}
+
 struct selector workload_selector(struct world *world)
 {
     static const char *const OPERATORS[] = {"In", "NotIn", "Exists", "DoesNotExist"};

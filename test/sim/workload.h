@@ -16,6 +16,8 @@
 const char *workload_condition_type(struct world *world);
 const char *workload_policy_key(struct world *world);
 const char *workload_effect(struct world *world);
+/* One that exists, or NULL if none does. */
+const struct node *workload_node(struct world *world);
 /* Over the labels `pool` (a or b) and `zone` (x, y or z). Now and then it is invalid. */
 struct selector workload_selector(struct world *world);
 
