@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness import Json, node_warden, pod
-from harness.placement import Standalone, placement, review
+from harness.objects import review
+from harness.placement import Standalone, placement
 
 ROUNDS, SECONDS, POD_BYTES = 3, 1.5, 4096
 POOL = {"key": "pool", "operator": "Equal", "value": "prod", "effect": "NoSchedule"}

@@ -2,20 +2,15 @@
 
 import json
 
-from harness import BUDGETS, FINALIZER, KEY, MERGE_PATCH, NODES, POLICIES
-from harness import budget, eventually, main, policy
-from harness.serving import VALIDATING, ServingTest
+from harness import (BAD_SELECTOR, BUDGETS, FINALIZER, KEY, MERGE_PATCH, NODES, OURS, POLICIES,
+                     budget, eventually, main, policy)
+from harness.paths import VALIDATING
+from harness.serving import POLICY_HOOK, ServingTest
 
-BAD_SELECTOR = {"matchExpressions": [{"key": "pool", "operator": "Near", "values": ["a"]}]}
 OTHER_KEY = "example.com/other"
 
 
 class Admission(ServingTest):
-    def assert_denied(self, reply, *phrases):
-        self.assertEqual(reply.status, 403, reply.body)
-        for phrase in ("denied the request", *phrases):
-            self.assertIn(phrase, reply.body["message"])
-
     def change(self, name, spec, collection=POLICIES):
         return self.cluster.request("PATCH", f"{collection}/{name}", {"spec": spec}, MERGE_PATCH)
 
@@ -41,12 +36,11 @@ class Admission(ServingTest):
         self.assert_denied(self.change("first", {"nodeSelector": BAD_SELECTOR}), "Near")
         self.assertEqual(self.change("first", {"priority": 5}).status, 200)
 
-        series = ('node_warden_admissions_total{webhook="/validate-warden-scality-com-v1alpha1-'
-                  'noderemediationpolicy",result="denied"}')
+        series = f'node_warden_admissions_total{{webhook="{POLICY_HOOK}",result="denied"}}'
         self.assertEqual(replica.metrics()[series], 4)
 
     def test_kubectl_shows_the_three_warnings_and_creates_the_policy(self):
-        self.cluster.add_node("n1", sick=True, taints=[{"key": KEY, "effect": "NoSchedule"}])
+        self.cluster.add_node("n1", sick=True, taints=[OURS])
         self.cluster.add_node("n2", sick=True)
         self.start_replica()
 
@@ -72,8 +66,8 @@ class Admission(ServingTest):
         self.cluster.create(policy("old"))
         eventually(lambda: self.cluster.finalizers("old"), [FINALIZER])
         self.cluster.delete(f"{POLICIES}/old")
-        eventually(lambda: self.cluster.exists(f"{POLICIES}/old"), False)
-        self.cluster.create(policy("new"))
+        self.cluster.await_gone(f"{POLICIES}/old")
+        self.assertEqual(self.try_create(policy("new")).status, 201)
 
     def test_with_the_webhook_down_a_policy_can_be_edited_and_let_go_but_not_created(self):
         replica = self.start_replica()
@@ -126,7 +120,7 @@ class Migration(ServingTest):
                           and node["spec"].get("taints") != [taint]], [])
 
         self.cluster.delete(f"{POLICIES}/p")
-        eventually(lambda: self.cluster.exists(f"{POLICIES}/p"), False)
+        self.cluster.await_gone(f"{POLICIES}/p")
         self.assertEqual(self.cluster.tainted(), [])
 
 

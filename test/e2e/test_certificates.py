@@ -7,11 +7,9 @@ import subprocess
 import time
 
 from harness import JSON_PATCH, NAMESPACE, eventually, main, policy, run_warden, stays
+from harness.paths import MUTATING, VALIDATING
 from harness.pki import Authority
-from harness.serving import OWN_CERTIFICATE, SECRET, SERVICE_NAME, VALIDATING
-from harness.serving import ServingTest, served_certificate
-
-MUTATING = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
+from harness.serving import OWN_CERTIFICATE, SECRET, SERVICE_NAME, ServingTest, served_certificate
 
 # Replicas look every sixtieth of a certificate's life, so these two make them quick to notice.
 ATTENTIVE = "--webhook-cert-lifetime=1m"

@@ -1,21 +1,11 @@
 """`node-warden cleanup`: undoing the operator's work when it is gone."""
 
-from harness import (FINALIZER, KEY, NAMESPACE, NODES, POLICIES, ClusterTest, eventually, main,
-                     matching, policy, run_warden)
-
-LEASES = f"/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases"
-LEASE_NAME = "595ed9ad.scality.com"
-HOOKS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
-CRD = ("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/"
-       "noderemediationpolicies.warden.scality.com")
-OURS = {"key": KEY, "effect": "NoSchedule"}
-THEIRS = {"key": "example.com/theirs", "effect": "NoSchedule"}
+from harness import (FINALIZER, KEY, NAMESPACE, NODES, OURS, POLICIES, THEIRS, ClusterTest,
+                     eventually, main, matching, policy, run_warden)
+from harness.paths import DEPLOYMENT, LEASES, LEASE_NAME, VALIDATING, crd_of
 
 
 class Cleanup(ClusterTest):
-    def setUp(self):
-        self.cluster.request("DELETE", f"{LEASES}/{LEASE_NAME}")
-
     def leave_behind(self, finalizers=(FINALIZER, "example.com/theirs")):
         """What an operator leaves when it is removed first."""
         self.cluster.add_node("n0", sick=True, taints=[THEIRS, OURS])
@@ -25,15 +15,14 @@ class Cleanup(ClusterTest):
         self.cluster.create(stored)
 
     def cleanup(self, *flags, status=0, via=None, token=None):
-        kubeconfig = self.plane.write_kubeconfig({"token": token or self.plane.admin_token},
-                                                 {"server": via} if via else None)
+        kubeconfig = self.plane.kubeconfig_for(token or self.plane.admin_token, via)
         done = run_warden("cleanup", "--kubeconfig", kubeconfig, *flags)
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done
 
     def add_hook(self, name, owner="node-warden", service="node-warden-webhook"):
         """It fails closed on every update of a policy."""
-        self.cluster.post(HOOKS, {
+        self.cluster.post(VALIDATING, {
             "metadata": {"name": name, "labels": {"app.kubernetes.io/name": owner}},
             "webhooks": [{
                 "name": "test.example.com", "sideEffects": "None",
@@ -41,10 +30,10 @@ class Cleanup(ClusterTest):
                 "clientConfig": {"service": {"namespace": NAMESPACE, "name": service}},
                 "rules": [{"operations": ["UPDATE"], "apiGroups": ["warden.scality.com"],
                            "apiVersions": ["*"], "resources": ["noderemediationpolicies"]}]}]})
-        self.addCleanup(self.cluster.request, "DELETE", f"{HOOKS}/{name}")
+        self.addCleanup(self.cluster.request, "DELETE", f"{VALIDATING}/{name}")
 
     def hooks(self):
-        return [hook["metadata"]["name"] for hook in self.cluster.items(HOOKS)]
+        return [hook["metadata"]["name"] for hook in self.cluster.items(VALIDATING)]
 
     def test_it_previews_and_then_does_just_that(self):
         self.leave_behind()
@@ -75,7 +64,7 @@ class Cleanup(ClusterTest):
     def test_it_frees_a_crd_that_is_stuck_behind_a_webhook_that_is_gone(self):
         self.leave_behind([FINALIZER])
         self.add_hook("orphan", service="gone")
-        self.cluster.delete(CRD)
+        self.cluster.delete(crd_of(POLICIES))
         self.addCleanup(self.plane.install)
         eventually(lambda: "deletionTimestamp" in self.cluster.get(f"{POLICIES}/p")["metadata"])
 
@@ -83,7 +72,7 @@ class Cleanup(ClusterTest):
         self.assertEqual(self.hooks(), ["orphan"])
         self.cleanup("--yes")
         self.assertEqual((self.hooks(), self.cluster.tainted()), ([], []))
-        eventually(lambda: self.cluster.exists(CRD), False)
+        self.cluster.await_gone(crd_of(POLICIES))
         self.assertEqual(self.cleanup("--yes").stdout, "Nothing to clean up.\n")
 
     def test_a_webhook_stays_if_it_is_anothers_or_may_yet_be_answered(self):
@@ -92,7 +81,7 @@ class Cleanup(ClusterTest):
         self.cleanup("--yes")
         self.assertEqual(self.hooks(), ["ours", "theirs"])
 
-        self.cluster.delete(f"/apis/apps/v1/namespaces/{NAMESPACE}/deployments")
+        self.cluster.delete(DEPLOYMENT)
         self.addCleanup(self.plane.install)
         self.cleanup("--yes")
         self.assertEqual(self.hooks(), ["theirs"])
@@ -100,7 +89,7 @@ class Cleanup(ClusterTest):
     def test_it_refuses_while_an_operator_leads(self):
         self.cluster.add_node("n0", sick=True)
         self.cluster.create(policy("p"))
-        self.start_operator("--leader-elect")
+        self.start_elected()
         eventually(self.cluster.tainted, ["n0"])
         for token in (self.plane.admin_token, self.plane.token()):  # Only one may list Leases.
             refusal = self.cleanup("--yes", status=2, token=token)
@@ -128,8 +117,7 @@ class Cleanup(ClusterTest):
 
     def test_a_cluster_that_cannot_be_read_is_an_error_at_once(self):
         self.assertIn("401", self.cleanup(status=2, token="wrong").stderr)
-        self.cluster.post("/api/v1/namespaces/default/serviceaccounts",
-                          {"metadata": {"name": "powerless"}})
+        self.cluster.add_account("powerless")
         token = self.plane.token("powerless", "default")
         self.assertIn("403", self.cleanup(status=2, token=token).stderr.splitlines()[-1])
 

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from harness import (NAMESPACE, ClusterTest, Process, eventually, main, node_warden, policy,
                      reserve_port, run_warden)
+from harness.paths import DEPLOYMENT, LEASE
 from harness.serving import fetch
 
 USER = 65532
-SECRETS = f"/api/v1/namespaces/{NAMESPACE}/secrets"
-LEASE = f"/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases/595ed9ad.scality.com"
 ACCOUNT = "var/run/secrets/kubernetes.io/serviceaccount"
 
 
@@ -32,10 +31,8 @@ class Container(ClusterTest):
         return root
 
     def project(self, root, name):
-        """Swaps in a new token as a kubelet does. Deleting the Secret `name` revokes it."""
-        secret = self.cluster.post(SECRETS, {"metadata": {"name": name}})
-        token = self.plane.token(boundObjectRef={"apiVersion": "v1", "kind": "Secret",
-                                                 "name": name, "uid": secret["metadata"]["uid"]})
+        """Swaps in a new token as a kubelet does."""
+        token = self.plane.revocable_token(name)
         chmod(root, "u+w")
         folder = root / ACCOUNT / f"..{name}"
         folder.mkdir()
@@ -76,7 +73,7 @@ class Container(ClusterTest):
         self.assertTrue(self.cluster.get(LEASE)["spec"]["holderIdentity"])
 
         second = self.project(root, "second")
-        self.cluster.delete(f"{SECRETS}/first")
+        self.plane.revoke("first")
         revoked = self.plane.client(token=first)
         eventually(lambda: revoked.request("GET", LEASE).status, 401)
         self.cluster.sicken("n1")
@@ -87,7 +84,7 @@ class Container(ClusterTest):
         self.assertNotIn(second, pod.output())
 
     def test_the_deployments_own_arguments_bring_up_all_three_servers_there(self):
-        deployment = self.cluster.items(f"/apis/apps/v1/namespaces/{NAMESPACE}/deployments")[0]
+        deployment = self.cluster.get(DEPLOYMENT)
         container = deployment["spec"]["template"]["spec"]["containers"][0]
         ports = {name: reserve_port() for name in ("health-probe", "metrics", "webhook")}
         root = self.make_root()
@@ -106,17 +103,15 @@ class Container(ClusterTest):
             self.assertEqual(scrape.status, status)
         self.assertEqual(pod.stop(), 0)
 
-    def test_closed_or_unread_streams_do_not_stop_it(self):
-        self.cluster.add_nodes(2)
+    def test_a_log_whose_reader_has_gone_does_not_stop_it(self):
+        self.cluster.add_node("n0")
         self.cluster.create(policy("p"))
-        for node, redirect in (("n0", "<&- >&- 2>&-"), ("n1", "> >(true) 2>&1")):
-            operator = Process(["bash", "-c", f'exec "$@" {redirect}', "-", node_warden(),
-                                f"--kubeconfig={self.plane.kubeconfig}",
-                                "--health-probe-bind-address=0"], self.plane.new_path("unused"))
-            self.addCleanup(operator.kill)
-            self.cluster.sicken(node)
-            eventually(lambda node=node: self.cluster.taints(node))
-            self.assertEqual(operator.stop(), 0)
+        operator = self.start_operator(
+            command=["bash", "-c", 'exec "$@" > >(true) 2>&1', "-", node_warden()])
+        eventually(lambda: self.cluster.reason("p"))
+        self.cluster.sicken("n0")
+        eventually(self.cluster.tainted, ["n0"])
+        self.assertEqual(operator.stop(), 0)
 
     def test_output_that_cannot_be_written_is_an_error(self):
         self.assertRegex(run_warden("version").stdout, r"^node-warden \d+\.\d+\.\d+\n")

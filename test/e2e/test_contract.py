@@ -9,7 +9,7 @@ from harness.process import child_environment
 
 class Contract(ClusterTest):
     def test_the_api_server_behaves_as_the_in_memory_cluster_does(self):
-        kubeconfig = self.plane.write_kubeconfig({"token": self.plane.admin_token})
+        kubeconfig = self.plane.kubeconfig
         suite = Path(node_warden()).parent / "test" / "test_contract"
 
         result = subprocess.run([suite, "--jobs=2", "--verbose"], capture_output=True, text=True,

@@ -1,26 +1,12 @@
 """The drain, against the real Eviction API and disruption controller."""
 
-import urllib.request
+from harness import (NODES, OURS, PODS, POLICIES, VETO, ApiError, ClusterTest, Options, budget,
+                     eventually, main, path_of, pod, reserve_port, stays)
+from harness.objects import disruption_budget, escalating_policy
+from harness.serving import fetch, parse_metrics
+from harness.stand_ins import REPAIR_RECORD, await_message, grant, repair, step
 
-from harness import (
-    NODES,
-    POLICIES,
-    ClusterTest,
-    Options,
-    budget,
-    eventually,
-    main,
-    reserve_port,
-    run_warden,
-    stays,
-)
-from harness.objects import escalating_policy, pod
-from harness.stand_ins import REPAIR_RECORD, grant, repair, step
-
-PODS = "/api/v1/namespaces/default/pods"
 DISRUPTION_BUDGETS = "/apis/policy/v1/namespaces/default/poddisruptionbudgets"
-ELECTED = ("--leader-elect",)  # Which spares the wait for a predecessor's writes.
-VETO = {"metadata": {"annotations": {"warden.scality.com/do-not-repair": "true"}}}
 
 
 class DrainTest(ClusterTest):
@@ -31,44 +17,28 @@ class DrainTest(ClusterTest):
         self.cluster.add_node("n1", sick=True)
         self.cluster.add_node("n2")
 
-    def operate(self, *flags):
-        operator = self.start_operator(*ELECTED, *flags)
-        self.addCleanup(operator.stop)
-        return operator
-
-    def pods(self):
-        return sorted(pod["metadata"]["name"] for pod in self.cluster.items(PODS))
-
     def protect(self, name, app):
-        self.cluster.create(
-            {
-                "apiVersion": "policy/v1",
-                "kind": "PodDisruptionBudget",
-                "metadata": {"name": name, "namespace": "default"},
-                "spec": {"minAvailable": 1, "selector": {"matchLabels": {"app": app}}},
-            }
-        )
-        eventually(
-            lambda: self.cluster.get(f"{DISRUPTION_BUDGETS}/{name}")["status"]["currentHealthy"], 1
-        )
+        path = path_of(self.cluster.create(disruption_budget(name, app, minAvailable=1)))
+        eventually(lambda: self.cluster.get(path)["status"]["currentHealthy"], 1)
 
-    def await_message(self, *parts, node="n1"):
-        eventually(
-            lambda: [
-                part for part in parts if part not in repair(self.cluster, node).get("message", "")
-            ],
-            [],
-        )
+    def start_metered(self, *flags):
+        """Returns the operator, and a probe of its metrics."""
+        port = reserve_port()
+        operator = self.start_elected("--metrics-secure=false",
+                                      f"--metrics-bind-address=127.0.0.1:{port}", *flags)
+        return operator, lambda: parse_metrics(fetch(port, "/metrics").text)
 
 
-class AWithoutRights(DrainTest):
+class BeforeTheComponent(DrainTest):
     def test_a_missing_right_is_named_and_the_taint_stays(self):
         self.cluster.add_pod("web", "n1")
         self.cluster.create(escalating_policy("p", drain={}))
-        self.operate()
-        self.await_message("cannot list pods", 'component "drain"')
+        _, metrics = self.start_metered()
+        await_message(self.cluster, "n1", "cannot list pods", 'component "drain"')
         eventually(lambda: len(self.cluster.events("RepairBlocked")), 2)
-        self.assertEqual((self.cluster.tainted(), self.pods()), (["n1"], ["web"]))
+        self.assertEqual((self.cluster.tainted(), self.cluster.pods()), (["n1"], ["web"]))
+        failed_writes = 'controller_runtime_reconcile_errors_total{controller="%s"}'
+        self.assertEqual(metrics()[failed_writes % "noderemediationpolicy"], 0)
 
 
 class Draining(DrainTest):
@@ -85,83 +55,41 @@ class Draining(DrainTest):
         self.cluster.add_pod("unconfirmed", "n1", terminationGracePeriodSeconds=1)
         self.cluster.add_pod("done", "n1")
         self.cluster.patch(f"{PODS}/done/status", {"status": {"phase": "Succeeded"}})
-        self.cluster.add_pod("agent", "n1")
-        self.cluster.patch(
-            f"{PODS}/agent",
-            {
-                "metadata": {
-                    "ownerReferences": [
-                        {
-                            "apiVersion": "apps/v1",
-                            "kind": "DaemonSet",
-                            "name": "d",
-                            "uid": "1",
-                            "controller": True,
-                        }
-                    ]
-                }
-            },
-        )
-        self.cluster.post(
-            PODS,
-            {
-                "metadata": {"name": "mirror", "annotations": {"kubernetes.io/config.mirror": "x"}},
-                "spec": {"nodeName": "n1", "containers": [{"name": "main", "image": "stand-in"}]},
-            },
-        )
-        self.cluster.create(escalating_policy("p", drain={}))
+        agent, mirror = pod("agent", nodeName="n1"), pod("mirror", nodeName="n1")
+        agent["metadata"]["ownerReferences"] = [{"apiVersion": "apps/v1", "kind": "DaemonSet",
+                                                 "name": "d", "uid": "1", "controller": True}]
+        mirror["metadata"]["annotations"] = {"kubernetes.io/config.mirror": "x"}
+        self.cluster.create_all([agent, mirror, escalating_policy("p", drain={})])
         recording = self.plane.new_path("drain.ndjson")
-        metrics = f"127.0.0.1:{reserve_port()}"
-        operator = self.operate(
-            f"--record={recording}", "--metrics-secure=false", f"--metrics-bind-address={metrics}"
-        )
+        operator, metrics = self.start_metered(f"--record={recording}")
 
         eventually(lambda: repair(self.cluster, "n1").get("step"), "Drained")
-        self.assertEqual(
-            self.pods(), ["agent", "done", "elsewhere", "mirror", "tolerant", "unconfirmed"]
-        )
-        self.await_message(
-            "tolerating the taint: pod default/tolerant",
-            "not confirmed by the kubelet: pod default/unconfirmed",
-        )
+        self.assertEqual(self.cluster.pods(),
+                         ["agent", "done", "elsewhere", "mirror", "tolerant", "unconfirmed"])
+        await_message(self.cluster, "n1", "tolerating the taint: pod default/tolerant",
+                      "not confirmed by the kubelet: pod default/unconfirmed")
         for reason in ("DrainStarted", "DrainCompleted"):
-            eventually(
-                lambda: sorted(event["regarding"]["name"] for event in self.cluster.events(reason)),
-                ["n1", "p"],
-            )
-        lists = [
-            entry["requestURI"]
-            for entry in self.plane.audit_log()
-            if entry.get("objectRef", {}).get("resource") == "pods"
-            and entry["verb"] in ("list", "watch")
-        ]
+            eventually(lambda: sorted(event["regarding"]["name"]
+                                      for event in self.cluster.events(reason)), ["n1", "p"])
+        lists = [entry["requestURI"] for entry in self.plane.audit_log()
+                 if entry.get("objectRef", {}).get("resource") == "pods"
+                 and entry["verb"] in ("list", "watch")]
         self.assertEqual({"fieldSelector=spec.nodeName" in uri for uri in lists}, {True})
-
-        with urllib.request.urlopen(f"http://{metrics}/metrics", timeout=30) as scrape:
-            self.assertIn(
-                b'node_warden_repairs_total{policy="p",step="drain",result="completed"} 1',
-                scrape.read(),
-            )
+        completed = 'node_warden_repairs_total{policy="p",step="drain",result="completed"}'
+        self.assertEqual(metrics()[completed], 1)
 
         self.cluster.heal("n1")
-        eventually(
-            lambda: (
-                self.cluster.tainted(),
-                self.cluster.node("n1")["metadata"].get("annotations"),
-            ),
-            ([], None),
-        )
+        eventually(self.cluster.tainted, [])
+        eventually(lambda: self.cluster.node("n1")["metadata"].get("annotations"), None)
         operator.stop()
-        replay = run_warden("replay", recording)
-        self.assertEqual(replay.returncode, 0, replay.stdout + replay.stderr)
-        self.assertIn("evict pods default/web-44", replay.stdout)
+        self.assert_replays(recording, "evict pods default/web-44")
 
     def test_huge_pods_neither_stop_it_nor_take_much_memory(self):
         container = {"name": "main", "image": "stand-in", "args": [""] * 400_000}
         for index in range(8):  # Together they are more than one reply may be.
             self.cluster.create(pod(f"huge-{index}", nodeName="n1", containers=[container]))
         self.cluster.create(escalating_policy("p", drain={}))
-        operator = self.operate()
+        operator = self.start_elected()
         eventually(lambda: step(self.cluster, "n1"), "Drained", timeout=60)
         self.assertLess(operator.peak_memory_mib(), 32)
 
@@ -171,15 +99,16 @@ class Draining(DrainTest):
         self.protect("quorum", "db")
         self.cluster.create(budget("all", "100%"))
         self.cluster.create(escalating_policy("p", drain={"timeout": "1s"}))
-        self.operate()
-        self.await_message("pod default/db-0", "quorum", "still trying after the timeout of 1s")
-        self.assertEqual(self.pods(), ["db-0"])
-        self.assertTrue(eventually(lambda: self.cluster.events("DrainBlocked", "n1")))
+        self.start_elected()
+        await_message(self.cluster, "n1", "pod default/db-0", "quorum",
+                      "still trying after the timeout of 1s")
+        self.assertEqual(self.cluster.pods(), ["db-0"])
+        eventually(lambda: self.cluster.events("DrainBlocked", "n1"))
 
         self.cluster.add_node("n3", sick=True)
         eventually(lambda: step(self.cluster, "n3"), "Drained")
         self.cluster.add_pod("db-1", "n2", labels={"app": "db"})
-        eventually(lambda: (step(self.cluster, "n1"), self.pods()), ("Drained", ["db-1"]))
+        eventually(lambda: (step(self.cluster, "n1"), self.cluster.pods()), ("Drained", ["db-1"]))
 
     def test_the_deadline_deletes_what_two_budgets_and_a_weeks_grace_would_keep(self):
         week = 7 * 24 * 3600
@@ -190,73 +119,64 @@ class Draining(DrainTest):
         self.cluster.add_pod("leaving", "n1", terminationGracePeriodSeconds=week)
         self.cluster.delete(f"{PODS}/leaving")
         self.cluster.create(escalating_policy("p", drain={"timeout": "6s", "onTimeout": "Delete"}))
-        self.operate()
-        self.await_message("pod default/db-0", "more than one PodDisruptionBudget", "is deleted at")
+        self.start_elected()
+        await_message(self.cluster, "n1", "pod default/db-0", "more than one PodDisruptionBudget",
+                      "is deleted at")
 
         def grace(name):
             return self.cluster.get(f"{PODS}/{name}")["metadata"].get("deletionGracePeriodSeconds")
 
         self.assertIn(grace("slow"), range(1, 7))
         eventually(lambda: step(self.cluster, "n1"), "Drained")
-        self.assertEqual((self.pods(), grace("leaving")), (["leaving", "slow"], 1))
+        self.assertEqual((self.cluster.pods(), grace("leaving")), (["leaving", "slow"], 1))
 
     def test_under_hold_a_weeks_grace_is_waited_for_and_reported(self):
         self.cluster.add_pod("leaving", "n1", terminationGracePeriodSeconds=7 * 24 * 3600)
         self.cluster.delete(f"{PODS}/leaving")
         self.cluster.create(escalating_policy("p", drain={"timeout": "1s"}))
-        self.operate()
-        self.await_message("waiting for pod default/leaving, terminating until", "still trying")
-        self.assertTrue(eventually(lambda: self.cluster.events("DrainBlocked", "p")))
+        self.start_elected()
+        await_message(self.cluster, "n1", "waiting for pod default/leaving, terminating until",
+                      "still trying")
+        eventually(lambda: self.cluster.events("DrainBlocked", "p"))
 
     def test_a_veto_during_the_wait_stops_it(self):
         self.cluster.add_pod("web", "n1")
         self.cluster.create(escalating_policy("p", drain={"after": "4s"}))
-        self.operate()
+        self.start_elected()
         eventually(self.cluster.tainted, ["n1"])
-        self.cluster.patch(f"{NODES}/n1", VETO)
-        self.await_message("the node is vetoed")
-        stays(self.pods, ["web"], seconds=4)
-        self.cluster.patch(
-            f"{NODES}/n1", {"metadata": {"annotations": {"warden.scality.com/do-not-repair": None}}}
-        )
-        eventually(self.pods, [])
+        self.cluster.annotate("n1", VETO, "true")
+        await_message(self.cluster, "n1", "the node is vetoed")
+        stays(self.cluster.pods, ["web"], seconds=4)
+        self.cluster.annotate("n1", VETO, None)
+        eventually(self.cluster.pods, [])
 
     def test_hand_added_taints_start_only_as_many_drains_as_the_budget_allows(self):
-        taint = escalating_policy("p")["spec"]["remediations"]["taint"]
-        names = self.cluster.add_nodes(4, "hand", sick=True, taints=[taint])
+        names = self.cluster.add_nodes(4, "hand", sick=True, taints=[OURS])
         self.cluster.create(escalating_policy("p", drain={}))
-        self.operate()
+        self.start_elected()
 
         def started():
             return [name for name in names if step(self.cluster, name)]
 
-        self.await_message("waits for room", node="hand3")
+        await_message(self.cluster, "hand3", "waits for room")
         eventually(lambda: len(started()), 1)
         stays(lambda: len(started()), 1)
         self.cluster.delete(f"{POLICIES}/p")
-        eventually(lambda: self.cluster.exists(f"{POLICIES}/p"), False)
-        self.assertEqual(
-            [node["metadata"].get("annotations") for node in self.cluster.items(NODES)], [None] * 6
-        )
+        self.cluster.await_gone(f"{POLICIES}/p")
+        annotations = [node["metadata"].get("annotations") for node in self.cluster.items(NODES)]
+        self.assertEqual(annotations, [None] * 6)
 
     def test_a_kubelet_cannot_write_our_records(self):
         self.cluster.create(escalating_policy("p", drain={}))
-        self.operate()
+        self.start_elected()
         eventually(lambda: step(self.cluster, "n1"), "Drained")
-        for node, key, value in [
-            ("n1", REPAIR_RECORD, None),
-            ("n1", REPAIR_RECORD, "v1;"),
-            ("n1", "warden.scality.com/tainted", "v1;"),
-            ("n2", REPAIR_RECORD, "v1;"),
-        ]:
+        for node, key, value in [("n1", REPAIR_RECORD, None), ("n1", REPAIR_RECORD, "v1;"),
+                                 ("n1", "warden.scality.com/tainted", "v1;"),
+                                 ("n2", REPAIR_RECORD, "v1;")]:
+            kubelet, patch = self.plane.kubelet(node), {"metadata": {"annotations": {key: value}}}
             for suffix in ("", "/status"):
-                reply = self.plane.kubelet(node).request(
-                    "PATCH",
-                    f"{NODES}/{node}{suffix}",
-                    {"metadata": {"annotations": {key: value}}},
-                    "application/merge-patch+json",
-                )
-                self.assertIn("warden.scality.com/", reply.body.get("message", ""), (node, key))
+                with self.assertRaisesRegex(ApiError, "403 .* a kubelet may not"):
+                    kubelet.patch(f"{NODES}/{node}{suffix}", patch)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,9 @@
 """`run --dry-run`, with read-only rights and under the eye of the API server's audit log."""
 
-from harness import CONDITION, KEY, NODES, POLICIES, ClusterTest, Options
-from harness import budget, eventually, main, matching, policy, reserve_port, stays
+from harness import (CONDITION, KEY, NODES, POLICIES, ClusterTest, Options, budget, eventually,
+                     main, matching, policy, reserve_port, stays)
 from harness.objects import escalating_policy
 
-RBAC = "rbac.authorization.k8s.io"
 READER = "system:serviceaccount:default:reader"
 READS = {"get", "list", "watch"}
 ADD, REMOVE = "would add taint", "would remove taint"
@@ -15,30 +14,17 @@ def changes(operator):
             if line["msg"].startswith(("would ", "taint "))]
 
 
-def logged(operator, message):
-    return [line for line in operator.logs() if line["msg"] == message]
-
-
 class DryRun(ClusterTest):
     options = Options(audit=True)
 
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.cluster.create({"apiVersion": "v1", "kind": "ServiceAccount",
-                            "metadata": {"name": "reader", "namespace": "default"}})
-        cls.cluster.create({"apiVersion": f"{RBAC}/v1", "kind": "ClusterRole",
-                            "metadata": {"name": "reader"},
-                            "rules": [{"apiGroups": ["*"], "resources": ["*"],
-                                       "verbs": sorted(READS)}]})
-        cls.cluster.create({"apiVersion": f"{RBAC}/v1", "kind": "ClusterRoleBinding",
-                            "metadata": {"name": "reader"},
-                            "roleRef": {"apiGroup": RBAC, "kind": "ClusterRole", "name": "reader"},
-                            "subjects": [{"kind": "User", "name": READER}]})
+        cls.cluster.add_account("reader",
+                                {"apiGroups": ["*"], "resources": ["*"], "verbs": sorted(READS)})
 
     def start_dry_run(self, *flags, via=None):
-        kubeconfig = self.plane.write_kubeconfig({"token": self.plane.token("reader", "default")},
-                                                 {"server": via} if via else None)
+        kubeconfig = self.plane.kubeconfig_for(self.plane.token("reader", "default"), via)
         return self.start_operator("--dry-run", *flags, kubeconfig=kubeconfig)
 
     def assert_it_only_read(self, operator):
@@ -57,7 +43,7 @@ class DryRun(ClusterTest):
                                       f"--webhook-bind-address=127.0.0.1:{reserve_port()}",
                                       f"--metrics-bind-address=127.0.0.1:{reserve_port()}")
         eventually(lambda: changes(operator), [(ADD, "n1")])
-        line = logged(operator, ADD)[0]
+        line = operator.logged(ADD)[0]
         self.assertEqual((line["taint"], line["by"]),
                          (f"{KEY}:NoSchedule", "NodeRemediationPolicy/p"))
         self.assertIn(CONDITION, line["why"])
@@ -128,11 +114,11 @@ class DryRun(ClusterTest):
 
         def started():
             return sorted((line["node"], line["policy"], line["step"])
-                          for line in logged(operator, "would start repair"))
+                          for line in operator.logged("would start repair"))
 
         eventually(started, [(step, step, step) for step in steps])
         stays(started, [(step, step, step) for step in steps], seconds=3)
-        self.assertNotIn("DrainStarted", [line["reason"] for line in logged(operator, "repair")])
+        self.assertNotIn("DrainStarted", [line["reason"] for line in operator.logged("repair")])
         self.assert_it_only_read(operator)
 
 

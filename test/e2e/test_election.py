@@ -1,21 +1,13 @@
 """Leader election: one replica writes, and another takes over in time."""
 
-import http.client
-import json
 import signal
 import sys
 import time
 
 from harness import (KEY, NAMESPACE, ClusterTest, eventually, main, matching, policy, reserve_port,
                      run_warden, stays)
-
-LEASE_NAME = "595ed9ad.scality.com"
-LEASE = f"/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases/{LEASE_NAME}"
-POLICY_HOOK = "/validate-warden-scality-com-v1alpha1-noderemediationpolicy"
-
-
-def logged(operator, message):
-    return [line for line in operator.logs() if line["msg"] == message]
+from harness.paths import LEASE, LEASE_NAME
+from harness.serving import judge_policy
 
 
 def writes(proxy, since=0.0):
@@ -25,7 +17,6 @@ def writes(proxy, since=0.0):
 
 class Election(ClusterTest):
     def setUp(self):
-        self.cluster.request("DELETE", LEASE)
         self.cluster.add_nodes(2)
         self.cluster.create(policy("p"))
 
@@ -36,10 +27,10 @@ class Election(ClusterTest):
     def start_replica(self, *flags):
         """Behind a proxy of its own, once it has seen the Lease and is watching nodes."""
         proxy = self.start_proxy()
-        replica = self.start_operator("--leader-elect", *flags, via=proxy.url)
+        replica = self.start_elected(*flags, via=proxy.url)
         eventually(lambda: [r for r in proxy.requests("WATCH", "/nodes") if r.status == 200])
         eventually(lambda: [r for r in proxy.requests("GET", "/leases/") if r.status])
-        return replica, proxy, logged(replica, "starting")[0]["identity"]
+        return replica, proxy, replica.logged("starting")[0]["identity"]
 
     def start_leader(self):
         leader, proxy, identity = self.start_replica()
@@ -65,7 +56,7 @@ class Election(ClusterTest):
     def test_a_leader_that_starts_lists_the_nodes_once(self):
         proxy = self.start_proxy()
         proxy.delay(matching("GET", "/leases/"), 0.5, times=1)
-        self.start_operator("--leader-elect", via=proxy.url)
+        self.start_elected(via=proxy.url)
         eventually(lambda: self.cluster.reason("p"), "NoRemediation")
         self.assertEqual(len(proxy.requests("GET", "/api/v1/nodes")), 1)
 
@@ -80,34 +71,18 @@ class Election(ClusterTest):
     def test_a_standby_writes_nothing_but_keeps_its_caches_and_serves_the_webhook(self):
         _, _, leader = self.start_leader()
         port = reserve_port()
-        pair = self.plane.server_certificate
-        standby, proxy, _ = self.start_replica(
-            f"--webhook-bind-address=127.0.0.1:{port}",
-            f"--webhook-cert-path={pair.certificate.parent}",
-            f"--webhook-cert-name={pair.certificate.name}", f"--webhook-cert-key={pair.key.name}")
+        standby, proxy, _ = self.start_replica(f"--webhook-bind-address=127.0.0.1:{port}",
+                                               *self.plane.server_certificate.flags("webhook"))
 
         self.cluster.create(policy("latecomer", key="example.com/late"))
         self.cluster.sicken("n0")
         eventually(lambda: self.cluster.tainted("example.com/late"), ["n0"])
-        eventually(lambda: "latecomer" in self.review(port, policy("x", key="example.com/late")))
+        rival = policy("x", key="example.com/late")
+        eventually(lambda: "latecomer" in str(judge_policy(port, rival)))
 
         self.assertEqual(standby.stop(), 0)
         self.assertEqual(writes(proxy), [])
         self.assertEqual(self.holder(), leader)
-
-    def review(self, port, item):
-        """Why the webhook on this port denies the creation of a policy, or "" if it does not."""
-        group, version = item["apiVersion"].split("/")
-        request = {"uid": "1", "operation": "CREATE", "name": item["metadata"]["name"],
-                   "kind": {"group": group, "version": version, "kind": item["kind"]},
-                   "object": item}
-        connection = http.client.HTTPSConnection("127.0.0.1", port, context=self.plane.tls())
-        self.addCleanup(connection.close)
-        body = {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request}
-        connection.request("POST", POLICY_HOOK, json.dumps(body),
-                           {"Content-Type": "application/json"})
-        response = json.load(connection.getresponse())["response"]
-        return "" if response["allowed"] else response["status"]["message"]
 
     def test_a_leader_that_was_frozen_past_its_lease_writes_nothing(self):
         leader, proxy, identity = self.start_leader()
@@ -138,7 +113,7 @@ class Election(ClusterTest):
     def test_a_leader_that_cannot_renew_stops_writing_until_it_can(self):
         leader, proxy, _ = self.start_leader()
         proxy.refuse(matching(path="/leases/"), 500)
-        eventually(lambda: logged(leader, "stopped leading"))
+        eventually(lambda: leader.logged("stopped leading"))
         self.cluster.sicken("n0")
         stays(self.cluster.tainted, [])
         proxy.heal()

@@ -1,16 +1,13 @@
 """External repair by the medik8s protocol. The test plays the remediator, on stand-in CRDs."""
 
-from harness import NODES, POLICIES, ClusterTest, Options, eventually, main, run_warden, stays
+from harness import NODES, PODS, POLICIES, ClusterTest, Options, eventually, main, run_warden, stays
 from harness.objects import escalating_policy
-from harness.stand_ins import define, grant, repair, step
+from harness.paths import RBAC
+from harness.stand_ins import await_message, define, grant, step
 
 GROUP = "remediation.example.com"
-TEMPLATE = {
-    "apiVersion": f"{GROUP}/v1",
-    "kind": "FenceTemplate",
-    "namespace": "default",
-    "name": "power",
-}
+TEMPLATE = {"apiVersion": f"{GROUP}/v1", "kind": "FenceTemplate", "namespace": "default",
+            "name": "power"}
 SPEC = {"agent": "ipmi", "password": "not-for-recordings"}
 
 
@@ -23,61 +20,31 @@ class External(ClusterTest):
         # Plurals that no rule would guess.
         cls.templates = define(cls.cluster, GROUP, "v1", "FenceTemplate", "blueprints")
         cls.requests = define(cls.cluster, GROUP, "v1", "Fence", "fencings")
-        cls.cluster.create(
-            {
-                "apiVersion": "rbac.authorization.k8s.io/v1",
-                "kind": "ClusterRole",
-                "metadata": {
-                    "name": "fence",
-                    "labels": {"rbac.ext-remediation/aggregate-to-ext-remediation": "true"},
-                },
-                "rules": [
-                    {"apiGroups": [GROUP], "resources": ["blueprints"], "verbs": ["get"]},
-                    {
-                        "apiGroups": [GROUP],
-                        "resources": ["fencings"],
-                        "verbs": ["get", "list", "create", "delete"],
-                    },
-                ],
-            }
-        )
-        grant(cls.plane, "drain", "external")
-        eventually(
-            lambda: cls.cluster.get(
-                "/apis/rbac.authorization.k8s.io/v1/clusterroles/node-warden-external"
-            )["rules"]
-        )
         cls.request = f"{cls.requests}/n1"
+        cls.cluster.post(f"{RBAC}/clusterroles", {
+            "metadata": {"name": "fence",
+                         "labels": {"rbac.ext-remediation/aggregate-to-ext-remediation": "true"}},
+            "rules": [{"apiGroups": [GROUP], "resources": ["blueprints"], "verbs": ["get"]},
+                      {"apiGroups": [GROUP], "resources": ["fencings"],
+                       "verbs": ["get", "list", "create", "delete"]}]})
+        grant(cls.plane, "drain", "external")
+        eventually(lambda: cls.cluster.get(f"{RBAC}/clusterroles/node-warden-external")["rules"])
 
     def setUp(self):
         self.cluster.add_node("n1", sick=True)
-        self.cluster.post(
-            self.templates,
-            {
-                "apiVersion": f"{GROUP}/v1",
-                "kind": "FenceTemplate",
-                "metadata": {"name": "power"},
-                "spec": {"template": {"spec": SPEC}},
-            },
-        )
+        self.cluster.post(self.templates, {
+            "apiVersion": f"{GROUP}/v1", "kind": "FenceTemplate", "metadata": {"name": "power"},
+            "spec": {"template": {"spec": SPEC}}})
 
     def hold_request(self, finalizers=("example.com/fencing",)):
         self.cluster.patch(self.request, {"metadata": {"finalizers": finalizers}})
 
-    def operate(self, *flags):
-        operator = self.start_operator("--leader-elect", *flags)
-        self.addCleanup(operator.stop)
-        return operator
-
     def await_request(self, **steps):
         self.cluster.create(escalating_policy("p", external={"templateRef": TEMPLATE}, **steps))
         self.recording = self.plane.new_path("external.ndjson")
-        operator = self.operate(f"--record={self.recording}")
+        operator = self.start_elected(f"--record={self.recording}")
         eventually(lambda: step(self.cluster, "n1"), "Requested")
         return operator
-
-    def await_message(self, part):
-        eventually(lambda: part in repair(self.cluster, "n1").get("message", ""), what=part)
 
     def test_it_drains_requests_and_keeps_the_taint_until_the_request_is_gone(self):
         self.cluster.add_pod("web", "n1")
@@ -85,11 +52,9 @@ class External(ClusterTest):
         request = self.cluster.get(self.request)
         owner = request["metadata"]["ownerReferences"][0]
         self.assertEqual(request["spec"], SPEC)
-        self.assertEqual(
-            (owner["kind"], owner["uid"]),
-            ("NodeRemediationPolicy", self.cluster.get(f"{POLICIES}/p")["metadata"]["uid"]),
-        )
-        self.assertFalse(self.cluster.exists("/api/v1/namespaces/default/pods/web"))
+        uid = self.cluster.get(f"{POLICIES}/p")["metadata"]["uid"]
+        self.assertEqual((owner["kind"], owner["uid"]), ("NodeRemediationPolicy", uid))
+        self.assertFalse(self.cluster.exists(f"{PODS}/web"))
         eventually(lambda: len(self.cluster.events("RepairRequested")), 2)
 
         self.hold_request()
@@ -101,38 +66,26 @@ class External(ClusterTest):
 
         operator.stop()
         self.assertNotIn(SPEC["password"], self.recording.read_text() + operator.output())
-        replay = run_warden("replay", self.recording)
-        self.assertEqual(replay.returncode, 0, replay.stdout + replay.stderr)
+        self.assert_replays(self.recording)
 
     def test_it_never_adopts_anothers(self):
-        theirs = self.cluster.post(
-            self.requests,
-            {"apiVersion": f"{GROUP}/v1", "kind": "Fence", "metadata": {"name": "n1"}},
-        )
+        theirs = self.cluster.post(self.requests, {"apiVersion": f"{GROUP}/v1", "kind": "Fence",
+                                                   "metadata": {"name": "n1"}})
         self.cluster.create(escalating_policy("p", external={"templateRef": TEMPLATE}))
-        self.operate()
-        self.await_message("was not made by this policy")
+        self.start_elected()
+        await_message(self.cluster, "n1", "was not made by this policy")
         self.cluster.heal("n1")
         eventually(self.cluster.tainted, [])
         self.assertEqual(self.cluster.get(self.request), theirs)
 
     def test_a_missing_template_or_kind_says_what_to_do(self):
         self.cluster.create(
-            escalating_policy("p", external={"templateRef": {**TEMPLATE, "name": "typo"}})
-        )
-        self.operate()
-        self.await_message("FenceTemplate default/typo does not exist. Create it")
-        self.cluster.patch(
-            f"{POLICIES}/p",
-            {
-                "spec": {
-                    "remediations": {
-                        "external": {"templateRef": {"apiVersion": "absent.example.com/v1"}}
-                    }
-                }
-            },
-        )
-        self.await_message("Install the remediator")
+            escalating_policy("p", external={"templateRef": {**TEMPLATE, "name": "typo"}}))
+        self.start_elected()
+        await_message(self.cluster, "n1", "FenceTemplate default/typo does not exist. Create it")
+        absent = {"templateRef": {"apiVersion": "absent.example.com/v1"}}
+        self.cluster.patch(f"{POLICIES}/p", {"spec": {"remediations": {"external": absent}}})
+        await_message(self.cluster, "n1", "Install the remediator")
         eventually(lambda: len(self.cluster.events("RepairBlocked", "n1")), 2)
         self.assertEqual(self.cluster.tainted(), ["n1"])
 
@@ -140,13 +93,13 @@ class External(ClusterTest):
         self.await_request().stop()
         self.cluster.delete(f"{NODES}/n1")
         self.cluster.add_node("n1")
-        self.operate()
-        eventually(lambda: self.cluster.exists(self.request), False)
+        self.start_elected()
+        self.cluster.await_gone(self.request)
 
     def test_deleting_the_policy_withdraws_the_request_first(self):
         self.await_request()
         self.cluster.delete(f"{POLICIES}/p")
-        eventually(lambda: self.cluster.exists(f"{POLICIES}/p"), False)
+        self.cluster.await_gone(f"{POLICIES}/p")
         self.assertEqual((self.cluster.exists(self.request), self.cluster.tainted()), (False, []))
 
     def test_cleanup_can_abandon_a_request_that_will_not_go(self):

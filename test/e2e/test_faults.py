@@ -2,10 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import (BUDGETS, KEY, MERGE_PATCH, NODES, POLICIES, ClusterTest, budget, eventually,
+from harness import (BUDGETS, MERGE_PATCH, NODES, OURS, POLICIES, ClusterTest, budget, eventually,
                      main, matching, policy, stays)
-
-OURS = {"key": KEY, "effect": "NoSchedule"}
 
 
 class FaultTest(ClusterTest):

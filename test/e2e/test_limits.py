@@ -9,7 +9,8 @@ from urllib.parse import quote
 from harness import Process, budget, eventually, main, node, pod, policy, reserve_port
 from harness.capped import MIB, Cap
 from harness.listener import Listener
-from harness.placement import Standalone, placement, review
+from harness.objects import review
+from harness.placement import Standalone, placement
 from harness.process import make_scratch_folder
 from harness.serving import fetch, parse_metrics
 

@@ -3,15 +3,13 @@
 import json
 import subprocess
 
-from harness import (BUDGETS, DEPLOY, KEY, MERGE_PATCH, NAMESPACE, NODE_CONTROLLERS, NODES,
-                     OPERATOR_USER, POLICIES, REPOSITORY, ApiError, ClusterTest, Options, budget,
-                     eventually, main, node, path_of, policy, program, stays)
+from harness import (BUDGETS, DEPLOY, KEY, MERGE_PATCH, NAMESPACE, NODES, NODE_CONTROLLERS,
+                     OPERATOR_USER, PODS, POLICIES, REPOSITORY, ApiError, ClusterTest, Options,
+                     budget, eventually, main, node, path_of, policy, program, stays)
+from harness.paths import CRDS, DEPLOYMENT, LEASE_NAME, VALIDATING
 from harness.placement import write_overlay
 from harness.process import child_environment
 
-DEPLOYMENT = f"/apis/apps/v1/namespaces/{NAMESPACE}/deployments/node-warden"
-WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/node-warden"
-CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 RECORD = "warden.scality.com/record"
 
 
@@ -68,7 +66,7 @@ class Base(ManifestTest):
         self.cluster.add_pod("tenant", "n1")
         self.cluster.create(policy("p", effect="NoExecute"))
         self.start_operator()
-        eventually(lambda: self.cluster.exists("/api/v1/namespaces/default/pods/tenant"), False)
+        self.cluster.await_gone(f"{PODS}/tenant")
         stays(evicted, False)
 
     def test_the_operator_still_leaves_a_dead_node(self):
@@ -84,7 +82,7 @@ class Base(ManifestTest):
     def test_rights_end_at_the_operators_own_objects(self):
         for verb, resource, group, namespace, name in [
             ("get", "secrets", "", NAMESPACE, "node-warden-webhook-cert"),
-            ("update", "leases", "coordination.k8s.io", NAMESPACE, "595ed9ad.scality.com"),
+            ("update", "leases", "coordination.k8s.io", NAMESPACE, LEASE_NAME),
             ("patch", "validatingwebhookconfigurations", "admissionregistration.k8s.io", "",
              "node-warden"),
         ]:
@@ -114,7 +112,7 @@ class Base(ManifestTest):
                     self.assertEqual(annotate(path, change), 403)
             self.assertEqual(annotate(path, {"example.com/its-own": "fine"}), 200)
         kubelet.sicken("n1")
-        self.cluster.patch(f"{NODES}/n1", {"metadata": {"annotations": {RECORD: None}}})
+        self.cluster.annotate("n1", RECORD, None)
 
 
 class Components(ManifestTest):
@@ -180,7 +178,7 @@ class Removal(ManifestTest):
         self.assertNotIn("PodSecurity", deployed.stderr)
         container = self.cluster.get(DEPLOYMENT)["spec"]["template"]["spec"]["containers"][0]
         self.assertEqual(container["image"], "localhost:5000/team/node-warden:v1")
-        self.assertTrue(self.cluster.exists(WEBHOOKS))
+        self.assertTrue(self.cluster.exists(f"{VALIDATING}/node-warden"))
 
         without_operator = self.make("undeploy", "TIMEOUT=1s")
         self.assertNotEqual(without_operator.returncode, 0)

@@ -6,8 +6,8 @@ import subprocess
 import time
 import urllib.parse
 
-from harness import BUDGETS, POLICIES, REPOSITORY
-from harness import budget, eventually, main, policy, program, reserve_port
+from harness import (BUDGETS, POLICIES, REPOSITORY, budget, eventually, main, policy, program,
+                     reserve_port)
 from harness.serving import OWN_CERTIFICATE, ServingTest, fetch, parse_metrics
 
 CONTROLLER = 'controller="noderemediationpolicy"'
@@ -152,9 +152,7 @@ class Secure(ServingTest):
         pair = self.plane.authority.issue_server("IP:127.0.0.1")
         targets = {
             "self-signed": (self.start_secure(), {"insecure_skip_verify": True}),
-            "verified": (self.start_secure(f"--metrics-cert-path={pair.key.parent}",
-                                           f"--metrics-cert-name={pair.certificate.name}",
-                                           f"--metrics-cert-key={pair.key.name}"),
+            "verified": (self.start_secure(*pair.flags("metrics")),
                          {"ca_file": str(self.plane.authority.certificate)}),
         }
         configuration = self.plane.write_file("prometheus.json", json.dumps({

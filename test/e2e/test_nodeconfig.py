@@ -3,17 +3,16 @@
 import json
 import subprocess
 
-from harness import DEPLOY, KEY, MERGE_PATCH, NODES, POLICIES, ClusterTest, Options
-from harness import eventually, main, matching, node, policy, program, run_warden, stays
-from harness.configs import CONFIG_FINALIZER, CONFIGS, RECORD, config, settings_of
+from harness import (DEPLOY, KEY, MERGE_PATCH, NODES, OURS, POLICIES, ClusterTest, eventually, main,
+                     matching, node, policy, program, run_warden, stays)
+from harness.configs import CONFIGS, CONFIG_FINALIZER, RECORD, config, settings_of
+from harness.paths import ADMISSION, crd_of
 from harness.process import child_environment
 from harness.serving import ServingTest
 
 TIER, OWNER, EDGE = "example.com/tier", "example.com/owner", "example.com/edge"
 GOLD = {TIER: "gold"}
 EDGE_TAINT = {"key": EDGE, "effect": "NoSchedule"}
-ADMISSION = "/apis/admissionregistration.k8s.io/v1"
-CRD = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/nodeconfigs.config.snappcloud.io"
 
 
 class ConfigTest(ClusterTest):
@@ -71,7 +70,7 @@ class Operating(ConfigTest):
         self.assertRegex(self.plane.kubectl("get", "nodeconfig", "c").stdout,
                          r"c +1 +1 +Applied +False")
         self.assertEqual(operator.stop(), 0)
-        self.assertIn("4 changes to nodes, as recorded", run_warden("replay", recording).stdout)
+        self.assert_replays(recording, "4 changes to nodes, as recorded")
         other = self.plane.write_file("c.json", json.dumps(config("c", annotations={"x": "z"})))
         trial = run_warden("replay", recording, "-f", other).stdout
         self.assertIn("would have made 2 changes", trial)
@@ -80,7 +79,7 @@ class Operating(ConfigTest):
         self.assertEqual(self.cluster.finalizers("c", CONFIGS), [CONFIG_FINALIZER])
         self.start_operator()
         eventually(self.settings, before)
-        eventually(lambda: self.cluster.exists(f"{CONFIGS}/c"), False)
+        self.cluster.await_gone(f"{CONFIGS}/c")
 
     def test_a_new_node_gets_one_patch_with_its_remediation_taint_and_then_none(self):
         self.cluster.create(policy("p"))
@@ -215,8 +214,8 @@ class Operating(ConfigTest):
 
         proxy = self.start_proxy()
         proxy.refuse(matching(path="config.snappcloud.io"), 403)
-        blind = run_warden("cleanup", "--kubeconfig", self.plane.write_kubeconfig(
-            {"token": self.plane.admin_token}, {"server": proxy.url}))
+        blind = run_warden("cleanup", "--kubeconfig",
+                           self.plane.kubeconfig_for(self.plane.admin_token, proxy.url))
         self.assertEqual((blind.returncode, blind.stdout), (2, ""))
         self.assertIn("reading nodeconfigs", blind.stderr)
 
@@ -257,18 +256,11 @@ class Operating(ConfigTest):
         subprocess.run([DEPLOY / "manage.sh", "uninstall"], check=True, capture_output=True,
                        env=child_environment({"KUBECONFIG": str(self.plane.kubeconfig),
                                               "KUBECTL": str(program("kubectl"))}))
-        self.assertFalse(self.cluster.exists(CRD))
+        self.assertFalse(self.cluster.exists(crd_of(CONFIGS)))
         self.assertEqual(self.settings(), before)
 
 
-class Webhook(ConfigTest, ServingTest):
-    options = Options(webhooks=True)
-
-    def assert_denied(self, item, phrase):
-        reply = self.try_create(item)
-        self.assertEqual(reply.status, 403, reply.body)
-        self.assertIn(phrase, reply.body["message"])
-
+class Webhook(ServingTest, ConfigTest):
     def warnings(self, item):
         return self.plane.kubectl("apply", "--dry-run=server", "-f", "-",
                                   stdin=json.dumps(item)).stderr
@@ -290,8 +282,8 @@ class Webhook(ConfigTest, ServingTest):
             (policy("q", key=EDGE), 'NodeConfig "c"'),
         ]:
             with self.subTest(phrase):
-                self.assert_denied(item, phrase)
-        clash = {"spec": {"merge": {"taints": [{"key": KEY, "effect": "NoSchedule"}]}}}
+                self.assert_denied(self.try_create(item), phrase)
+        clash = {"spec": {"merge": {"taints": [OURS]}}}
         self.assertEqual(self.cluster.request("PATCH", f"{CONFIGS}/c", clash, MERGE_PATCH).status,
                          403)
         self.assertFalse(self.cluster.exists(f"{POLICIES}/q"))

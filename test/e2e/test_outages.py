@@ -6,19 +6,17 @@ The judge is every version of every node, as a watch on the API server shows the
 import collections
 import contextlib
 import itertools
+import signal
 import sysconfig
 import time
 from pathlib import Path
 
-from harness import (BUDGETS, CONDITION, KEY, NAMESPACE, NODES, POLICIES, ClusterTest, budget,
-                     eventually, main, matching, node_warden, policy, run_warden, stays)
+from harness import (BUDGETS, CONDITION, NAMESPACE, NODES, OURS, POLICIES, THEIRS, ClusterTest,
+                     budget, eventually, main, matching, node_warden, policy, stays)
+from harness.paths import EVENTS, LEASES, RBAC, crd_of
 
 LIMIT = 2
-OURS = {"key": KEY, "effect": "NoSchedule"}
-THEIRS = {"key": "example.com/theirs", "effect": "NoSchedule"}
-CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-LEASES = f"/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases"
-BINDING = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/node-warden"
+BINDING = f"{RBAC}/clusterrolebindings/node-warden"
 HOUR = 3600
 
 
@@ -27,16 +25,10 @@ def is_sick(node):
                for each in node["status"]["conditions"])
 
 
-def crd_of(collection):
-    _, _, group, _, plural = collection.split("/")
-    return f"{CRDS}/{plural}.{group}"
-
-
 class OutageTest(ClusterTest):
     """Twice as many nodes are sick as the budget allows, so some always wait for a slot."""
 
     def setUp(self):
-        self.cluster.delete(LEASES)
         self.names = self.cluster.add_nodes(10, taints=[THEIRS])
         self.sick = set(self.names[:2 * LIMIT])
         self.cluster.sicken(*self.sick)
@@ -63,12 +55,8 @@ class OutageTest(ClusterTest):
                          if node["metadata"]["name"] in self.names]
 
     def start(self, *flags, **settings):
-        self.operator = self.start_operator("--leader-elect", *flags, via=self.proxy.url,
-                                            **settings)
+        self.operator = self.start_elected(*flags, via=self.proxy.url, **settings)
         self.settle()
-
-    def logged(self, message):
-        return [line for line in self.operator.logs() if line["msg"] == message]
 
     def turn(self):
         """The tainted nodes recover, and as many others fall sick."""
@@ -96,7 +84,7 @@ class OutageTest(ClusterTest):
         additions = self.judge_history()
 
         self.cluster.delete(f"{POLICIES}/p")
-        eventually(lambda: self.cluster.exists(f"{POLICIES}/p"), False)
+        self.cluster.await_gone(f"{POLICIES}/p")
         eventually(lambda: [(node["spec"]["taints"], node["metadata"].get("annotations"))
                             for node in self.cluster.items(NODES)],
                    [([THEIRS], None)] * len(self.names))
@@ -199,11 +187,25 @@ class Server(OutageTest):
             eventually(lambda: account.request("GET", NODES).status, 403)
             before = self.cluster.tainted()
             self.turn()  # Open watches go on, so at first only writes are refused.
-            eventually(lambda: self.logged("node patch failed"))
+            eventually(lambda: self.operator.logged("node patch failed"))
             self.proxy.cut()
-            eventually(lambda: {line["kind"] for line in self.logged("a right is missing")}
-                       >= {"Node", "NodeRemediationPolicy", "NodeRemediationBudget"})
+            eventually(lambda: {"Node", "NodeRemediationPolicy", "NodeRemediationBudget"} <= {
+                line["kind"] for line in self.operator.logged("a right is missing")})
             self.assertEqual(self.cluster.tainted(), before)
+        self.assert_nothing_lost_doubled_or_stranded()
+
+    def test_the_token_is_revoked_before_it_is_rotated(self):
+        path = self.plane.new_path("token")
+        path.write_text(self.plane.revocable_token("first"))
+        self.start(kubeconfig=self.plane.write_kubeconfig(
+            {"tokenFile": str(path)}, {"server": self.proxy.url}, NAMESPACE))
+        self.plane.revoke("first")
+        eventually(lambda: 401 in [each.status for each in self.proxy.requests()])
+        before = self.cluster.tainted()
+        self.turn()
+        eventually(lambda: 401 in [each.status for each in self.proxy.requests("PATCH", NODES)])
+        self.assertEqual(self.cluster.tainted(), before)
+        path.write_text(self.plane.revocable_token("second"))
         self.assert_nothing_lost_doubled_or_stranded()
 
     def test_the_crds_are_deleted_and_created_again(self):
@@ -212,12 +214,12 @@ class Server(OutageTest):
         self.addCleanup(self.plane.install)
         for collection in (POLICIES, BUDGETS):
             self.cluster.delete(crd_of(collection))
-            eventually(lambda path=crd_of(collection): self.cluster.exists(path), False)
+            self.cluster.await_gone(crd_of(collection))
             self.assertEqual(self.cluster.tainted(), [])
-        eventually(lambda: len(self.logged(
+        eventually(lambda: len(self.operator.logged(
             "the CRD is not installed; skipping this kind until it is")), 2)
         self.history.clear()
-        self.cluster.delete("/apis/events.k8s.io/v1/namespaces/default/events")
+        self.cluster.delete(EVENTS)
         self.begin_watch()
 
         # The operator finds the policies' CRD first, although the budget is the older.
@@ -225,29 +227,50 @@ class Server(OutageTest):
         self.plane.install()
         self.cluster.create(budget("b", LIMIT))
         self.cluster.create(policy("p"))
-        synced = len(self.logged("cache synced"))
+        synced = len(self.operator.logged("cache synced"))
         self.proxy.black_hole(matching(path=BUDGETS))
-        eventually(lambda: self.logged("cache synced")[synced:])
+        eventually(lambda: self.operator.logged("cache synced")[synced:])
         stays(self.cluster.tainted, [])
         self.proxy.heal()
         self.assert_nothing_lost_doubled_or_stranded()
 
 
 class Host(OutageTest):
+    def test_the_leader_is_frozen_amid_its_writes_and_wakes_beside_its_successor(self):
+        self.start()
+        frozen = self.operator
+        self.proxy.black_hole(matching("PATCH", NODES))
+        since = len(self.proxy.requests("PATCH", NODES))
+        self.turn()
+        eventually(lambda: self.proxy.requests("PATCH", NODES)[since:])
+        frozen.signal(signal.SIGSTOP)
+        self.proxy.heal()
+
+        self.operator = self.start_elected()
+        self.settle()
+        self.turn()
+        frozen.signal(signal.SIGCONT)
+        eventually(lambda: frozen.logged("stopped leading"))
+        self.assert_nothing_lost_doubled_or_stranded()
+        self.assertEqual(frozen.stop(), 0)
+
+    def test_its_standard_streams_are_closed(self):
+        self.start(command=["sh", "-c", 'exec "$@" <&- >&- 2>&-', "-", node_warden()])
+        self.assert_nothing_lost_doubled_or_stranded()
+
     def test_the_disk_fills_up_under_a_recording(self):
         disk = self.plane.new_path("disk")
         disk.mkdir()
         self.start(f"--record={disk}/recording", command=[
             "unshare", "--map-root-user", "--mount", "sh", "-c",
             'mount -t tmpfs -o size=48k tmpfs "$0" && exec "$@"', disk, node_warden()])
-        self.assertEqual(self.logged("recording stopped"), [])
-        eventually(lambda: self.turn() or self.settle() or self.logged("recording stopped"))
-        self.assertEqual([line["cause"] for line in self.logged("recording stopped")],
-                         ["No space left on device"])
 
-        replayed = run_warden("replay", f"/proc/{self.operator.pid}/root{disk}/recording")
-        self.assertEqual(replayed.returncode, 0, replayed.stdout + replayed.stderr)
-        self.assertIn("add taint", replayed.stdout)
+        def causes():
+            return [line["cause"] for line in self.operator.logged("recording stopped")]
+        self.assertEqual(causes(), [])
+        eventually(lambda: self.turn() or self.settle() or causes(), ["No space left on device"])
+
+        self.assert_replays(f"/proc/{self.operator.pid}/root{disk}/recording", "add taint")
         self.assert_nothing_lost_doubled_or_stranded()
 
     def step_clock(self, seconds):
@@ -288,7 +311,7 @@ class Host(OutageTest):
         eventually(lambda: [each for each in self.proxy.requests("PUT", LEASES)
                             if each.at > stepped and each.status == 200])
         self.assertEqual(self.cluster.tainted("example.com/slow"), ["slow"])
-        self.assertEqual(self.logged("stopped leading"), [])
+        self.assertEqual(self.operator.logged("stopped leading"), [])
         self.cluster.delete(f"{NODES}/slow")
         self.assert_nothing_lost_doubled_or_stranded()
 

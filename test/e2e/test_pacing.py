@@ -3,22 +3,9 @@
 import signal
 import time
 
-from harness import (
-    BUDGETS,
-    CONDITION,
-    KEY,
-    NODES,
-    POLICIES,
-    ClusterTest,
-    budget,
-    eventually,
-    main,
-    policy,
-    run_warden,
-    stays,
-)
-
-VETO = "warden.scality.com/do-not-repair"
+from harness import (BUDGETS, CONDITION, KEY, NODES, OURS, POLICIES, VETO, ClusterTest, budget,
+                     eventually, main, matching, policy, run_warden, stays)
+from harness.capped import Cap
 
 
 def most_tainted(watch):
@@ -26,20 +13,14 @@ def most_tainted(watch):
     tainted, most = set(), 0
     for kind, node in watch.events():
         keys = [taint["key"] for taint in node["spec"].get("taints", [])]
-        (tainted.add if kind != "DELETED" and KEY in keys else tainted.discard)(
-            node["metadata"]["name"]
-        )
+        tainted.discard(node["metadata"]["name"])
+        if kind != "DELETED" and KEY in keys:
+            tainted.add(node["metadata"]["name"])
         most = max(most, len(tainted))
     return most
 
 
 class Pacing(ClusterTest):
-    def operate(self):
-        """With an election, which spares the wait for a predecessor's writes."""
-        operator = self.start_operator("--leader-elect")
-        self.addCleanup(operator.stop)
-        return operator
-
     def test_never_an_eleventh_across_kill_9_and_a_change_of_leader(self):
         names = self.cluster.add_nodes(100)
         sick = names[:30]
@@ -49,16 +30,16 @@ class Pacing(ClusterTest):
         with self.cluster.watch(NODES) as watch:
             # The first leader dies with its patches on their way.
             proxy = self.start_proxy()
-            proxy.delay(lambda request: request.method == "PATCH" and "/nodes/" in request.path, 1)
-            first = self.start_operator("--leader-elect", via=proxy.url)
+            proxy.delay(matching("PATCH", NODES), 1)
+            first = self.start_elected(via=proxy.url)
             eventually(lambda: proxy.requests("PATCH", "/nodes/"))
             first.signal(signal.SIGKILL)
-            second = self.operate()
+            second = self.start_elected()
             eventually(self.cluster.tainted, sick[:10], timeout=60)
 
             self.cluster.heal(sick[0])
             eventually(self.cluster.tainted, sick[1:11])
-            self.operate()
+            self.start_elected()
             second.stop()
             self.cluster.delete(f"{NODES}/{sick[1]}")
             eventually(self.cluster.tainted, sick[2:12])
@@ -66,23 +47,32 @@ class Pacing(ClusterTest):
             self.assertEqual(most_tainted(watch), 10)
 
         counts = {"selectedCount": 99, "allowedCount": 10, "usedCount": 10, "waitingCount": 18}
-        eventually(
-            lambda: {key: self.cluster.status("all", BUDGETS).get(key) for key in counts}, counts
-        )
+        eventually(lambda: {key: self.cluster.status("all", BUDGETS).get(key) for key in counts},
+                   counts)
         self.assertTrue(self.cluster.events("BudgetExhausted", "p"))
         explained = run_warden("explain", sick[14], f"--kubeconfig={self.plane.kubeconfig}")
         self.assertIn("third in line, 10 of 10 in use", explained.stdout)
 
+    def test_past_200_budgets_it_warns_and_still_obeys_the_last(self):
+        self.cluster.add_node("n", sick=True)
+        self.cluster.create_all([policy("p"), budget("last", 0),
+                                 *(budget(f"b{index}", "100%") for index in range(200))])
+        operator = self.start_elected(command=Cap(memory_mib=48, cpu_s=10).command())
+        eventually(lambda: self.cluster.reason("p"), "BudgetExhausted")
+        warnings = operator.logged("more objects than node-warden is made for")
+        self.assertEqual([line["kind"] for line in warnings], ["NodeRemediationBudget"])
+        self.cluster.delete(f"{BUDGETS}/last")
+        eventually(self.cluster.tainted, ["n"])
+
     def test_age_outweighs_rank_only_past_30_minutes(self):
-        urgent = policy(
-            "urgent", key="example.com/urgent", priority=50, condition={"type": "Urgent"}
-        )
+        urgent = policy("urgent", key="example.com/urgent", priority=50,
+                        condition={"type": "Urgent"})
         self.cluster.add_node("old", sick=True, ago=45 * 60)
         self.cluster.add_node("ranked")
         self.cluster.set_condition("ranked", "Urgent", "True", ago=10 * 60)
         self.cluster.add_node("young", sick=True, ago=30 * 60)
         self.cluster.create_all([budget("one", 0), policy("p"), urgent])
-        self.operate()
+        self.start_elected()
         eventually(lambda: self.cluster.status("one", BUDGETS).get("waitingCount"), 3)
 
         def tainted():
@@ -98,18 +88,16 @@ class Pacing(ClusterTest):
             self.cluster.add_nodes(20, zone, sick=zone == "b", labels={"zone": zone})
         self.cluster.sicken("a07")
         self.cluster.create(policy("p", guard={"maxAffectedPercent": 20, "topologyKey": "zone"}))
-        self.operate()
-        eventually(
-            lambda: self.cluster.status_condition("p").get("message"),
-            "20 of 20 nodes with zone=b match, the limit is 20%",
-        )
+        self.start_elected()
+        eventually(lambda: self.cluster.status_condition("p").get("message"),
+                   "20 of 20 nodes with zone=b match, the limit is 20%")
         eventually(self.cluster.tainted, ["a07"])
         stays(self.cluster.tainted, ["a07"])
 
     def test_a_pool_of_two_may_repair_one_but_not_both(self):
         self.cluster.add_nodes(2, sick=True)
         self.cluster.create(policy("p", guard={"maxAffectedPercent": 20, "alwaysAllowNodes": 1}))
-        self.operate()
+        self.start_elected()
         eventually(lambda: self.cluster.reason("p"), "GuardTripped")
         self.assertEqual(self.cluster.tainted(), [])
         self.cluster.heal("n1")
@@ -117,12 +105,9 @@ class Pacing(ClusterTest):
 
     def test_a_flapping_node_is_tainted_and_stays_so(self):
         self.cluster.add_node("n")
-        self.cluster.create(
-            policy(
-                "p", debounce={"enter": "1h", "exit": "0s", "flap": {"count": 3, "window": "10m"}}
-            )
-        )
-        self.operate()
+        flap = {"count": 3, "window": "10m"}
+        self.cluster.create(policy("p", debounce={"enter": "1h", "exit": "0s", "flap": flap}))
+        self.start_elected()
         eventually(lambda: self.cluster.reason("p"), "NoRemediation")
         for _ in range(2):
             self.cluster.sicken("n")
@@ -137,9 +122,8 @@ class Pacing(ClusterTest):
         self.cluster.add_node("n")
         self.cluster.set_condition("n", CONDITION, "Unknown", ago=7200)
         self.cluster.create(
-            policy("p", enter="1h", condition={"type": CONDITION, "statuses": ["True", "Unknown"]})
-        )
-        self.operate()
+            policy("p", enter="1h", condition={"type": CONDITION, "statuses": ["True", "Unknown"]}))
+        self.start_elected()
         eventually(self.cluster.tainted, ["n"])
         self.cluster.sicken("n")
         stays(self.cluster.tainted, ["n"])
@@ -149,7 +133,7 @@ class Pacing(ClusterTest):
     def test_a_taint_removed_by_hand_stays_off_only_under_a_veto(self):
         self.cluster.add_nodes(2, sick=True)
         self.cluster.create(policy("p"))
-        self.operate()
+        self.start_elected()
         eventually(self.cluster.tainted, ["n0", "n1"])
         self.plane.kubectl("annotate", "node", "n0", f"{VETO}=true")
         self.plane.kubectl("taint", "node", "n0", "n1", f"{KEY}-")
@@ -159,13 +143,12 @@ class Pacing(ClusterTest):
         eventually(lambda: self.cluster.status("p").get("vetoedNodes"), ["n0"])
 
     def test_neither_a_closed_window_nor_a_pause_stops_a_removal(self):
-        taint = policy("p")["spec"]["remediations"]["taint"]
         self.cluster.add_node("new", sick=True)
-        self.cluster.add_nodes(2, "old", sick=True, taints=[taint])
+        self.cluster.add_nodes(2, "old", sick=True, taints=[OURS])
         hour = time.gmtime(time.time() - 60).tm_hour
         window = {"nodes": "0", "schedule": f"0 {hour} * * *", "duration": "2h"}
         self.cluster.create_all([budget("b", budgets=[{"nodes": "100%"}, window]), policy("p")])
-        self.operate()
+        self.start_elected()
         self.cluster.heal("old0")
         eventually(self.cluster.tainted, ["old1"])
         eventually(lambda: self.cluster.status("b", BUDGETS).get("waitingCount"), 1)

@@ -2,10 +2,11 @@
 
 import json
 
-from harness import DEPLOY, NAMESPACE, ApiError, Options, eventually, main, matching, path_of, pod
-from harness import policy, run_warden, stays
-from harness.placement import PLACEMENTS, PlacementTest, install_component
-from harness.placement import namespace, placement, workload
+from harness import (DEPLOY, NAMESPACE, ApiError, Options, eventually, main, matching, path_of, pod,
+                     policy, run_warden, stays)
+from harness.paths import DEPLOYMENT
+from harness.placement import (PLACEMENTS, PlacementTest, install_component, namespace, placement,
+                               workload)
 from harness.serving import OWN_CERTIFICATE
 
 POOL = {"key": "pool", "operator": "Equal", "value": "prod", "effect": "NoSchedule"}
@@ -21,8 +22,6 @@ class Case(PlacementTest):
 
 
 class BeforeTheComponent(Case):
-    """Classes run in order of name, so this one comes before the component is installed."""
-
     def test_namespaces_are_not_needed_until_there_is_a_policy_and_never_stop_tainting(self):
         proxy = self.start_proxy()
         replica = self.start_replica(via=proxy.url)
@@ -174,7 +173,7 @@ class WithTheComponent(Case):
         self.enact(placement("p", nodeSelector={"enforce": {"pool": "a"}}))
         for space in ("kube-system", "cni"):
             self.assertIn("nodeSelector", self.try_create(pod("x", namespace=space)).body["spec"])
-        deployment = self.cluster.items(f"/apis/apps/v1/namespaces/{NAMESPACE}/deployments")[0]
+        deployment = self.cluster.get(DEPLOYMENT)
         own = pod("x", namespace=NAMESPACE, **deployment["spec"]["template"]["spec"])
         self.assertNotIn("pool", self.try_create(own).body["spec"]["nodeSelector"])
         running = self.cluster.create(pod("running", namespace="dev"))
@@ -272,8 +271,7 @@ class WithTheComponent(Case):
 
         self.assertEqual(replica.operator.stop(), 0)
         self.assertIn('"matchedNamespaces":["dev","locked"]', recording.read_text())
-        replayed = run_warden("replay", recording)
-        self.assertEqual(replayed.returncode, 0, replayed.stdout + replayed.stderr)
+        self.assert_replays(recording)
 
     def test_plan_reads_policies_and_namespaces_from_the_cluster(self):
         self.start_placing()

@@ -4,17 +4,14 @@ import base64
 import json
 import unittest
 
-from harness import DEPLOY, main, pod, run_warden
-from harness.placement import ANNOTATION, Standalone, namespace, placement, review, workload
+from harness import DEPLOY, documents, main, pod, run_warden
+from harness.objects import review
+from harness.placement import ANNOTATION, Standalone, namespace, placement, workload
 from harness.serving import fetch, parse_metrics
 
 PRODUCTION = DEPLOY / "samples/placement-production.yaml"
 POOL = {"key": "pool", "operator": "Equal", "value": "prod", "effect": "NoSchedule"}
 EVERYTHING = [{"operator": "Exists"}]
-
-
-def documents(*items):
-    return "\n---\n".join(map(json.dumps, items))
 
 
 class Webhook(unittest.TestCase):

@@ -4,14 +4,16 @@ import json
 import os
 import unittest
 
-from harness import FINALIZER, KEY, REPOSITORY, budget, main, node, pod, policy, run_warden
+from harness import (FINALIZER, KEY, OURS, REPOSITORY, VETO, budget, documents, main, node,
+                     output_of, pod, policy, run_warden)
+from harness.configs import config
 
 FIXTURES = REPOSITORY / "fixtures/preview"
 INPUT = ("-f", FIXTURES, "--now", "2026-01-01T00:00:00Z")
 
 
 def run(*arguments, items):
-    return run_warden(*arguments, "-f", "-", stdin="\n".join(map(json.dumps, items)))
+    return run_warden(*arguments, "-f", "-", stdin=documents(*items))
 
 
 def sick(count):
@@ -21,13 +23,8 @@ def sick(count):
 class Files(unittest.TestCase):
     maxDiff = None
 
-    def output(self, *arguments, items):
-        done = run(*arguments, items=items)
-        self.assertEqual((done.returncode, done.stderr), (0, ""))
-        return done.stdout
-
     def plan(self, *items):
-        return json.loads(self.output("plan", "-o", "json", items=items))
+        return json.loads(output_of("plan", "-o", "json", items=items))
 
     def assert_refused(self, done, words):
         self.assertEqual((done.returncode, done.stdout), (2, ""))
@@ -46,11 +43,9 @@ class Files(unittest.TestCase):
                     self.assertEqual(done.stdout, expected.read_text())
 
     def test_a_config_is_matched_against_more_names_than_one_tick_tries(self):
-        spec = {"match": {"nodeNamePatterns": [r"n\d+"]}, "merge": {"labels": {"a": "b"}}}
-        items = [*sick(1200), {"apiVersion": "config.snappcloud.io/v1alpha1", "kind": "NodeConfig",
-                               "metadata": {"name": "c"}, "spec": spec}]
+        items = [*sick(1200), config("c", r"n\d+", labels={"a": "b"})]
         self.assertEqual(len(self.plan(*items)["changes"]), 1200)
-        self.assertIn("NodeConfig/c: to be applied", self.output("explain", "n999", items=items))
+        self.assertIn("NodeConfig/c: to be applied", output_of("explain", "n999", items=items))
 
     def test_the_manual_shows_the_real_output(self):
         manual = (REPOSITORY / "docs/preview.md").read_text()
@@ -72,14 +67,14 @@ class Files(unittest.TestCase):
         plan = self.plan(*items)
         self.assertEqual(len(plan["waiting"]), 600)
         self.assertEqual(len(plan["objects"][0]["status"]["matchedNodes"]), 600)
-        text = self.output("plan", items=items)
+        text = output_of("plan", items=items)
         self.assertIn("!  GuardTripped: 600 of 600", text)
         self.assertIn("and 590 more", text)
 
     def test_evictions_are_unknown_and_not_none_without_pods(self):
         items = [policy("p", effect="NoExecute"), *sick(1)]
         self.assertEqual(list(self.plan(*items)), ["now", "changes", "waiting", "objects"])
-        self.assertIn("Not known: the files hold no Pods", self.output("plan", items=items))
+        self.assertIn("Not known: the files hold no Pods", output_of("plan", items=items))
         plan = self.plan(*items, pod("elsewhere", nodeName="other"))
         self.assertEqual(plan["evictions"], [])
         self.assertNotIn("brokenDisruptionBudgets", plan)
@@ -96,33 +91,33 @@ class Files(unittest.TestCase):
     def test_a_policy_being_deleted_shows_its_removals(self):
         going = policy("p")
         going["metadata"] |= {"deletionTimestamp": "2020-01-01T00:00:00Z",
-                              "finalizers": ["warden.scality.com/taint-cleanup"]}
-        tainted = node("n", sick=True, taints=[{"key": KEY, "effect": "NoSchedule"}])
-        self.assertIn(f"-  n  remove taint {KEY}", self.output("plan", items=[going, tainted]))
+                              "finalizers": [FINALIZER]}
+        tainted = node("n", sick=True, taints=[OURS])
+        self.assertIn(f"-  n  remove taint {KEY}", output_of("plan", items=[going, tainted]))
 
     def test_explain_knows_who_gets_the_last_slot(self):
         items = [policy("p"), budget("b", 1), *sick(2)]
-        self.assertIn("p: due to be tainted", self.output("explain", "node/n00", items=items))
-        self.assertIn("held back (BudgetExhausted)", self.output("explain", "n01", items=items))
+        self.assertIn("p: due to be tainted", output_of("explain", "node/n00", items=items))
+        self.assertIn("held back (BudgetExhausted)", output_of("explain", "n01", items=items))
 
     def test_explain_counts_the_slots_that_are_about_to_be_freed(self):
-        recovered = node("well", taints=[{"key": KEY, "effect": "NoSchedule"}])
+        recovered = node("well", taints=[OURS])
         items = [policy("p"), budget("b", 1), recovered, *sick(2)]
         items[0]["metadata"]["finalizers"] = [FINALIZER]
         self.assertEqual([each["node"] for each in self.plan(*items)["changes"]], ["n00", "well"])
-        self.assertIn("p: due to be tainted", self.output("explain", "n00", items=items))
-        self.assertIn("first in line", self.output("explain", "n01", items=items))
+        self.assertIn("p: due to be tainted", output_of("explain", "n00", items=items))
+        self.assertIn("first in line", output_of("explain", "n01", items=items))
 
     def test_explain_promises_no_taint_that_a_pause_or_veto_would_stop(self):
-        vetoed = node("n", annotations={"warden.scality.com/do-not-repair": "true"})
+        vetoed = node("n", annotations={VETO: "true"})
         for items in ([policy("p", paused=True), node("n")], [policy("p"), vetoed]):
-            self.assertRegex(self.output("explain", "n", items=items), "next +no taint is added")
+            self.assertRegex(output_of("explain", "n", items=items), "next +no taint is added")
 
     def test_text_from_files_cannot_drive_the_terminal(self):
         name = "n\x1b[2J\x9b\n"
         items = [policy("p", effect="NoExecute"), node(name, sick=True), pod(name, nodeName=name)]
         for command in (["plan"], ["plan", "-o", "json"], ["explain", name]):
-            self.assertNotRegex(self.output(*command, items=items), "[\x1b\x9b]")
+            self.assertNotRegex(output_of(*command, items=items), "[\x1b\x9b]")
 
     def test_an_empty_file_is_pointed_out(self):
         done = run("plan", items=[])

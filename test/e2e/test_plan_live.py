@@ -6,20 +6,11 @@ import os
 import pty
 import subprocess
 
-from harness import KEY, NODE_CONTROLLERS, POLICIES, ClusterTest, Options
-from harness import eventually, main, node, node_warden, path_of, policy, program, reserve_port
-from harness import budget, run_warden
-from harness.objects import collection_of
+from harness import (KEY, NODE_CONTROLLERS, POLICIES, ClusterTest, Options, budget, documents,
+                     eventually, main, node, node_warden, path_of, policy, program, reserve_port,
+                     run_warden)
+from harness.objects import collection_of, disruption_budget
 from harness.process import child_environment
-
-PODS = "/api/v1/namespaces/default/pods"
-RBAC = "rbac.authorization.k8s.io"
-
-
-def disruption_budget(name, app, **spec):
-    return {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget",
-            "metadata": {"name": name, "namespace": "default"},
-            "spec": {"selector": {"matchLabels": {"app": app}}, **spec}}
 
 
 def toleration(seconds=None):
@@ -35,7 +26,7 @@ class Live(ClusterTest):
         return self.cluster.create(item)
 
     def file(self, *items):
-        return self.plane.write_file("input.json", "\n".join(map(json.dumps, items)))
+        return self.plane.write_file("input.json", documents(*items))
 
     def run_plan(self, *items, kubeconfig=None):
         files = ["-f", self.file(*items)] if items else []
@@ -49,23 +40,13 @@ class Live(ClusterTest):
 
     def reader(self, name, *resources):
         """The kubeconfig of an account that may read only these, and all of our own kinds."""
-        self.create({"apiVersion": "v1", "kind": "ServiceAccount",
-                     "metadata": {"name": name, "namespace": "default"}})
-        rules = [{"apiGroups": groups, "resources": names, "verbs": ["list", "watch"]}
-                 for groups, names in ((["", "policy"], ["namespaces", *resources]),
-                                       (["warden.scality.com", "config.snappcloud.io"], ["*"]))]
-        named = {"apiVersion": f"{RBAC}/v1", "metadata": {"name": name}}
-        self.create({**named, "kind": "ClusterRole", "rules": rules})
-        self.create({**named, "kind": "ClusterRoleBinding",
-                     "roleRef": {"apiGroup": RBAC, "kind": "ClusterRole", "name": name},
-                     "subjects": [{"kind": "ServiceAccount", "name": name,
-                                   "namespace": "default"}]})
+        self.cluster.add_account(name, *(
+            {"apiGroups": groups, "resources": names, "verbs": ["list", "watch"]}
+            for groups, names in ((["", "policy"], ["namespaces", *resources]),
+                                  (["warden.scality.com", "config.snappcloud.io"], ["*"]))))
         token = self.plane.token(name, "default")
         eventually(lambda: self.plane.client(token=token).request("GET", POLICIES).status, 200)
-        return self.plane.write_kubeconfig({"token": token})
-
-    def pods(self):
-        return sorted(each["metadata"]["name"] for each in self.cluster.items(PODS))
+        return self.plane.kubeconfig_for(token)
 
     def test_the_plan_is_what_the_operator_and_kubernetes_then_do(self):
         self.cluster.add_node("sick", sick=True)
@@ -105,7 +86,7 @@ class Live(ClusterTest):
 
         self.cluster.create(evicting)
         self.start_operator()
-        eventually(self.pods, ["agent", "web-2"])
+        eventually(self.cluster.pods, ["agent", "web-2"])
         eventually(lambda: self.cluster.get(path_of(tight))["status"]["currentHealthy"], 1)
         foreseen = {key: value for key, value in plan["objects"][0]["status"].items()
                     if key.endswith("Count")}
@@ -149,8 +130,7 @@ class Live(ClusterTest):
         self.assertEqual(list(json.loads(done.stdout)), ["now", "changes", "waiting", "objects"])
 
     def test_a_cluster_that_cannot_be_read_is_an_error(self):
-        unreachable = self.plane.write_kubeconfig(
-            {"token": "none"}, {"server": f"https://127.0.0.1:{reserve_port()}"})
+        unreachable = self.plane.kubeconfig_for("none", f"https://127.0.0.1:{reserve_port()}")
         for kubeconfig, words in ((self.reader("no-nodes"), "reading nodes: .*forbidden"),
                                   (unreachable, "reading .*onnect")):
             done = self.run_plan(kubeconfig=kubeconfig)

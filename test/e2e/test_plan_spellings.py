@@ -8,6 +8,7 @@ import shutil
 import unittest
 
 from harness import budget, main, node, pod, policy, run_warden, timestamp
+from harness.configs import config
 from harness.placement import placement
 from harness.process import make_scratch_folder
 
@@ -19,9 +20,7 @@ ITEMS = [
            condition={"type": "Sick", "status": "True"}, paused=False),
     budget("b", "30%"),
     placement("q", "prod-.*", nodeSelector={"enforce": {"pool": "a"}}),
-    {"apiVersion": "config.snappcloud.io/v1alpha1", "kind": "NodeConfig", "metadata": {"name": "c"},
-     "spec": {"match": {"nodeNamePatterns": [r"n\d"]},
-              "merge": {"labels": {"rack": "007", "edge": "on"}, "annotations": {"owner": OWNER}}}},
+    config("c", r"n\d", labels={"rack": "007", "edge": "on"}, annotations={"owner": OWNER}),
     *(node(f"n{n}", sick=n < 2, labels={"pool": "a"}) for n in range(3)),
     pod("web", nodeName="n0"),
 ]

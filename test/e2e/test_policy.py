@@ -3,11 +3,8 @@
 import time
 from datetime import datetime
 
-from harness import (CONDITION, FINALIZER, KEY, NODES, POLICIES, ClusterTest, condition, eventually,
-                     main, matching, node, policy, stays, timestamp)
-
-OURS = {"key": KEY, "effect": "NoSchedule"}
-BAD_SELECTOR = {"matchExpressions": [{"key": "pool", "operator": "Near", "values": ["a"]}]}
+from harness import (BAD_SELECTOR, CONDITION, FINALIZER, KEY, NODES, OURS, POLICIES, ClusterTest,
+                     condition, eventually, main, matching, node, policy, stays, timestamp)
 
 
 class Decision(ClusterTest):
@@ -183,9 +180,6 @@ class Guard(ClusterTest):
 
 
 class Ownership(ClusterTest):
-    def assert_gone(self, name):
-        eventually(lambda: self.cluster.exists(f"{POLICIES}/{name}"), False)
-
     def test_no_taint_before_the_finalizer(self):
         self.cluster.add_node("n1", sick=True)
         self.cluster.create(policy("p"))
@@ -233,7 +227,7 @@ class Ownership(ClusterTest):
         self.assertEqual(self.cluster.status("p")["remediatedNodes"], ["n1"])
 
         self.cluster.delete(f"{POLICIES}/p")
-        self.assert_gone("p")
+        self.cluster.await_gone(f"{POLICIES}/p")
         self.assertEqual(self.cluster.tainted(), [])
 
     def test_the_older_policy_owns_a_shared_key(self):
@@ -251,7 +245,7 @@ class Ownership(ClusterTest):
 
         with self.cluster.watch(NODES) as watch:
             self.cluster.delete(f"{POLICIES}/a-newer")
-            self.assert_gone("a-newer")
+            self.cluster.await_gone(f"{POLICIES}/a-newer")
             stays(watch.events, [])
         self.cluster.delete(f"{POLICIES}/z-older")
         eventually(self.cluster.tainted, ["n2"], what="the next in line takes the key over")

@@ -9,10 +9,11 @@ import socket
 import time
 from pathlib import Path
 
-from harness import eventually, main, policy, run_warden, stays
-from harness.serving import OWN_CERTIFICATE, ServingTest, fetch, unverified
+from harness import budget, eventually, main, policy, run_warden, stays
+from harness.objects import review
+from harness.serving import (OWN_CERTIFICATE, POLICY_HOOK, ServingTest, fetch, judge_policy,
+                             unverified)
 
-HOOK = "/validate-warden-scality-com-v1alpha1-noderemediationpolicy"
 RESIDENT = "process_resident_memory_bytes"
 MIB = 2**20
 PTRACE_DETACH, PTRACE_SEIZE, PTRACE_INTERRUPT = 17, 0x4206, 0x4207
@@ -34,11 +35,8 @@ def main_thread_stopped(operator):
         ptrace(PTRACE_DETACH)
 
 
-def review(item):
-    return json.dumps({
-        "apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
-        "request": {"uid": "1", "kind": {"kind": "NodeRemediationPolicy"}, "operation": "CREATE",
-                    "object": item}}).encode()
+def encoded_review(item, **request):
+    return json.dumps(review(item, **request)).encode()
 
 
 def thread_count(replica):
@@ -56,8 +54,7 @@ class Probes(ServingTest):
         eventually(lambda: replica.probe("/healthz").status, 200)
 
     def test_readiness_waits_for_the_first_sync_and_then_outlasts_the_api_server(self):
-        kubeconfig = self.plane.write_kubeconfig({"token": self.plane.token()},
-                                                 namespace="node-warden-system")
+        kubeconfig = self.plane.kubeconfig_for(self.plane.token())
         early = self.start_replica()
         self.plane.stop_apiserver()
         late = self.launch_replica(OWN_CERTIFICATE, kubeconfig=kubeconfig)
@@ -67,8 +64,7 @@ class Probes(ServingTest):
         policies_up = 'node_warden_watch_up{kind="NodeRemediationPolicy"}'
         eventually(lambda: early.metrics()[policies_up], 0)
         self.assertEqual(early.probe("/readyz").status, 200)
-        answer = fetch(early.webhook_port, HOOK, secure=True, body=review(policy("p")))
-        self.assertEqual(json.loads(answer.text)["response"]["status"]["code"], 503)
+        self.assertEqual(judge_policy(early.webhook_port, policy("p"))["status"]["code"], 503)
 
         self.plane.start_apiserver()
         eventually(lambda: late.probe("/readyz").status, 200, timeout=90)
@@ -96,7 +92,7 @@ class BadClients(ServingTest):
         self.addCleanup(connection.close)
         return connection
 
-    def post(self, body, path=HOOK):
+    def post(self, body, path=POLICY_HOOK):
         return fetch(self.replica.webhook_port, path, secure=True, body=body)
 
     def assert_all_is_served(self):
@@ -107,18 +103,19 @@ class BadClients(ServingTest):
 
     def test_malformed_and_oversized_requests_are_refused_with_the_cause(self):
         padded = {**policy("p"), "padding": "x" * (8 * MIB - 1000)}
+        crowded = {**policy("p"), "x": [{}] * 100000}
         dense = b"[" + b"{}," * (2 * MIB) + b"{}]"
         for what, answer, status, phrase in [
-            ("not JSON", self.post(b"\x00\xff{"), 400, ""),
-            ("empty", self.post(b""), 400, ""),
+            ("not JSON", self.post(b"\x00\xff{"), 400, "invalid JSON"),
+            ("empty", self.post(b""), 400, "invalid JSON"),
             ("no review", self.post(b"{}"), 400, "not an AdmissionReview"),
-            ("no object", self.post(review(None)), 400, "request.object"),
+            ("no object", self.post(encoded_review(padded, object=None)), 400, "request.object"),
             ("too deep", self.post(b"[" * 1000 + b"]" * 1000), 400, "64"),
-            ("other kind", self.post(review({}), HOOK.replace("policy", "budget")), 400, "only"),
+            ("other kind", self.post(encoded_review(budget("b"))), 400, "only"),
             ("other path", self.post(b"{}", "/validate"), 404, ""),
             ("other method", self.post(None), 405, ""),
-            ("largest", self.post(review(padded)), 200, '"allowed":true'),
-            ("dense", self.post(review({**policy("p"), "x": [{}] * 100000})), 200, "allowed"),
+            ("largest", self.post(encoded_review(padded)), 200, '"allowed":true'),
+            ("dense", self.post(encoded_review(crowded)), 200, "allowed"),
             ("too large", self.post(b" " * (8 * MIB + 1)), 413, "8 MiB"),
             ("too large, chunked", self.post(iter([b" " * MIB] * 9)), 413, "8 MiB"),
             ("too dense", self.post(dense), 413, "memory"),
@@ -128,7 +125,7 @@ class BadClients(ServingTest):
                 self.assertIn(phrase, answer.text)
 
         promise = self.connect(self.replica.webhook_port, secure=True)
-        promise.sendall(f"POST {HOOK} HTTP/1.1\r\nContent-Length: {2**40}\r\n\r\n".encode())
+        promise.sendall(f"POST {POLICY_HOOK} HTTP/1.1\r\nContent-Length: {2**40}\r\n\r\n".encode())
         self.assertRegex(promise.recv(4096), b"^HTTP/1.1 413")
         noise = self.connect(self.replica.health_port)
         noise.sendall(b"\x16\x03\x01 noise\r\n\r\n")
@@ -162,7 +159,7 @@ class BadClients(ServingTest):
         handshake, headers, body = (self.connect(port, secure) for secure in (False, True, True))
         handshake.sendall(b"\x16\x03\x01\x20\x00")
         headers.sendall(b"POST / HTTP/1.1\r\nX: ")
-        body.sendall(f"POST {HOOK} HTTP/1.1\r\nContent-Length: 5000\r\n\r\n".encode())
+        body.sendall(f"POST {POLICY_HOOK} HTTP/1.1\r\nContent-Length: 5000\r\n\r\n".encode())
 
         dripping, deadline = {handshake, headers, body}, time.monotonic() + 30
         while dripping:

@@ -3,18 +3,12 @@
 import json
 import stat
 
-from harness import POLICIES, ClusterTest, eventually, main, policy, run_warden
+from harness import POLICIES, ClusterTest, eventually, main, policy
 
 
 class Recording(ClusterTest):
     def setUp(self):
         self.path = self.plane.new_path("recording.ndjson")
-
-    def assert_replays(self, path, *parts):
-        done = run_warden("replay", path)
-        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        for part in parts:
-            self.assertIn(part, done.stdout)
 
     def taint_one_node(self, *flags):
         self.cluster.add_node("n1", sick=True)
@@ -45,8 +39,8 @@ class Recording(ClusterTest):
         operator = self.taint_one_node(f"--record={self.path}", "--record-max-bytes=2000")
         self.cluster.heal("n1")
         eventually(self.cluster.tainted, [])
-        self.assertEqual([line["cause"] for line in operator.logs()
-                          if line["msg"] == "recording stopped"], ["it has reached its size limit"])
+        self.assertEqual([line["cause"] for line in operator.logged("recording stopped")],
+                         ["it has reached its size limit"])
         self.assertLessEqual(self.path.stat().st_size, 2000)
         self.assertEqual(json.loads(self.path.read_text().splitlines()[-1]),
                          {"recording": "end", "reason": "size limit"})
@@ -55,8 +49,8 @@ class Recording(ClusterTest):
     def test_a_full_disk_costs_one_line_in_the_log(self):
         operator = self.taint_one_node("--record=/dev/full")
         self.assertEqual(operator.stop(), 0)
-        self.assertEqual([line["cause"] for line in operator.logs()
-                          if line["msg"] == "recording stopped"], ["No space left on device"])
+        self.assertEqual([line["cause"] for line in operator.logged("recording stopped")],
+                         ["No space left on device"])
 
     def test_it_holds_no_credentials_and_no_other_annotations(self):
         private = {"example.com/password": "hunter2"}
@@ -68,8 +62,7 @@ class Recording(ClusterTest):
         self.assertEqual(operator.stop(), 0)
 
         text = self.path.read_text()
-        token = json.loads(operator.kubeconfig.read_text())["users"][0]["user"]["token"]
-        for secret in (*token.split("."), "hunter2", "-----BEGIN"):
+        for secret in (*operator.token().split("."), "hunter2", "-----BEGIN"):
             self.assertNotIn(secret, text)
         self.assertIn("karpenter.sh/do-not-repair", text)
         self.assertEqual(stat.S_IMODE(self.path.stat().st_mode), 0o600)

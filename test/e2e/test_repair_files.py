@@ -1,9 +1,8 @@
 """`plan`, `explain` and `replay -f` with a policy that escalates. None needs a cluster."""
 
-import json
 import unittest
 
-from harness import KEY, REPOSITORY, main, node, run_warden
+from harness import OURS, REPOSITORY, main, node, output_of
 from harness.objects import escalating_policy
 
 NOW = ("--now", "2026-01-01T00:00:00Z")
@@ -12,37 +11,32 @@ EXTERNAL = {"after": "0s", "templateRef": {"apiVersion": "example.com/v1", "name
 
 
 class Repairs(unittest.TestCase):
-    def output(self, *arguments, items):
-        done = run_warden(*arguments, "-f", "-", stdin="\n".join(map(json.dumps, items)))
-        self.assertEqual((done.returncode, done.stderr), (0, ""))
-        return done.stdout
-
     def test_plan_and_explain_say_when_a_step_starts(self):
         items = [node("n1", sick=True), escalating_policy("p", drain={"after": "5m"})]
         for command in (["plan"], ["plan", "-o", "json"]):
             with self.subTest(command=command):
                 self.assertIn("the drain starts at 2026-01-01T00:05:00Z",
-                              self.output(*command, *NOW, items=items))
-        self.assertIn("drain 5m after the taint", self.output("explain", "n1", *NOW, items=items))
+                              output_of(*command, *NOW, items=items))
+        self.assertIn("drain 5m after the taint", output_of("explain", "n1", *NOW, items=items))
 
     def test_plan_and_explain_show_a_repair_that_is_under_way(self):
         patient = node("n1", sick=True)
-        patient["spec"] = {"taints": [{"key": KEY, "effect": "NoSchedule"}]}
+        patient["spec"] = {"taints": [OURS]}
         patient["metadata"].update(uid="n-uid", annotations={
             "warden.scality.com/repair":
                 "v1;step=Drained;since=1767225000000;node=n-uid;policy=p-uid;failures=0;pause=0"})
         repairer = escalating_policy("p", drain={})
         repairer["metadata"]["uid"] = "p-uid"
-        self.assertIn("repair: Drained", self.output("plan", *NOW, items=[patient, repairer]))
+        self.assertIn("repair: Drained", output_of("plan", *NOW, items=[patient, repairer]))
         self.assertIn("Drained since 2025-12-31T23:50:00Z",
-                      self.output("explain", "n1", *NOW, items=[patient, repairer]))
+                      output_of("explain", "n1", *NOW, items=[patient, repairer]))
 
     def test_a_replay_says_when_each_kind_of_step_would_have_started(self):
         recording = REPOSITORY / "fixtures/recordings/one-node.ndjson"
         for step, spec in {"drain": {}, "external": EXTERNAL, "replace": {"after": "0s"}}.items():
             with self.subTest(step=step):
-                lines = self.output("replay", recording,
-                                    items=[escalating_policy("isolate", **{step: spec})])
+                lines = output_of("replay", recording,
+                                  items=[escalating_policy("isolate", **{step: spec})])
                 due = [line for line in lines.splitlines() if "repair step is due" in line]
                 self.assertEqual(len(due), 1, lines)
                 self.assertIn(step, due[0])

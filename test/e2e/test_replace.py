@@ -2,22 +2,13 @@
 
 import threading
 
-from harness import (
-    NODES,
-    POLICIES,
-    ClusterTest,
-    ControlPlane,
-    Options,
-    eventually,
-    main,
-    run_warden,
-    stays,
-)
+from harness import (NODES, PODS, POLICIES, ClusterTest, ControlPlane, Options, eventually, main,
+                     stays)
 from harness.objects import escalating_policy
-from harness.stand_ins import CLUSTER_API, MachineController, define, grant, repair, step
+from harness.paths import LEASE
+from harness.stand_ins import CLUSTER_API, MachineController, await_message, define, grant, step
 
-POD = "/api/v1/namespaces/default/pods/web"
-LEASE = "/apis/coordination.k8s.io/v1/namespaces/node-warden-system/leases/595ed9ad.scality.com"
+POD = f"{PODS}/web"
 
 
 def define_cluster_api(cluster, version):
@@ -37,31 +28,24 @@ class ReplaceTest(ClusterTest):
 
     def operate(self, *flags, **settings):
         self.cluster.request("DELETE", LEASE)  # Its last holder is known to be dead.
-        return self.start_operator("--leader-elect", *flags, **settings)
-
-    def await_message(self, part):
-        eventually(lambda: part in repair(self.cluster, "m1").get("message", ""), what=part)
+        return self.start_elected(*flags, **settings)
 
     def await_fleet(self, machines):
-        eventually(
-            lambda: (
-                self.fleet.replicas(),
-                self.fleet.machines(),
-                self.fleet.deployment()["metadata"].get("annotations"),
-            ),
-            (3, machines, None),
-            timeout=90,
-        )
+        """And until the extra replica is given back, and its record is gone."""
+        fleet = self.fleet
+        eventually(lambda: (fleet.replicas(), fleet.machines(),
+                            fleet.deployment()["metadata"].get("annotations")),
+                   (3, machines, None), timeout=90)
 
 
-class AInAnotherCluster(ReplaceTest):
+class InAnotherCluster(ReplaceTest):
     def test_v1beta1_through_the_management_kubeconfig(self):
         grant(self.plane, "drain")
         with ControlPlane(Options(install=False)) as management:
             define_cluster_api(management.cluster, "v1beta1")
             self.begin(management.cluster, "v1beta1")
             unaware = self.operate()
-            self.await_message("pass --management-kubeconfig")
+            await_message(self.cluster, "m1", "pass --management-kubeconfig")
             unaware.kill()
             self.operate(f"--management-kubeconfig={management.kubeconfig}")
             self.await_fleet(["m0", "m2", "m3"])
@@ -80,7 +64,7 @@ class Replacing(ReplaceTest):
         self.fleet.make_node = lambda: {"sick": None}  # Ready, but its detector has not reported.
         recording = self.plane.new_path("replace.ndjson")
         operator = self.operate(f"--record={recording}")
-        self.await_message("waiting for a healthy replacement")
+        await_message(self.cluster, "m1", "waiting for a healthy replacement")
         stays(lambda: (self.fleet.replicas(), self.cluster.exists(POD)), (4, True), seconds=2.5)
 
         self.cluster.heal("m3")
@@ -90,8 +74,7 @@ class Replacing(ReplaceTest):
             eventually(lambda: len(self.cluster.events(reason, "p")), 1, what=reason)
         eventually(lambda: self.cluster.status("p").get("repairs"), None)
         operator.stop()
-        replay = run_warden("replay", recording)
-        self.assertEqual(replay.returncode, 0, replay.stdout + replay.stderr)
+        self.assert_replays(recording)
 
     def test_killed_before_and_after_every_write_it_repeats_and_loses_nothing(self):
         self.begin()
@@ -101,8 +84,7 @@ class Replacing(ReplaceTest):
 
         def is_step(request):
             return request.method != "GET" and any(
-                part in request.path for part in ("/nodes/", "/machine", "/eviction")
-            )
+                part in request.path for part in ("/nodes/", "/machine", "/eviction"))
 
         def strikes(request):
             if is_step(request):
@@ -123,15 +105,14 @@ class Replacing(ReplaceTest):
                 operator.kill()
             self.await_fleet(["m0", "m2", "m3"])
             replicas = [each["spec"]["replicas"] for each in watch.objects()]
-        self.assertEqual(
-            [count for count, before in zip(replicas, [3, *replicas]) if count != before], [4, 3]
-        )
+        steps = [count for count, before in zip(replicas, [3, *replicas]) if count != before]
+        self.assertEqual(steps, [4, 3])
         self.assertEqual(self.fleet.deleted, ["m1"])
         self.assertGreaterEqual(len(attempts), 18)  # Nine writes or more, each struck twice.
 
     def test_one_that_never_becomes_healthy_never_costs_the_original(self):
         self.begin(replace={"timeout": "1s"})
-        self.fleet.make_node = lambda: {"sick": True, "labels": {}}
+        self.fleet.make_node = lambda: {"sick": True}
         self.cluster.patch(f"{POLICIES}/p", {"spec": {"debounce": {"enter": "2h"}}})
         self.cluster.sicken("m1", ago=3 * 3600)
         self.operate()
@@ -142,23 +123,16 @@ class Replacing(ReplaceTest):
         eventually(lambda: len(self.cluster.events("ReplacementFailed", "m1")), 3)
 
     def test_the_replica_is_given_back_whatever_comes_between(self):
-        veto = {"metadata": {"annotations": {"karpenter.sh/do-not-repair": "true"}}}
+        veto = "karpenter.sh/do-not-repair"
         self.begin()
         self.fleet.make_node = lambda: None
         self.operate()
         for interrupt, resume in [
             (lambda: self.cluster.heal("m1"), lambda: self.cluster.sicken("m1")),
-            (
-                lambda: self.cluster.patch(f"{NODES}/m1", veto),
-                lambda: self.cluster.patch(
-                    f"{NODES}/m1",
-                    {"metadata": {"annotations": {"karpenter.sh/do-not-repair": None}}},
-                ),
-            ),
-            (
-                lambda: self.cluster.delete(f"{POLICIES}/p"),
-                lambda: eventually(lambda: self.cluster.exists(f"{POLICIES}/p"), False),
-            ),
+            (lambda: self.cluster.annotate("m1", veto, "true"),
+             lambda: self.cluster.annotate("m1", veto, None)),
+            (lambda: self.cluster.delete(f"{POLICIES}/p"),
+             lambda: self.cluster.await_gone(f"{POLICIES}/p")),
         ]:
             eventually(lambda: len(self.fleet.machines()), 4)
             interrupt()
@@ -180,32 +154,22 @@ class Replacing(ReplaceTest):
         self.begin(labels={f"topology.{CLUSTER_API}/owned": ""})
         machine = f"{self.fleet.machines_path}/m1"
         operator = self.operate()
-        self.await_message("owned by a ClusterClass topology")
+        await_message(self.cluster, "m1", "owned by a ClusterClass topology")
+        autoscaled = {f"{CLUSTER_API}/cluster-api-autoscaler-node-group-max-size": "9"}
         for path, metadata, reason in [
-            (
-                self.fleet.path,
-                {"annotations": {f"{CLUSTER_API}/cluster-api-autoscaler-node-group-max-size": "9"}},
-                "owned by an autoscaler",
-            ),
+            (self.fleet.path, {"annotations": autoscaled}, "owned by an autoscaler"),
             (machine, {"labels": {f"{CLUSTER_API}/control-plane": ""}}, "control-plane machine"),
-            (
-                f"{NODES}/m1",
-                {"annotations": {f"{CLUSTER_API}/machine": "m0"}},
-                "Machine default/m0 is not this node's",
-            ),
-            (
-                f"{NODES}/m1",
-                {"annotations": {f"{CLUSTER_API}/machine": None}},
-                "needs the annotations",
-            ),
+            (f"{NODES}/m1", {"annotations": {f"{CLUSTER_API}/machine": "m0"}},
+             "Machine default/m0 is not this node's"),
+            (f"{NODES}/m1", {"annotations": {f"{CLUSTER_API}/machine": None}},
+             "needs the annotations"),
         ]:
             operator.kill()  # A new one looks at once.
             self.cluster.patch(path, {"metadata": metadata})
             operator = self.operate()
-            self.await_message(reason)
-        self.assertEqual(
-            (self.fleet.deployment()["metadata"]["generation"], self.fleet.deleted), (1, [])
-        )
+            await_message(self.cluster, "m1", reason)
+        self.assertEqual(self.fleet.deployment()["metadata"]["generation"], 1)
+        self.assertEqual(self.fleet.deleted, [])
         self.assertEqual((self.cluster.exists(POD), self.cluster.tainted()), (True, ["m1"]))
 
 

@@ -3,7 +3,7 @@
 import json
 import time
 
-from harness import (CONDITION, KEY, NODES, POLICIES, ClusterTest, condition, eventually, main,
+from harness import (CONDITION, NODES, OURS, POLICIES, ClusterTest, condition, eventually, main,
                      policy, run_warden, stays, timestamp)
 
 STATES = ("selected", "matched", "pending", "held", "unknown", "remediated")
@@ -32,7 +32,7 @@ class ReportingTest(ClusterTest):
         self.cluster.add_node("waiting", sick=True, ago=0, **pool)
         self.cluster.add_node("unknown", conditions=[condition(CONDITION, "Unknown")], **pool)
         self.cluster.add_node("timeless", sick=True, ago=None, **pool)
-        self.cluster.add_node("recovered", taints=[{"key": KEY, "effect": "NoSchedule"}], **pool)
+        self.cluster.add_node("recovered", taints=[OURS], **pool)
         self.cluster.add_node("due", sick=True, **pool)
         self.cluster.add_node("absent", sick=None, **pool)
         self.cluster.add_node("elsewhere", sick=True)
@@ -144,8 +144,7 @@ class Events(ReportingTest):
         self.assertEqual([line for line in lines if line["level"] == "error"], [])
         about_the_node = [line for line in lines if line.get("node") == "n1"]
         self.assertEqual([line["policy"] for line in about_the_node], ["disk", "disk"])
-        token = json.loads(operator.kubeconfig.read_text())["users"][0]["user"]["token"]
-        self.assertNotIn(token, operator.output())
+        self.assertNotIn(operator.token(), operator.output())
 
     def test_a_warning_comes_once_when_its_state_begins(self):
         def warnings():
@@ -178,13 +177,13 @@ class Events(ReportingTest):
         as_json = self.start_operator("--log-level=debug")
         eventually(lambda: self.cluster.events("TaintApplied", "n1"))
         as_json.stop()
-        self.assertTrue(as_json.logs())
+        self.assertIn(type_, as_json.logged("taint added")[0]["why"])
 
         as_text = self.start_operator("--log-format=text", "--log-level=debug")
         self.cluster.set_condition("n1", type_, "False")
         eventually(lambda: self.cluster.events("TaintRemoved", "n1"))
         as_text.stop()
-        self.assertIn("n1", as_text.output())
+        self.assertIn("[31m<é> has been False", as_text.output())
         self.assertNotIn("\x1b", as_text.output())
         for line in as_text.output().splitlines():
             self.assertRegex(line, r"^\d{4}-")

@@ -4,10 +4,8 @@ import random
 import signal
 import time
 
-from harness import (FINALIZER, NODES, POLICIES, ClusterTest, eventually, main, matching, policy,
-                     stays)
-
-THEIRS = {"key": "example.com/theirs", "effect": "NoSchedule"}
+from harness import (FINALIZER, NODES, POLICIES, THEIRS, ClusterTest, eventually, main, matching,
+                     policy, stays)
 
 
 class OperatorStops(ClusterTest):
@@ -59,7 +57,7 @@ class OperatorStops(ClusterTest):
         self.cluster.delete(f"{POLICIES}/p")
         run_until_killed()
         self.start_operator()
-        eventually(lambda: self.cluster.exists(f"{POLICIES}/p"), False)
+        self.cluster.await_gone(f"{POLICIES}/p")
         self.assertEqual([each["spec"]["taints"] for each in self.cluster.items(NODES)],
                          [[THEIRS]] * len(names))
 
@@ -77,7 +75,7 @@ class OperatorStops(ClusterTest):
         time.sleep(1)
         proxy.heal()
         eventually(lambda: write.status)
-        eventually(lambda: self.cluster.exists(f"{POLICIES}/p"), False)
+        self.cluster.await_gone(f"{POLICIES}/p")
         self.assertEqual(self.cluster.tainted(), [])
 
 
@@ -99,7 +97,7 @@ class ServerStops(ClusterTest):
     def test_it_waits_for_a_server_that_is_down_at_the_start(self):
         self.cluster.add_node("n1", sick=True)
         self.cluster.create(policy("p"))
-        kubeconfig = self.plane.write_kubeconfig({"token": self.plane.token()})
+        kubeconfig = self.plane.kubeconfig_for(self.plane.token())
         self.plane.stop_apiserver()
         operator = self.start_operator(kubeconfig=kubeconfig)
         eventually(lambda: [line for line in operator.logs() if line["level"] in ("warn", "error")])

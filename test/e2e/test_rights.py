@@ -1,11 +1,12 @@
 """The base install grants exactly what the operator uses, going by the API server's audit log."""
 
+import itertools
+
 from harness import OPERATOR_USER, Options, budget, eventually, main, policy
 from harness.configs import config
+from harness.paths import RBAC
 from harness.placement import placement
-from harness.serving import OWN_CERTIFICATE, ServingTest, fetch
-
-RBAC = "/apis/rbac.authorization.k8s.io/v1"
+from harness.serving import ServingTest, fetch
 
 
 class Rights(ServingTest):
@@ -14,27 +15,17 @@ class Rights(ServingTest):
     def granted(self):
         """As (API group, resource, verb), by every role that is bound to the ServiceAccount."""
         account = OPERATOR_USER.rsplit(":", 1)[1]
-        bindings = [
-            *self.cluster.items(f"{RBAC}/rolebindings"),
-            *self.cluster.items(f"{RBAC}/clusterrolebindings"),
-        ]
-        rights = set()
-        for binding in bindings:
-            if any(subject["name"] == account for subject in binding.get("subjects", [])):
-                role = binding["roleRef"]
-                where = (
-                    f"namespaces/{binding['metadata']['namespace']}/roles"
-                    if role["kind"] == "Role"
-                    else "clusterroles"
-                )
-                for rule in self.cluster.get(f"{RBAC}/{where}/{role['name']}")["rules"]:
-                    rights |= {
-                        (group, resource, verb)
-                        for group in rule["apiGroups"]
-                        for resource in rule["resources"]
-                        for verb in rule["verbs"]
-                    }
-        return rights
+        bindings = [*self.cluster.items(f"{RBAC}/rolebindings"),
+                    *self.cluster.items(f"{RBAC}/clusterrolebindings")]
+        return {right for binding in bindings for subject in binding.get("subjects", [])
+                if subject["name"] == account for rule in self.rules_of(binding)
+                for right in itertools.product(rule["apiGroups"], rule["resources"], rule["verbs"])}
+
+    def rules_of(self, binding):
+        role = binding["roleRef"]
+        where = ("clusterroles" if role["kind"] == "ClusterRole"
+                 else f"namespaces/{binding['metadata']['namespace']}/roles")
+        return self.cluster.get(f"{RBAC}/{where}/{role['name']}")["rules"]
 
     def used(self):
         rights = set()
@@ -45,20 +36,13 @@ class Rights(ServingTest):
         return rights
 
     def test_every_right_is_used(self):
-        replica = self.launch_replica(
-            OWN_CERTIFICATE, "--leader-elect", "--metrics-secure", "--webhook-cert-lifetime=18s"
-        )
-        self.put_in_service(replica)
+        replica = self.start_replica("--leader-elect", "--metrics-secure",
+                                     "--webhook-cert-lifetime=18s")
         self.cluster.add_node("n1", sick=True)
         self.cluster.create_all(
-            [policy("p"), budget("b"), config("c", "n1", labels={"a": "b"}), placement("pp")]
-        )
-        fetch(
-            replica.metrics_port,
-            "/metrics",
-            secure=True,
-            headers={"Authorization": f"Bearer {self.plane.admin_token}"},
-        )
+            [policy("p"), budget("b"), config("c", "n1", labels={"a": "b"}), placement("pp")])
+        fetch(replica.metrics_port, "/metrics", secure=True,
+              headers={"Authorization": f"Bearer {self.plane.admin_token}"})
 
         granted = self.granted()
         self.assertIn(("", "nodes", "patch"), granted)

@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 from harness import NODES, ClusterTest, budget, eventually, main, node, policy, reserve_port
+from harness.configs import config
 from harness.serving import fetch
 
 NODES_A_ROUND = 20
@@ -51,13 +52,10 @@ class Soak(ClusterTest):
             budget("b", LIMIT),
             policy("p", guard={"maxAffectedPercent": 100, "topologyKey": "kubernetes.io/hostname"},
                    debounce={"enter": "0s", "exit": "0s", "flap": {"count": 5, "window": "1h"}}),
-            {"apiVersion": "config.snappcloud.io/v1alpha1", "kind": "NodeConfig",
-             "metadata": {"name": "c"},
-             "spec": {"match": {"nodeNamePatterns": [r"\d+-\d-x+"]},
-                      "merge": {"labels": {"example.com/configured": "true"}}}}])
+            config("c", r"\d+-\d-x+", labels={"example.com/configured": "true"})])
         proxy, port = self.start_proxy(), reserve_port()
-        operator = self.start_operator("--leader-elect", "--metrics-secure=false",
-                                       f"--metrics-bind-address=127.0.0.1:{port}", via=proxy.url)
+        operator = self.start_elected("--metrics-secure=false",
+                                      f"--metrics-bind-address=127.0.0.1:{port}", via=proxy.url)
         until = time.monotonic() + float(os.environ.get("SOAK_SECONDS", 0))
         samples = []
         for serial in itertools.count(1):

@@ -16,24 +16,25 @@ Run one file with `python3 test/e2e/test_NAME.py [-k WORD]`. It tests $NODE_WARD
 build/node-warden.
 """
 
-from .api import JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, Api, ApiError, Json, Watch
+from .api import JSON_PATCH, MERGE_PATCH, STRATEGIC_PATCH, ApiError, Json
 from .case import ClusterTest, main
 from .cluster import Cluster
-from .control_plane import NAMESPACE, NODE_CONTROLLERS, OPERATOR_USER, ControlPlane, Options
-from .objects import BUDGETS, CONDITION, FINALIZER, KEY, NODES, POLICIES
+from .control_plane import NODE_CONTROLLERS, OPERATOR_USER, ControlPlane, Options
+from .objects import BAD_SELECTOR, CONDITION, FINALIZER, KEY, OURS, THEIRS, VETO
 from .objects import budget, condition, node, path_of, pod, policy, timestamp
+from .paths import BUDGETS, NAMESPACE, NODES, PODS, POLICIES
 from .process import Process, reserve_port
 from .programs import DEPLOY, REPOSITORY, node_warden, program
-from .proxy import FaultProxy, Request, matching
+from .proxy import matching
 from .tunnel import Tunnel
 from .waiting import eventually, stays
-from .warden import Operator, run_warden
+from .warden import Operator, documents, output_of, run_warden
 
 __all__ = [
-    "Api", "ApiError", "BUDGETS", "CONDITION", "Cluster", "ClusterTest", "ControlPlane", "DEPLOY",
-    "FINALIZER", "FaultProxy", "JSON_PATCH", "Json", "KEY", "MERGE_PATCH", "NAMESPACE", "NODES",
-    "NODE_CONTROLLERS", "OPERATOR_USER", "Operator", "Options", "POLICIES", "Process",
-    "REPOSITORY", "Request", "STRATEGIC_PATCH", "Tunnel", "Watch", "budget", "condition",
-    "eventually", "main", "matching", "node", "node_warden", "path_of", "pod", "policy", "program",
-    "reserve_port", "run_warden", "stays", "timestamp",
+    "ApiError", "BAD_SELECTOR", "BUDGETS", "CONDITION", "Cluster", "ClusterTest", "ControlPlane",
+    "DEPLOY", "FINALIZER", "JSON_PATCH", "Json", "KEY", "MERGE_PATCH", "NAMESPACE", "NODES",
+    "NODE_CONTROLLERS", "OPERATOR_USER", "OURS", "Operator", "Options", "PODS", "POLICIES",
+    "Process", "REPOSITORY", "STRATEGIC_PATCH", "THEIRS", "Tunnel", "VETO", "budget", "condition",
+    "documents", "eventually", "main", "matching", "node", "node_warden", "output_of", "path_of",
+    "pod", "policy", "program", "reserve_port", "run_warden", "stays", "timestamp",
 ]

@@ -4,12 +4,13 @@ import atexit
 import signal
 import sys
 import unittest
+from pathlib import Path
 from typing import Any, ClassVar
 
 from .cluster import Cluster
 from .control_plane import ControlPlane, Options
 from .proxy import FaultProxy
-from .warden import Operator
+from .warden import Operator, run_warden
 
 _planes: list[ControlPlane] = []
 
@@ -25,6 +26,7 @@ def _shared_plane(options: Options) -> ControlPlane:
 
 class ClusterTest(unittest.TestCase):
     """The classes of one file share a control plane, as long as their `options` are equal.
+    They run in order of name.
 
     After each test its operators are killed and the cluster is cleared (see Cluster.clear).
     If it failed, their logs are shown.
@@ -47,11 +49,21 @@ class ClusterTest(unittest.TestCase):
         self.addCleanup(self._end_operator, operator)
         return operator
 
+    def start_elected(self, *flags: str, **settings: Any) -> Operator:
+        """An election spares the 5 s that a lone operator waits for a predecessor's writes."""
+        return self.start_operator("--leader-elect", *flags, **settings)
+
     def start_proxy(self, **settings: Any) -> FaultProxy:
         """For `start_operator(via=proxy.url)`."""
         proxy = FaultProxy(self.plane, **settings)
         self.addCleanup(proxy.close)
         return proxy
+
+    def assert_replays(self, recording: Path | str, *phrases: str) -> None:
+        done = run_warden("replay", recording)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        for phrase in phrases:
+            self.assertIn(phrase, done.stdout)
 
     def run(self, result: unittest.TestResult | None = None) -> unittest.TestResult | None:
         result = result or self.defaultTestResult()

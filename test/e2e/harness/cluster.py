@@ -5,10 +5,9 @@ from typing import Any, Iterable
 
 from . import objects
 from .api import MERGE_PATCH, STRATEGIC_PATCH, Api, Json
-from .objects import CONDITION, KEY, NODES, POLICIES
-
-_CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-_EVENTS = "/apis/events.k8s.io/v1/namespaces/default/events"
+from .objects import CONDITION, KEY
+from .paths import CRDS, EVENTS, LEASE, NODES, PODS, POLICIES, RBAC
+from .waiting import eventually
 
 
 def _path_in(collection: str, item: Json) -> str:
@@ -44,6 +43,19 @@ class Cluster(Api):
         status = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
         return self.patch(f"{objects.path_of(created)}/status", {"status": status})
 
+    def add_account(self, name: str, *rules: Json) -> None:
+        """A ServiceAccount in `default` with these rights, for the life of the control plane."""
+        named = {"metadata": {"name": name}}
+        self.post("/api/v1/namespaces/default/serviceaccounts", named)
+        self.post(f"{RBAC}/clusterroles", {**named, "rules": list(rules)})
+        self.post(f"{RBAC}/clusterrolebindings", {
+            **named, "roleRef": {"kind": "ClusterRole", "name": name},
+            "subjects": [{"kind": "ServiceAccount", "name": name, "namespace": "default"}]})
+
+    def annotate(self, node: str, key: str, value: str | None) -> None:
+        """None removes it."""
+        self.patch(f"{NODES}/{node}", {"metadata": {"annotations": {key: value}}})
+
     def set_condition(self, node: str, type_: str, status: str, ago: float | None = 0) -> None:
         self._patch_condition(node, objects.condition(type_, status, ago))
 
@@ -63,6 +75,10 @@ class Cluster(Api):
 
     def taints(self, node: str) -> list[Json]:
         return list(self.node(node)["spec"].get("taints", []))
+
+    def pods(self) -> list[str]:
+        """The sorted names of those in `default`."""
+        return sorted(pod["metadata"]["name"] for pod in self.items(PODS))
 
     def tainted(self, key: str = KEY) -> list[str]:
         """The sorted names of the nodes that have a taint with this key."""
@@ -86,23 +102,28 @@ class Cluster(Api):
 
     def events(self, reason: str, regarding: str | None = None) -> list[Json]:
         """The Events of cluster-scoped objects, or of the one with the name `regarding`."""
-        return [event for event in self.items(_EVENTS) if event.get("reason") == reason
+        return [event for event in self.items(EVENTS) if event.get("reason") == reason
                 and regarding in (None, event["regarding"]["name"])]
+
+    def await_gone(self, path: str) -> None:
+        eventually(lambda: self.exists(path), False, what=path)
 
     def custom_collections(self) -> list[str]:
         """The path of every kind that a CRD defines."""
-        specs = [crd["spec"] for crd in self.items(_CRDS)]
+        specs = [crd["spec"] for crd in self.items(CRDS)]
         return [f"/apis/{spec['group']}/{version['name']}/{spec['names']['plural']}"
                 for spec in specs for version in spec["versions"] if version["storage"]]
 
     def clear(self) -> None:
-        """Deletes every custom resource and node, and the pods and Events in `default`."""
+        """Deletes every custom resource and node, the pods and Events in `default`, and the Lease,
+        which a killed operator would leave for the next to wait out."""
         for collection in self.custom_collections():
             for path in (_path_in(collection, item) for item in self.items(collection)):
                 self.request("DELETE", path)
                 self.request("PATCH", path, {"metadata": {"finalizers": None}}, MERGE_PATCH)
-        for path in ("/api/v1/namespaces/default/pods?gracePeriodSeconds=0", NODES, _EVENTS):
+        for path in (f"{PODS}?gracePeriodSeconds=0", NODES, EVENTS):
             self.delete(path)
+        self.request("DELETE", LEASE)
 
     def _patch_condition(self, node: str, condition: Json) -> None:
         self.patch(f"{NODES}/{node}/status", {"status": {"conditions": [condition]}},

@@ -12,12 +12,12 @@ from typing import Mapping, Sequence
 
 from .api import Json
 from .cluster import Cluster
+from .paths import NAMESPACE, SECRETS
 from .pki import Authority, KeyPair
 from .process import Process, child_environment, make_scratch_folder, reserve_port
 from .programs import DEPLOY, program
 from .waiting import eventually
 
-NAMESPACE = "node-warden-system"
 OPERATOR_USER = f"system:serviceaccount:{NAMESPACE}:node-warden"
 
 # Together they evict pods from a node with a NoExecute taint; neither does so alone.
@@ -132,6 +132,16 @@ class ControlPlane:
         path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token"
         return str(self.cluster.post(path, {"spec": spec})["status"]["token"])
 
+    def revocable_token(self, name: str) -> str:
+        """One of the operator's, which is bound to a new Secret of this name."""
+        uid = self.cluster.post(SECRETS, {"metadata": {"name": name}})["metadata"]["uid"]
+        return self.token(
+            boundObjectRef={"apiVersion": "v1", "kind": "Secret", "name": name, "uid": uid})
+
+    def revoke(self, name: str) -> None:
+        """The API server remembers a good token for 10 s more."""
+        self.cluster.delete(f"{SECRETS}/{name}")
+
     def write_kubeconfig(self, user: Mapping[str, object],
                          cluster: Mapping[str, object] | None = None,
                          namespace: str = "default") -> Path:
@@ -146,6 +156,10 @@ class ControlPlane:
                           "cluster": {k: v for k, v in entry.items() if v is not None}}],
             "users": [{"name": "test", "user": dict(user)}],
             "contexts": [{"name": "test", "context": context}]}))
+
+    def kubeconfig_for(self, token: str, via: str | None = None) -> Path:
+        """In the operator's namespace. `via` is the URL of a FaultProxy."""
+        return self.write_kubeconfig({"token": token}, {"server": via} if via else None, NAMESPACE)
 
     def audit_log(self, user: str = OPERATOR_USER) -> list[Json]:
         """An entry for each request of this user that has been answered. Needs Options.audit."""

@@ -1,6 +1,7 @@
 """A loopback server with a thread for each connection, which can drop them all."""
 
 import contextlib
+import select
 import socket
 import struct
 import threading
@@ -8,9 +9,9 @@ from typing import Callable
 
 
 class Listener:
-    def __init__(self, host: str, serve: Callable[[socket.socket], None]) -> None:
+    def __init__(self, host: str, serve: Callable[[socket.socket], None], port: int = 0) -> None:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        self._socket = socket.create_server((host, 0), family=family, backlog=128)
+        self._socket = socket.create_server((host, port), family=family, backlog=128)
         self._serve = serve
         self._open: set[socket.socket] = set()
         port = self._socket.getsockname()[1]
@@ -46,3 +47,14 @@ def hang_up(connection: socket.socket) -> None:
     with contextlib.suppress(OSError):
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         socket.socket.shutdown(connection, socket.SHUT_RDWR)
+
+
+def relay(client: socket.socket, port: int) -> None:
+    """Copies both ways between the client and a loopback port, until either closes."""
+    with socket.create_connection(("127.0.0.1", port)) as server:
+        server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        while True:
+            for source in select.select([client, server], [], [])[0]:
+                if not (data := source.recv(65536)):
+                    return
+                (server if source is client else client).sendall(data)

@@ -4,14 +4,15 @@ from datetime import datetime, timedelta, timezone
 from typing import Any, Mapping, Sequence
 
 from .api import Json
+from .paths import GROUP_VERSION
 
-GROUP_VERSION = "warden.scality.com/v1alpha1"
-NODES = "/api/v1/nodes"
-POLICIES = f"/apis/{GROUP_VERSION}/noderemediationpolicies"
-BUDGETS = f"/apis/{GROUP_VERSION}/noderemediationbudgets"
 FINALIZER = "warden.scality.com/taint-cleanup"
 CONDITION = "Sick"
 KEY = "example.com/sick"
+VETO = "warden.scality.com/do-not-repair"
+OURS = {"key": KEY, "effect": "NoSchedule"}  # The taint of `policy()`.
+THEIRS = {"key": "example.com/theirs", "effect": "NoSchedule"}
+BAD_SELECTOR = {"matchExpressions": [{"key": "pool", "operator": "Near", "values": ["a"]}]}
 
 
 def timestamp(ago: float = 0) -> str:
@@ -66,6 +67,13 @@ def pod(name: str, *, namespace: str = "default", labels: Mapping[str, str] | No
                      "terminationGracePeriodSeconds": 0, **spec}}
 
 
+def disruption_budget(name: str, app: str, **spec: Any) -> Json:
+    """For the pods in `default` that are labelled with this app."""
+    return {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget",
+            "metadata": {"name": name, "namespace": "default"},
+            "spec": {"selector": {"matchLabels": {"app": app}}, **spec}}
+
+
 def policy(name: str, *, key: str = KEY, effect: str = "NoSchedule", enter: str = "0s",
            exit: str = "0s", **spec: Any) -> Json:
     """Taints nodes with CONDITION, at once. Other keywords are fields of the spec, and win."""
@@ -85,3 +93,14 @@ def escalating_policy(name: str, *, key: str = KEY, exit: str = "0s", **steps: J
     built = policy(name, key=key, exit=exit, guard={"maxAffectedPercent": 100})
     built["spec"]["remediations"].update(steps)
     return built
+
+
+def review(item: Json, version: str = "v1", **request: Any) -> Json:
+    """The AdmissionReview of the item's creation. Keywords are fields of the request, and win."""
+    group, _, item_version = item["apiVersion"].rpartition("/")
+    kind = {"group": group, "version": item_version, "kind": item["kind"]}
+    return {"apiVersion": f"admission.k8s.io/{version}", "kind": "AdmissionReview",
+            "request": {"uid": "705ab4f5-6393-11e8-b7cc-42010a800002", "kind": kind,
+                        "namespace": item["metadata"].get("namespace"), "operation": "CREATE",
+                        "userInfo": {"username": "tenant", "groups": ["system:authenticated"]},
+                        "object": item, "oldObject": None, "dryRun": False, **request}}

@@ -12,6 +12,11 @@ class KeyPair(NamedTuple):
     certificate: Path
     key: Path
 
+    def flags(self, server: str) -> list[str]:
+        """What makes node-warden's "webhook" or "metrics" server use it."""
+        return [f"--{server}-cert-path={self.key.parent}", f"--{server}-cert-key={self.key.name}",
+                f"--{server}-cert-name={self.certificate.name}"]
+
 
 def _make(folder: Path, subject: str, arguments: Sequence[str | Path]) -> KeyPair:
     stem = f"pki-{next(_serials)}"

@@ -8,7 +8,8 @@ from typing import Any, Mapping
 
 from .api import Json
 from .control_plane import ControlPlane
-from .objects import GROUP_VERSION, pod
+from .objects import pod
+from .paths import GROUP_VERSION
 from .pki import Authority
 from .process import Process, make_scratch_folder, reserve_port
 from .programs import DEPLOY, node_warden
@@ -55,17 +56,6 @@ def install_component(plane: ControlPlane) -> None:
     plane.kubectl("apply", "--server-side", "--validate=false", "-k", overlay)
 
 
-def review(item: Json, version: str = "v1", **request: Any) -> Json:
-    """The AdmissionReview of the item's creation. Keywords are fields of the request, and win."""
-    group, _, item_version = item["apiVersion"].rpartition("/")
-    kind = {"group": group, "version": item_version, "kind": item["kind"]}
-    return {"apiVersion": f"admission.k8s.io/{version}", "kind": "AdmissionReview",
-            "request": {"uid": "705ab4f5-6393-11e8-b7cc-42010a800002", "kind": kind,
-                        "namespace": item["metadata"]["namespace"], "operation": "CREATE",
-                        "userInfo": {"username": "tenant", "groups": ["system:authenticated"]},
-                        "object": item, "oldObject": None, "dryRun": False, **request}}
-
-
 class Standalone:
     """The `webhook` command, ready, with these policies. Use it in a `with`."""
 
@@ -79,8 +69,7 @@ class Standalone:
             policies.write_text(json.dumps(listed))
         self.port, self.metrics_port, health_port = (reserve_port() for _ in range(3))
         self.process = Process([
-            node_warden(), "webhook", "-f", policies, f"--webhook-cert-path={self.folder}",
-            f"--webhook-cert-name={pair.certificate.name}", f"--webhook-cert-key={pair.key.name}",
+            node_warden(), "webhook", "-f", policies, *pair.flags("webhook"),
             f"--webhook-bind-address=127.0.0.1:{self.port}",
             f"--metrics-bind-address=127.0.0.1:{self.metrics_port}",
             f"--health-probe-bind-address=127.0.0.1:{health_port}"], self.folder / "webhook.log")

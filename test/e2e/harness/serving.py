@@ -4,23 +4,24 @@ import base64
 import contextlib
 import http.client
 import itertools
+import json
 import re
-import select
 import socket
 import ssl
-import threading
 from typing import Any, ClassVar, Mapping, NamedTuple
 
 from .api import Json, Reply
 from .case import ClusterTest
-from .control_plane import NAMESPACE, Options
-from .objects import collection_of
+from .control_plane import Options
+from .listener import Listener, relay
+from .objects import budget, collection_of, review
+from .paths import NAMESPACE, SECRETS, VALIDATING
 from .process import reserve_port
 from .waiting import eventually
 from .warden import Operator
 
-SECRET = f"/api/v1/namespaces/{NAMESPACE}/secrets/node-warden-webhook-cert"
-VALIDATING = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
+SECRET = f"{SECRETS}/node-warden-webhook-cert"
+POLICY_HOOK = "/validate-warden-scality-com-v1alpha1-noderemediationpolicy"
 SERVICE_NAME = f"node-warden-webhook.{NAMESPACE}.svc"
 OWN_CERTIFICATE = "--webhook-cert-secret=node-warden-webhook-cert"
 
@@ -51,6 +52,12 @@ def fetch(port: int, path: str, *, secure: bool = False, body: bytes | None = No
         return Answer(response.status, response.read().decode())
 
 
+def judge_policy(port: int, policy: Json) -> Json:
+    """The response of the webhook on this port to the policy's creation."""
+    answer = fetch(port, POLICY_HOOK, secure=True, body=json.dumps(review(policy)).encode())
+    return dict(json.loads(answer.text)["response"])
+
+
 def parse_metrics(text: str) -> dict[str, float]:
     """By name and labels as they are written, such as 'up{job="a"}'."""
     return {series: float(value) for series, value in re.findall(r"(?m)^([^#].*) (\S+)$", text)}
@@ -68,12 +75,10 @@ class Service:
         self.ports: list[int] = []
         self._turns = itertools.count()
         self._clients: set[socket.socket] = set()
-        self._listening = socket.create_server((cluster_ip, port))
-        threading.Thread(target=self._accept, daemon=True).start()
+        self._listener = Listener(cluster_ip, self._serve, port)
 
     def close(self) -> None:
-        self._listening.shutdown(socket.SHUT_RDWR)
-        self._listening.close()
+        self._listener.close()
 
     def hang_up(self) -> None:
         """Ends the idle connections, and waits until their clients have noticed."""
@@ -82,30 +87,13 @@ class Service:
                 client.shutdown(socket.SHUT_WR)
         eventually(lambda: not self._clients, what="the API server has closed its connections")
 
-    def _accept(self) -> None:
-        with contextlib.suppress(OSError):
-            while True:
-                client = self._listening.accept()[0]
-                self._clients.add(client)
-                threading.Thread(target=self._relay, args=[client], daemon=True).start()
-
-    def _relay(self, client: socket.socket) -> None:
-        with client, contextlib.suppress(OSError):
+    def _serve(self, client: socket.socket) -> None:
+        self._clients.add(client)
+        try:
             if ports := list(self.ports):
-                port = ports[next(self._turns) % len(ports)]
-                with socket.create_connection(("127.0.0.1", port)) as server:
-                    _copy_both_ways(client, server)
-        self._clients.discard(client)
-
-
-def _copy_both_ways(one: socket.socket, other: socket.socket) -> None:
-    for end in (one, other):
-        end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    while True:
-        for source in select.select([one, other], [], [])[0]:
-            if not (data := source.recv(65536)):
-                return
-            (other if source is one else one).sendall(data)
+                relay(client, ports[next(self._turns) % len(ports)])
+        finally:
+            self._clients.discard(client)
 
 
 class Replica(NamedTuple):
@@ -147,9 +135,7 @@ class ServingTest(ClusterTest):
         for replica in replicas:
             eventually(lambda: replica.probe("/readyz"), (200, "ok\n"))
             self.service.ports.append(replica.webhook_port)
-        probe = {"apiVersion": "warden.scality.com/v1alpha1", "kind": "NodeRemediationBudget",
-                 "metadata": {"name": "probe"}, "spec": {}}
-        eventually(lambda: self.try_create(probe).status, 201, what="a first admission")
+        eventually(lambda: self.try_create(budget("probe")).status, 201, what="a first admission")
 
     def start_replica(self, *flags: str, **settings: Any) -> Replica:
         """One that keeps its own certificate, and is in service."""
@@ -160,6 +146,11 @@ class ServingTest(ClusterTest):
     def try_create(self, item: Json) -> Reply:
         """Goes through admission, and stores nothing."""
         return self.cluster.request("POST", f"{collection_of(item)}?dryRun=All", item)
+
+    def assert_denied(self, reply: Reply, *phrases: str) -> None:
+        self.assertEqual(reply.status, 403, reply.body)
+        for phrase in ("denied the request", *phrases):
+            self.assertIn(phrase, reply.body["message"])
 
     def secret(self) -> dict[str, str]:
         data = self.cluster.get(SECRET).get("data", {})

@@ -11,7 +11,8 @@ from typing import Any, Callable
 from .api import ApiError, Json
 from .cluster import Cluster
 from .control_plane import ControlPlane
-from .objects import NODES, node
+from .objects import node
+from .paths import CRDS, NODES
 from .programs import DEPLOY
 from .waiting import eventually
 
@@ -23,27 +24,12 @@ REPAIR_RECORD = "warden.scality.com/repair"
 def define(cluster: Cluster, group: str, version: str, kind: str, plural: str) -> str:
     """Creates a namespaced CRD, and returns the path of its objects in `default`."""
     schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-    cluster.create(
-        {
-            "apiVersion": "apiextensions.k8s.io/v1",
-            "kind": "CustomResourceDefinition",
-            "metadata": {"name": f"{plural}.{group}"},
-            "spec": {
-                "group": group,
-                "scope": "Namespaced",
-                "names": {"kind": kind, "plural": plural},
-                "versions": [
-                    {
-                        "name": version,
-                        "served": True,
-                        "storage": True,
-                        "subresources": {"status": {}},
-                        "schema": {"openAPIV3Schema": schema},
-                    }
-                ],
-            },
-        }
-    )
+    cluster.post(CRDS, {
+        "metadata": {"name": f"{plural}.{group}"},
+        "spec": {"group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural},
+                 "versions": [{"name": version, "served": True, "storage": True,
+                               "subresources": {"status": {}},
+                               "schema": {"openAPIV3Schema": schema}}]}})
     path = f"/apis/{group}/{version}/namespaces/default/{plural}"
     eventually(lambda: cluster.request("GET", path).status, 200)
     return path
@@ -51,15 +37,22 @@ def define(cluster: Cluster, group: str, version: str, kind: str, plural: str) -
 
 def grant(plane: ControlPlane, *components: str) -> None:
     """Applies the rights of these components of deploy/, as they are shipped."""
-    plane.kubectl(
-        "apply", *(f"--filename={DEPLOY}/components/{name}/rbac.yaml" for name in components)
-    )
+    for name in components:
+        plane.kubectl("apply", "--filename", DEPLOY / "components" / name / "rbac.yaml")
 
 
-def repair(cluster: Cluster, node_name: str, policy: str = "p") -> Json:
-    """The node's entry in the policy's status; empty if it has none."""
-    repairs = cluster.status(policy).get("repairs", [])
+def repair(cluster: Cluster, node_name: str) -> Json:
+    """The node's entry in the status of the policy "p"; empty if it has none."""
+    repairs = cluster.status("p").get("repairs", [])
     return next((each for each in repairs if each["node"] == node_name), {})
+
+
+def await_message(cluster: Cluster, node_name: str, *phrases: str) -> None:
+    """Waits until that entry's message has them all."""
+    def lacking() -> str:
+        message = repair(cluster, node_name).get("message", "")
+        return "" if all(phrase in message for phrase in phrases) else message or "no message"
+    eventually(lacking, "", what=f"a message with {phrases}")
 
 
 def step(cluster: Cluster, node_name: str) -> str:
@@ -91,12 +84,8 @@ class MachineController:
 
     def start(self, replicas: int, **metadata: Json) -> None:
         """Makes Machines and nodes m0, m1 and so on."""
-        self._create(
-            self.deployments_path,
-            "MachineDeployment",
-            {"name": "workers", **metadata},
-            {"replicas": replicas},
-        )
+        self._create(self.deployments_path, "MachineDeployment", {"name": "workers", **metadata},
+                     {"replicas": replicas})
         self._reconcile()
         self._thread.start()
 
@@ -114,9 +103,8 @@ class MachineController:
         return int(self.deployment()["spec"]["replicas"])
 
     def machines(self) -> list[str]:
-        return sorted(
-            each["metadata"]["name"] for each in self._management.items(self.machines_path)
-        )
+        machines = self._management.items(self.machines_path)
+        return sorted(each["metadata"]["name"] for each in machines)
 
     def _run(self) -> None:
         while not self._stopping.wait(0.2):
@@ -124,15 +112,8 @@ class MachineController:
                 self._reconcile()
 
     def _create(self, path: str, kind: str, metadata: Json, spec: Json) -> None:
-        self._management.post(
-            path,
-            {
-                "apiVersion": f"{CLUSTER_API}/{self._version}",
-                "kind": kind,
-                "metadata": metadata,
-                "spec": spec,
-            },
-        )
+        self._management.post(path, {"apiVersion": f"{CLUSTER_API}/{self._version}", "kind": kind,
+                                     "metadata": metadata, "spec": spec})
 
     def _add_machine(self) -> None:
         name = f"m{next(self._serials)}"
@@ -141,19 +122,12 @@ class MachineController:
         self._create(self.machines_path, "Machine", {"name": name, "labels": labels}, provider)
         if (fields := self.make_node()) is None:
             return
-        joined = node(
-            name,
-            annotations={
-                f"{CLUSTER_API}/machine": name,
-                f"{CLUSTER_API}/cluster-namespace": "default",
-            },
-            **fields,
-        )
+        joined = node(name, annotations={f"{CLUSTER_API}/machine": name,
+                                         f"{CLUSTER_API}/cluster-namespace": "default"}, **fields)
         joined["spec"].update(provider)
         self._workload.create(joined)
-        self._management.patch(
-            f"{self.machines_path}/{name}/status", {"status": {"nodeRef": {"name": name}}}
-        )
+        self._management.patch(f"{self.machines_path}/{name}/status",
+                               {"status": {"nodeRef": {"name": name}}})
 
     def _reconcile(self) -> None:
         deployment = self.deployment()
@@ -161,25 +135,18 @@ class MachineController:
         wanted = deployment["spec"]["replicas"]
         for _ in range(wanted - len(machines)):
             self._add_machine()
-        machines.sort(
-            key=lambda each: (
-                "deletionTimestamp" not in each["metadata"],
-                DELETE_MACHINE not in each["metadata"].get("annotations", {}),
-                "nodeRef" in each.get("status", {}),
-                each["metadata"]["name"],
-            )
-        )
-        for machine in machines[: max(len(machines) - wanted, 0)]:
+        machines.sort(key=lambda each: (
+            "deletionTimestamp" not in each["metadata"],
+            DELETE_MACHINE not in each["metadata"].get("annotations", {}),
+            "nodeRef" in each.get("status", {}), each["metadata"]["name"]))
+        for machine in machines[:max(len(machines) - wanted, 0)]:
             name = machine["metadata"]["name"]
             self.deleted.append(name)
             self._workload.request("DELETE", f"{NODES}/{name}")
             self._management.delete(f"{self.machines_path}/{name}")
 
         current = "upToDateReplicas" if self._version == "v1beta2" else "updatedReplicas"
-        status = {
-            "observedGeneration": deployment["metadata"]["generation"],
-            "replicas": wanted,
-            current: wanted,
-        }
+        status = {"observedGeneration": deployment["metadata"]["generation"], "replicas": wanted,
+                  current: wanted}
         if deployment.get("status") != status:
             self._management.patch(f"{self.path}/status", {"status": status})

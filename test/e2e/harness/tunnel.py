@@ -1,9 +1,8 @@
 """An HTTP CONNECT proxy, as a kubeconfig's `proxy-url` names. It reaches one loopback port."""
 
-import select
 import socket
 
-from .listener import Listener
+from .listener import Listener, relay
 
 
 class Tunnel:
@@ -21,10 +20,5 @@ class Tunnel:
             self.targets += head.readline().decode().split()[1:2]
             while head.readline().strip():
                 pass
-        with socket.create_connection(("127.0.0.1", self._port)) as server:
-            client.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
-            while True:
-                for source in select.select([client, server], [], [])[0]:
-                    if not (data := source.recv(65536)):
-                        return
-                    (server if source is client else client).sendall(data)
+        client.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
+        relay(client, self._port)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Mapping, Sequence
 
 from .api import Json
-from .control_plane import NAMESPACE, ControlPlane
+from .control_plane import ControlPlane
 from .process import Process, child_environment
 from .programs import node_warden
 
@@ -16,6 +16,19 @@ def run_warden(*arguments: str | Path, stdin: str = "", env: Mapping[str, str] |
     """Runs a command to its end. It finds no cluster unless it is given a kubeconfig."""
     return subprocess.run([node_warden(), *arguments], input=stdin, capture_output=True, text=True,
                           env=child_environment(env), timeout=timeout, check=False)
+
+
+def documents(*items: Json) -> str:
+    """For `-f`, one to a line."""
+    return "\n".join(map(json.dumps, items))
+
+
+def output_of(*arguments: str | Path, items: Sequence[Json]) -> str:
+    """Of a command that is given these with `-f`, and must succeed without a complaint."""
+    done = run_warden(*arguments, "-f", "-", stdin=documents(*items))
+    if done.returncode != 0 or done.stderr:
+        raise AssertionError(f"exited with {done.returncode}: {done.stderr}")
+    return done.stdout
 
 
 class Operator(Process):
@@ -28,9 +41,8 @@ class Operator(Process):
     def __init__(self, plane: ControlPlane, flags: Sequence[str] = (), *, admin: bool = False,
                  via: str | None = None, kubeconfig: Path | None = None,
                  env: Mapping[str, str] | None = None, command: Sequence[str | Path] = ()) -> None:
-        self.kubeconfig = kubeconfig or plane.write_kubeconfig(
-            {"token": plane.admin_token if admin else plane.token()},
-            {"server": via} if via else None, NAMESPACE)
+        self.kubeconfig = kubeconfig or plane.kubeconfig_for(
+            plane.admin_token if admin else plane.token(), via)
         if not any("health-probe-bind-address" in flag for flag in flags):
             flags = [*flags, "--health-probe-bind-address=0"]
         command = command or [node_warden()]
@@ -40,3 +52,9 @@ class Operator(Process):
     def logs(self) -> list[Json]:
         """Every complete line so far. Fails if one is not JSON."""
         return [json.loads(line) for line in self.output().split("\n")[:-1]]
+
+    def logged(self, message: str) -> list[Json]:
+        return [line for line in self.logs() if line["msg"] == message]
+
+    def token(self) -> str:
+        return str(json.loads(self.kubeconfig.read_text())["users"][0]["user"]["token"])
