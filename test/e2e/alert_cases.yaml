@@ -92,15 +92,12 @@ tests:
             exp_annotations:
               summary: Policy p has kept a node tainted for over six hours.
 
-  - name: a budget is exhausted, and only one has nodes waiting
+  - name: nodes wait for one budget of two
     interval: 1m
     input_series:
       - {series: 'node_warden_budget_exhausted{pod="a", budget="workers"}', values: 1x90}
       - {series: 'node_warden_budget_exhausted{pod="b", budget="workers"}', values: 1x90}
-      - {series: 'node_warden_budget_nodes{pod="a", budget="workers", state="waiting"}', values: 3x90}
-      - {series: 'node_warden_budget_exhausted{pod="a", budget="frozen"}', values: 1x90}
-      - {series: 'node_warden_budget_nodes{pod="a", budget="frozen", state="waiting"}', values: 0x90}
-      - {series: 'node_warden_budget_nodes{pod="a", budget="frozen", state="selected"}', values: 9x90}
+      - {series: 'node_warden_budget_exhausted{pod="a", budget="idle"}', values: 0x90}
     alert_rule_test:
       - {alertname: NodeWardenBudgetExhausted, eval_time: 59m}
       - alertname: NodeWardenBudgetExhausted

@@ -46,10 +46,7 @@ spec:
           annotations:
             summary: Policy {{ $labels.policy }} has kept a node tainted for over six hours.
         - alert: NodeWardenBudgetExhausted
-          # A budget that is full, or in a window of "0", matters only while a node waits for it.
-          expr: >-
-            max without (instance, pod) (node_warden_budget_exhausted) == 1
-            and max without (instance, pod, state) (node_warden_budget_nodes{state="waiting"}) > 0
+          expr: max without (instance, pod) (node_warden_budget_exhausted) == 1
           for: 1h
           labels: {severity: warning}
           annotations:
