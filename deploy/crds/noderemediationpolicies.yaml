@@ -138,13 +138,15 @@ spec:
                     maxAffectedPercent:
                       description: >-
                         The guard trips when more than this share of the matched and cleared nodes
-                        match. Absent means 100, which never trips.
+                        match. Absent means 100, which never trips, or 20 with a step past the taint.
                       type: integer
                       format: int32
                       minimum: 0
                       maximum: 100
                     alwaysAllowNodes:
-                      description: The guard does not trip while this many nodes or fewer match.
+                      description: >-
+                        The guard does not trip while this many nodes or fewer match. Absent means
+                        0, or 1 with a step past the taint.
                       type: integer
                       format: int32
                       minimum: 0
@@ -182,7 +184,7 @@ spec:
                           message: the taint is immutable; to change it, delete the policy and create it again
                       properties:
                         key:
-                          description: A qualified name that no other policy uses.
+                          description: A qualified name that no other policy and no NodeConfig uses.
                           type: string
                           maxLength: 317
                           x-kubernetes-validations:

@@ -1,4 +1,4 @@
-# Gives the edge nodes their role and keeps other pods off them, from the moment each one joins.
+# Gives the edge nodes their role and keeps other pods off them, soon after each one joins.
 # Deleting this puts every key back as it was. Try it first: node-warden plan --live -f THIS_FILE
 apiVersion: config.snappcloud.io/v1alpha1
 kind: NodeConfig

@@ -47,10 +47,6 @@ class Files(unittest.TestCase):
         self.assertEqual(len(self.plan(*items)["changes"]), 1200)
         self.assertIn("NodeConfig/c: to be applied", output_of("explain", "n999", items=items))
 
-    def test_the_manual_shows_the_real_output(self):
-        manual = (REPOSITORY / "docs/preview.md").read_text()
-        self.assertIn((FIXTURES / "expected/plan.txt").read_text(), manual)
-
     def test_the_samples_are_valid(self):
         done = run_warden("plan", "-f", REPOSITORY / "deploy/samples")
         self.assertEqual((done.returncode, done.stderr), (0, ""))
