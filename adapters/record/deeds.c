@@ -10,7 +10,7 @@ enum {
 
 struct deed {
     struct occasion occasion;
-    char *node;
+    char *subject; /* "Node/n1", or a call's description. */
     char *text;
 };
 
@@ -23,7 +23,7 @@ static void remove_deed(struct deeds *deeds, size_t index)
 {
     struct deed *deed = deeds->unmatched.items[index];
     vector_remove_at(&deeds->unmatched, index);
-    free(deed->node);
+    free(deed->subject);
     free(deed->text);
     free(deed);
 }
@@ -120,18 +120,19 @@ void deeds_conclude(struct deeds *deeds, const char *node)
     }
 }
 
-static void match(struct deeds *deeds, struct occasion occasion, const char *node, const char *text)
+static void match(struct deeds *deeds, struct occasion occasion, const char *subject,
+                  const char *text)
 {
     for (size_t i = 0; i < deeds->unmatched.count; i++) {
         const struct deed *other = deeds->unmatched.items[i];
-        if (other->occasion.side != occasion.side && text_equal(other->node, node) &&
+        if (other->occasion.side != occasion.side && text_equal(other->subject, subject) &&
             text_equal(other->text, text)) {
             remove_deed(deeds, i);
             return;
         }
     }
     struct deed *deed = memory_new(sizeof *deed);
-    *deed = (struct deed){occasion, text_copy(node), text_copy(text)};
+    *deed = (struct deed){occasion, text_copy(subject), text_copy(text)};
     vector_append(&deeds->unmatched, deed);
 }
 
@@ -140,12 +141,13 @@ void deeds_add(struct deeds *deeds, const struct effect *effect, struct occasion
     CLEANUP(arena_fini) struct arena arena = {0};
     if (effect->type == EFFECT_CHANGED) {
         const struct change *change = &effect->change;
-        match(deeds, occasion, change->node.name, deed_describe_change(&arena, change));
+        match(deeds, occasion, arena_format(&arena, "Node/%s", change->node.name),
+              deed_describe_change(&arena, change));
     } else if (effect->type == EFFECT_REQUEST && effect->request.type == REQUEST_PATCH_NODE) {
         const char *node = effect->request.target.name;
         const char *patch = describe_patch(&arena, &effect->request.patch);
         if (!is_retry(deeds, occasion.side, node, patch)) {
-            match(deeds, occasion, node, patch);
+            match(deeds, occasion, arena_format(&arena, "Node/%s", node), patch);
         }
     } else if (effect->type == EFFECT_REQUEST && effect->request.type == REQUEST_CALL &&
                verb_writes(effect->request.call.verb)) {
@@ -162,19 +164,19 @@ void deeds_excuse_from(struct deeds *deeds, size_t line)
     }
 }
 
-/* Sets the oldest deed beside the first that the other side did to the same node. */
+/* Sets the oldest deed beside the first that the other side did to the same subject. */
 static struct difference difference_of(const struct deeds *deeds, struct arena *arena)
 {
     const struct deed *oldest = deeds->unmatched.items[0];
     struct difference difference = {
         .line = oldest->occasion.line,
         .wall_ms = oldest->occasion.now.wall_ms,
-        .subject = arena_format(arena, "Node/%s", oldest->node),
+        .subject = arena_text(arena, oldest->subject),
         .sides = {"nothing", "nothing"},
     };
     for (size_t i = deeds->unmatched.count; i-- > 0;) {
         const struct deed *deed = deeds->unmatched.items[i];
-        if (text_equal(deed->node, oldest->node)) {
+        if (text_equal(deed->subject, oldest->subject)) {
             difference.sides[deed->occasion.side] = arena_text(arena, deed->text);
         }
     }

@@ -97,6 +97,14 @@ class Differences(unittest.TestCase):
         self.assert_differs([*lines[:place], {**change, "node": "n4"}, *lines[place:]],
                             f"at line {place + 1} ", "for Node/n4", "replayed: nothing")
 
+    def test_a_call_that_only_one_side_made(self):
+        lines = load("one-node")
+        place = lines.index(having(lines, effect="changed")[0])
+        call = {**having(lines, effect="patch-node")[0], "effect": "call", "id": 999,
+                "verb": "evict", "name": "evict pods default/web"}
+        self.assert_differs([*lines[:place], call, *lines[place:]], "for evict pods default/web:",
+                            "replayed: nothing")
+
     def test_acting_sooner_or_later(self):
         for enter, silent_side in (("1s", "recorded"), ("3s", "replayed")):
             with self.subTest(enter):
