@@ -2,13 +2,12 @@
 #include <poll.h>
 
 #include "adapters/codec/file/manifest.h"
-#include "adapters/http/health.h"
 #include "adapters/system/clock.h"
 #include "adapters/system/signals.h"
 #include "cmd/cli/command.h"
 #include "cmd/cli/flags_log.h"
 #include "cmd/rehearsal.h"
-#include "cmd/serve/metrics.h"
+#include "cmd/serve/servers.h"
 #include "core/preview/plan.h"
 #include "core/view.h"
 
@@ -48,12 +47,7 @@ struct process {
     struct system_log log;
     struct serve_settings settings;
     struct rehearsal rehearsal; /* Its engine is what makes the snapshot. */
-    struct webhook_server webhook;
-    struct metrics_registry *registry;
-    struct metrics_server metrics;
-    struct health health;
-    struct http_route probes[2];
-    struct http_server *probe_server;
+    struct servers servers;
 };
 
 static bool check_options(const struct webhook_options *options, struct error *error)
@@ -99,51 +93,27 @@ static bool load(struct rehearsal *rehearsal, struct text_list files, struct err
     return true;
 }
 
-static bool start_probes(struct process *process, struct log_port log, struct error *error)
-{
-    process->probes[0] = health_liveness_route(&process->health);
-    process->probes[1] = health_readiness_route(&process->health);
-    struct http_server_options options = {"health",
-                                          process->settings.flags.health_address,
-                                          {process->probes, COUNT_OF(process->probes)},
-                                          .log = log};
-    process->probe_server = http_server_new(&options, error);
-    return process->probe_server != NULL;
-}
-
 static bool start_servers(struct process *process, struct error *error)
 {
     const struct serve_flags *flags = &process->settings.flags;
     if (flags->webhook_files.folder == NULL || flags->webhook_files.folder[0] == '\0') {
         return error_set(error, "webhook needs --webhook-cert-path");
     }
-    struct serve_context context = {&process->settings, .log = system_log_port(&process->log)};
-    if (!http_address_is_off(flags->metrics_address)) {
-        process->metrics.registry = process->registry = metrics_registry_new();
-        process->metrics.started_ms = system_now().wall_ms;
-        context.metrics = metrics_registry_port(process->registry);
-        if (!metrics_server_start(&process->metrics, &context, error)) {
-            return false;
-        }
-    }
-    if (!webhook_server_start(&process->webhook, &context, error)) {
+    struct servers *servers = &process->servers;
+    servers_init(servers, &process->settings, system_log_port(&process->log));
+    if (!servers_start(servers, NULL, error)) {
         return false;
     }
-    struct admission_port admission = snapshot_shelf_port(process->webhook.shelf);
+    struct admission_port admission = snapshot_shelf_port(servers->webhook.shelf);
     admission.publish(admission.self, view_snapshot(loop_engine(process->rehearsal.loop)));
-
-    process->health = (struct health){system_clock_port(), MINUTE_MS, process->webhook.identity,
-                                      .has_synced = true};
-    health_note_turn(&process->health);
-    return http_address_is_off(flags->health_address) || start_probes(process, context.log, error);
+    atomic_store(&servers->health.has_synced, true);
+    return true;
 }
 
 static void release(struct process *process)
 {
-    http_server_free(process->probe_server);
-    webhook_server_fini(&process->webhook);
-    metrics_server_fini(&process->metrics);
-    metrics_registry_free(process->registry);
+    servers_stop(&process->servers);
+    servers_fini(&process->servers);
     if (process->rehearsal.cluster != NULL) {
         rehearsal_fini(&process->rehearsal);
     }
@@ -153,7 +123,7 @@ static enum exit_status run_webhook(const void *parsed, const char *operand, str
 {
     (void)operand;
     const struct webhook_options *options = parsed;
-    CLEANUP(release) struct process process = {.settings.flags = options->serve};
+    CLEANUP(release) struct process process = {.settings = {options->serve, .stall_ms = MINUTE_MS}};
     if (!check_options(options, error) || !log_flags_apply(&options->log, &process.log, error) ||
         !load(&process.rehearsal, options->files, error)) {
         return EXIT_ERROR;
@@ -163,10 +133,10 @@ static enum exit_status run_webhook(const void *parsed, const char *operand, str
         return EXIT_ERROR;
     }
     while (!system_stop_requested()) {
-        health_note_turn(&process.health);
+        health_note_turn(&process.servers.health);
         (void)poll(NULL, 0, TURN_MS);
     }
-    atomic_store(&process.health.stopping, true);
+    atomic_store(&process.servers.health.stopping, true);
     LOG(system_log_port(&process.log), LOG_INFO, "stopping", {0});
     return EXIT_OK;
 }

@@ -1,6 +1,5 @@
 #include "adapters/kube/call.h"
 
-#include "adapters/codec/api/http_status.h"
 #include "adapters/kube/client_state.h"
 #include "adapters/kube/transfer.h"
 #include "adapters/system/clock.h"
@@ -87,12 +86,20 @@ bool kube_call(struct kube_client *client, const struct kube_call *call,
         !credentials_await_newer(client->credentials, generation, left_ms(deadline_ms))) {
         return true;
     }
-    buffer_fini(&response->body);
+    kube_response_fini(response);
     return attempt(client, call, deadline_ms, response, &generation, error);
 }
 
-bool kube_response_error(const struct kube_response *response, struct error *error)
+void kube_response_fini(struct kube_response *response)
 {
+    buffer_fini(&response->body);
+}
+
+bool kube_response_check(const struct kube_response *response, struct error *error)
+{
+    if (response->status / 100 == 2) {
+        return true;
+    }
     struct arena arena CLEANUP(arena_fini) = {0};
     const char *body = buffer_text(&response->body);
     struct api_response whole = {.code = response->status,
@@ -101,9 +108,4 @@ bool kube_response_error(const struct kube_response *response, struct error *err
                                  .body_bytes = response->body.length};
     struct api_status status = api_status_decode(&arena, &whole);
     return error_set(error, "%s", api_status_describe(&arena, &status));
-}
-
-void kube_path_escape(struct buffer *path, const char *text)
-{
-    request_path_escape(path, text);
 }

@@ -1,6 +1,7 @@
 /* One blocking request, for work outside the loop. Any thread may call; connections are reused. */
 #pragma once
 
+#include "adapters/codec/api/http_status.h"
 #include "adapters/kube/client.h"
 #include "core/base/buffer.h"
 
@@ -19,13 +20,12 @@ struct kube_response {
     struct buffer body;
 };
 
-/* True if the server answered, with whatever status; the caller then owns `response->body`.
+/* True if the server answered, with whatever status; the response then needs its _fini.
  * After a 401 it renews the credentials, and tries once more if they have changed. */
 MUST_USE bool kube_call(struct kube_client *client, const struct kube_call *call,
                         struct kube_response *response, struct error *error);
 
-/* Puts the status and the server's own explanation in `error`, and returns false. */
-bool kube_response_error(const struct kube_response *response, struct error *error);
+void kube_response_fini(struct kube_response *response);
 
-/* Appends `text` as one segment of a path or one value of a query. */
-void kube_path_escape(struct buffer *path, const char *text);
+/* Fails, with the status and the server's own explanation, unless the status is 2xx. */
+MUST_USE bool kube_response_check(const struct kube_response *response, struct error *error);

@@ -1,6 +1,6 @@
 #include "adapters/kube/installation.h"
 
-#include "adapters/codec/api/http_status.h"
+#include "adapters/codec/api/request_http.h"
 #include "adapters/kube/call.h"
 
 #define OUR_NAMESPACE "node-warden-system"
@@ -8,32 +8,27 @@
 #define LEASES_ROOT "/apis/coordination.k8s.io/v1"
 #define ADMISSION_ROOT "/apis/admissionregistration.k8s.io/v1"
 
-static void response_fini(struct kube_response *response)
-{
-    buffer_fini(&response->body);
-}
-
 static const char *escaped(struct arena *arena, const char *text)
 {
     struct buffer segment CLEANUP(buffer_fini) = {0};
-    kube_path_escape(&segment, text);
+    request_path_escape(&segment, text);
     return arena_text(arena, buffer_text(&segment));
 }
 
-/* Succeeds with a status of 200, 403 or 404. */
+/* Succeeds with a status of 2xx, 403 or 404. */
 static bool get(struct kube_client *client, const char *path, struct kube_response *response,
                 struct error *error)
 {
-    response_fini(response);
+    kube_response_fini(response);
     return kube_call(client, &(struct kube_call){.method = "GET", .path = path}, response, error) &&
-           (response->status == HTTP_OK || response->status == HTTP_FORBIDDEN ||
-            response->status == HTTP_NOT_FOUND || kube_response_error(response, error));
+           (response->status == HTTP_FORBIDDEN || response->status == HTTP_NOT_FOUND ||
+            kube_response_check(response, error));
 }
 
 static bool read_leases(struct kube_client *client, const char *path, struct arena *arena,
                         struct leases *leases, bool *forbidden, struct error *error)
 {
-    struct kube_response response CLEANUP(response_fini) = {0};
+    struct kube_response response CLEANUP(kube_response_fini) = {0};
     if (!get(client, path, &response, error)) {
         return false;
     }
@@ -71,7 +66,7 @@ static bool check_orphaned(struct kube_client *client,
                            struct error *error)
 {
     struct arena arena CLEANUP(arena_fini) = {0};
-    struct kube_response response CLEANUP(response_fini) = {0};
+    struct kube_response response CLEANUP(kube_response_fini) = {0};
     const char *namespace = escaped(&arena, registration->service_namespace);
     const char *service = arena_format(&arena, "/api/v1/namespaces/%s/services/%s", namespace,
                                        escaped(&arena, registration->service_name));
@@ -97,7 +92,7 @@ bool installation_find_orphans(struct kube_client *client, const char *resource,
                                struct arena *arena, struct webhook_registrations *orphans,
                                bool *forbidden, struct error *error)
 {
-    struct kube_response response CLEANUP(response_fini) = {0};
+    struct kube_response response CLEANUP(kube_response_fini) = {0};
     struct webhook_registrations ours = {0};
     *orphans = (struct webhook_registrations){0};
     if (!get(client, arena_format(arena, ADMISSION_ROOT "/%s?%s", resource, OUR_LABEL), &response,
@@ -124,7 +119,7 @@ bool installation_delete_orphan(struct kube_client *client, const char *resource
 {
     struct arena arena CLEANUP(arena_fini) = {0};
     struct buffer options CLEANUP(buffer_fini) = {0};
-    struct kube_response response CLEANUP(response_fini) = {0};
+    struct kube_response response CLEANUP(kube_response_fini) = {0};
     installation_encode_deletion(orphan->uid, &options);
     struct kube_call call = {
         .method = "DELETE",
@@ -133,6 +128,5 @@ bool installation_delete_orphan(struct kube_client *client, const char *resource
         .body = buffer_text(&options),
     };
     return kube_call(client, &call, &response, error) &&
-           (response.status / 100 == 2 || response.status == HTTP_NOT_FOUND ||
-            kube_response_error(&response, error));
+           (response.status == HTTP_NOT_FOUND || kube_response_check(&response, error));
 }

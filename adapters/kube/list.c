@@ -1,5 +1,6 @@
 #include "adapters/kube/list.h"
 
+#include "adapters/codec/api/request_http.h"
 #include "adapters/kube/call.h"
 #include "core/base/instant.h"
 
@@ -12,7 +13,7 @@ static void append_parameter(struct buffer *path, const char *name, const char *
 {
     if (value != NULL && value[0] != '\0') {
         buffer_format(path, "&%s=", name);
-        kube_path_escape(path, value);
+        request_path_escape(path, value);
     }
 }
 
@@ -23,15 +24,14 @@ static bool get_page(struct kube_client *client, const struct kube_list *list, c
     buffer_append_text(&path, list->api);
     if (list->namespace != NULL) {
         buffer_append_text(&path, "/namespaces/");
-        kube_path_escape(&path, list->namespace);
+        request_path_escape(&path, list->namespace);
     }
     buffer_format(&path, "/%s?limit=%d", list->plural, PAGE_ITEMS);
     append_parameter(&path, "fieldSelector", list->field_selector);
     append_parameter(&path, "labelSelector", list->label_selector);
     append_parameter(&path, "continue", token);
     struct kube_call call = {.method = "GET", .path = path.bytes, .timeout_ms = MINUTE_MS};
-    return kube_call(client, &call, response, error) &&
-           (response->status == 200 || kube_response_error(response, error));
+    return kube_call(client, &call, response, error) && kube_response_check(response, error);
 }
 
 bool kube_list(struct kube_client *client, const struct kube_list *list, struct list_page_sink sink,
@@ -40,13 +40,10 @@ bool kube_list(struct kube_client *client, const struct kube_list *list, struct 
     CLEANUP(arena_fini) struct arena arena = {0};
     const char *token = "";
     for (int page = 0; page < PAGES_MAX; page++) {
-        struct kube_response response = {0};
-        bool sound =
-            get_page(client, list, token, &response, error) &&
-            list_page_read((struct span){buffer_text(&response.body), response.body.length}, sink,
-                           &arena, &token, error);
-        buffer_fini(&response.body);
-        if (!sound) {
+        CLEANUP(kube_response_fini) struct kube_response response = {0};
+        if (!get_page(client, list, token, &response, error) ||
+            !list_page_read((struct span){buffer_text(&response.body), response.body.length}, sink,
+                            &arena, &token, error)) {
             return error_wrap(error, "listing %s", list->plural);
         }
         if (token[0] == '\0') {

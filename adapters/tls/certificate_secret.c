@@ -55,21 +55,22 @@ static bool read_secret(const struct certificate_secret *keeper, struct round *r
                         struct error *error)
 {
     struct kube_call call = {"GET", keeper->secret_path, .timeout_ms = TRUST_CALL_TIMEOUT_MS};
-    struct kube_response response = {0};
+    CLEANUP(kube_response_fini) struct kube_response response = {0};
     if (!kube_call(keeper->options.client, &call, &response, error)) {
         return false;
     }
     round->secret = (struct secret){.version = ""};
-    bool read = response.status == 200
-                    ? secret_decode(&response.body, &round->arena, &round->secret, error)
-                    : response.status == 404 || kube_response_error(&response, error);
-    buffer_fini(&response.body);
+    if (response.status != HTTP_NOT_FOUND &&
+        (!kube_response_check(&response, error) ||
+         !secret_decode(&response.body, &round->arena, &round->secret, error))) {
+        return false;
+    }
     const struct secret *secret = &round->secret;
     round->keyring = (struct keyring){
         .authorities = {value_of(secret, "ca.crt"), value_of(secret, "ca.key")},
         .leaf = {value_of(secret, "tls.crt"), value_of(secret, "tls.key")},
     };
-    return read;
+    return true;
 }
 
 static bool write_secret(const struct certificate_secret *keeper, struct round *round,

@@ -50,7 +50,7 @@ bool trust_read(struct trust *trust, struct error *error)
 void trust_forget_reading(struct trust *trust)
 {
     for (size_t i = 0; i < TRUST_CONFIGURATIONS; i++) {
-        buffer_fini(&trust->configurations[i].reading.body);
+        kube_response_fini(&trust->configurations[i].reading);
     }
 }
 
@@ -59,11 +59,12 @@ static bool plan(const struct trust_configuration *configuration, const char *bu
                  struct buffer *patch, struct error *error)
 {
     const struct kube_response *reading = &configuration->reading;
-    if (reading->status == 200) {
-        return webhook_configuration_patch(&reading->body, bundle_pem, patch, error);
+    if (configuration->optional &&
+        (reading->status == HTTP_FORBIDDEN || reading->status == HTTP_NOT_FOUND)) {
+        return true;
     }
-    return (configuration->optional && (reading->status == 403 || reading->status == 404)) ||
-           kube_response_error(reading, error);
+    return kube_response_check(reading, error) &&
+           webhook_configuration_patch(&reading->body, bundle_pem, patch, error);
 }
 
 /* A configuration that does not exist has no admissions to fail. */
@@ -73,7 +74,7 @@ static bool all_carry(const struct trust *trust, const char *bundle_pem)
         const struct trust_configuration *configuration = &trust->configurations[i];
         CLEANUP(buffer_fini) struct buffer patch = {0};
         struct error ignored;
-        if (configuration->reading.status != 404 &&
+        if (configuration->reading.status != HTTP_NOT_FOUND &&
             (!plan(configuration, bundle_pem, &patch, &ignored) || patch.length > 0)) {
             return false;
         }
@@ -91,14 +92,12 @@ bool trust_write(struct kube_client *client, struct kube_call call, bool *lost_r
                  struct error *error)
 {
     call.timeout_ms = TRUST_CALL_TIMEOUT_MS;
-    struct kube_response response = {0};
+    CLEANUP(kube_response_fini) struct kube_response response = {0};
     if (!kube_call(client, &call, &response, error)) {
         return false;
     }
-    *lost_race |= response.status == 409;
-    bool written = response.status / 100 == 2 || kube_response_error(&response, error);
-    buffer_fini(&response.body);
-    return written;
+    *lost_race |= response.status == HTTP_CONFLICT;
+    return kube_response_check(&response, error);
 }
 
 static bool fill_in(const struct trust *trust, const struct trust_configuration *configuration,

@@ -1,5 +1,4 @@
-/* `run --dry-run`: the same loop, on ports that print what it would do and send the cluster reads.
- */
+/* `run --dry-run`: the same loop, on ports that print what it would do and only read. */
 #pragma once
 
 #include "adapters/memory/mirror.h"

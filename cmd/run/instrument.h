@@ -1,5 +1,4 @@
-/* Feeds the metrics from the loop. A heartbeat costs one increment; gauges are read in one sweep.
- */
+/* Feeds the metrics from the loop. A heartbeat costs one increment; gauges are read in a sweep. */
 #pragma once
 
 #include "cmd/loop.h"

@@ -5,7 +5,7 @@
 #include "adapters/system/signals.h"
 #include "cmd/connection.h"
 #include "cmd/run/dry_run.h"
-#include "cmd/serve/serve.h"
+#include "cmd/run/serve.h"
 #include "core/model/syntax.h"
 
 /* Whatever is still zero was never started. */

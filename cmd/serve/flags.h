@@ -33,7 +33,7 @@ struct serve_flags {
 extern const struct flag SERVE_FLAGS[];
 
 struct serve_settings {
-    struct serve_flags flags; /* With the webhook's address settled, and NULL for each "". */
+    struct serve_flags flags; /* With the webhook's address settled, and "" taken for unset. */
     int64_t stall_ms;
     struct rotation_lifetimes lifetimes;
 };

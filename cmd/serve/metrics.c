@@ -25,14 +25,12 @@ static bool post_review(void *client, const char *path, const char *body, struct
                         struct error *error)
 {
     struct kube_call call = {"POST", path, .body = body, .timeout_ms = REVIEW_TIMEOUT_MS};
-    struct kube_response response = {0};
-    if (!kube_call(client, &call, &response, error)) {
+    CLEANUP(kube_response_fini) struct kube_response response = {0};
+    if (!kube_call(client, &call, &response, error) || !kube_response_check(&response, error)) {
         return false;
     }
-    bool created = response.status / 100 == 2 || kube_response_error(&response, error);
     buffer_append(answer, response.body.bytes, response.body.length);
-    buffer_fini(&response.body);
-    return created;
+    return true;
 }
 
 static bool sign_own_certificate(struct tls_identity *identity, struct error *error)
@@ -60,7 +58,7 @@ static bool secure(struct metrics_server *metrics, const struct serve_context *c
     if (files.folder == NULL) {
         return sign_own_certificate(metrics->identity, error);
     }
-    metrics->files = serve_watch_files(files, metrics->identity, context->log, error);
+    metrics->files = serve_watch_files(context, files, metrics->identity, error);
     return metrics->files != NULL || error_wrap(error, "--metrics-cert-path");
 }
 

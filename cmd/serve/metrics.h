@@ -1,9 +1,9 @@
-/* The metrics server of `run`, plain or secure. */
+/* The metrics server, plain or secure. */
 #pragma once
 
 #include "adapters/http/access.h"
 #include "adapters/metrics/registry.h"
-#include "cmd/serve/webhook.h"
+#include "cmd/serve/context.h"
 
 /* Zeroed, it is off. */
 struct metrics_server {

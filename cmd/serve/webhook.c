@@ -3,15 +3,6 @@
 #include "adapters/http/object_hook.h"
 #include "core/model/syntax.h"
 
-struct certificate_files *serve_watch_files(struct certificate_flags flags,
-                                            struct tls_identity *identity, struct log_port log,
-                                            struct error *error)
-{
-    struct certificate_files_options options = {flags.folder, flags.chain_name, flags.key_name,
-                                                identity, log};
-    return certificate_files_new(&options, error);
-}
-
 static bool keep_secret(struct webhook_server *webhook, const struct serve_context *context,
                         struct error *error)
 {
@@ -44,8 +35,7 @@ static bool keep_identity(struct webhook_server *webhook, const struct serve_con
     if (flags->secret != NULL) {
         return keep_secret(webhook, context, error);
     }
-    webhook->files =
-        serve_watch_files(flags->webhook_files, webhook->identity, context->log, error);
+    webhook->files = serve_watch_files(context, flags->webhook_files, webhook->identity, error);
     return webhook->files != NULL || error_wrap(error, "--webhook-cert-path");
 }
 

@@ -1,21 +1,11 @@
-/* The webhook server of `run`, with its certificate. */
+/* The webhook server, with its certificate. */
 #pragma once
 
 #include "adapters/http/placement_hooks.h"
 #include "adapters/http/server.h"
 #include "adapters/http/snapshot_shelf.h"
-#include "adapters/kube/client.h"
-#include "adapters/tls/certificate_files.h"
 #include "adapters/tls/certificate_secret.h"
-#include "cmd/serve/flags.h"
-
-/* What the servers of `run` are started from. All of it outlives them. */
-struct serve_context {
-    const struct serve_settings *settings;
-    struct kube_client *client; /* NULL under the `webhook` command. */
-    struct metrics_port metrics;
-    struct log_port log;
-};
+#include "cmd/serve/context.h"
 
 /* Zeroed, it is off. */
 struct webhook_server {
@@ -34,8 +24,3 @@ MUST_USE bool webhook_server_start(struct webhook_server *webhook,
 
 /* On the loop's thread, before the engine is freed. */
 void webhook_server_fini(struct webhook_server *webhook);
-
-/* Loads the identity from the files that the flags name, and keeps it so. NULL on failure. */
-MUST_USE struct certificate_files *serve_watch_files(struct certificate_flags flags,
-                                                     struct tls_identity *identity,
-                                                     struct log_port log, struct error *error);

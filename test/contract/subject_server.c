@@ -42,7 +42,7 @@ static void call(struct on_server *subject, const char *method, enum kind kind, 
     cr_assert(kube_call(subject->client, &request, &response, &error), "%s", error.message);
     cr_assert(response.status / 100 == 2, "%s %s: %s", method, path.bytes,
               buffer_text(&response.body));
-    buffer_fini(&response.body);
+    kube_response_fini(&response);
     buffer_fini(&text);
     buffer_fini(&path);
 }

@@ -3,7 +3,7 @@
 #include <semaphore.h>
 
 #include "adapters/http/snapshot_shelf.h"
-#include "cmd/serve/publisher.h"
+#include "cmd/run/publisher.h"
 #include "core/view.h"
 #include "test/support/review_fixtures.h"
 

@@ -1,4 +1,4 @@
-#include "cmd/serve/publisher.h"
+#include "cmd/run/publisher.h"
 
 #include "core/view.h"
 

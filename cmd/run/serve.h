@@ -1,4 +1,4 @@
-/* What `run` serves beside the loop: probes, metrics and the webhooks.
+/* Joins the loop to the servers: gives them its snapshots, its metrics and its health.
  *
  *     serve_new, (make the client and the loop), serve_start, serve_turn ...,
  *     serve_stop, (free the loop and the client), serve_free
