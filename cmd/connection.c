@@ -50,8 +50,6 @@ void connection_fini(struct connection *connection)
         system_catch_stop(NULL, NULL);
         kube_cluster_free(connection->cluster);
         kube_client_free(connection->client);
-    }
-    if (connection->management != NULL) {
         kube_client_free(connection->management);
     }
     *connection = (struct connection){0};

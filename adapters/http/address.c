@@ -28,8 +28,9 @@ static bool machine_has_ipv6(void)
 
 static bool is_port(const char *text)
 {
-    size_t digits = strspn(text, "0123456789");
-    return digits > 0 && text[digits] == '\0' && strtoul(text, NULL, 10) <= PORT_MAX;
+    int64_t port = 0;
+    size_t digits = text_read_number(text, &port);
+    return digits > 0 && text[digits] == '\0' && port <= PORT_MAX;
 }
 
 static bool is_ip_address(const char *host, struct arena *arena)

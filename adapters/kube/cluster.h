@@ -15,8 +15,7 @@ struct kube_cluster;
 struct kube_cluster *kube_cluster_new(struct kube_client *client, const char *instance);
 void kube_cluster_free(struct kube_cluster *cluster);
 
-/* Sends the calls about Cluster API's objects to another API server. It must outlive the cluster.
- */
+/* Calls about Cluster API's objects go to this client, which must outlive the cluster. */
 void kube_cluster_set_management(struct kube_cluster *cluster, struct kube_client *management);
 
 /* A list or watch that fails, even the first, gives INPUT_WATCH_LOST with the cause and is tried

@@ -63,8 +63,8 @@ static void settle(struct event_queue *queue, struct queued_event *queued,
 {
     struct arena arena CLEANUP(arena_fini) = {0};
     struct api_response response = transfer_response(transfer);
-    if (response.code / 100 == 2 ||
-        response.code == HTTP_CONFLICT) { /* An earlier try got there. */
+    /* A conflict means that an earlier try got there. */
+    if (response.code / 100 == 2 || response.code == HTTP_CONFLICT) {
         queue->drop_reported = queue->drop_reported && queue->waiting.count > 0;
         free(queued);
         return;

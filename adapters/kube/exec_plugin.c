@@ -13,6 +13,8 @@
 #include "adapters/system/clock.h"
 #include "core/model/duration.h"
 
+#define OUTPUT_BYTES_MAX ((size_t)1024 * 1024)
+
 enum {
     CHECK_INTERVAL_MS = 10
 };
@@ -163,8 +165,8 @@ static bool collect(struct child *child, struct exec_limits limits, struct buffe
 {
     int64_t deadline_ms = system_now().monotonic_ms + limits.timeout_ms;
     while (read_some(child, output) || !child->exited) {
-        if (output->length > EXEC_PLUGIN_OUTPUT_BYTES_MAX) {
-            return error_set(error, "it printed more than %zu bytes", EXEC_PLUGIN_OUTPUT_BYTES_MAX);
+        if (output->length > OUTPUT_BYTES_MAX) {
+            return error_set(error, "it printed more than %zu bytes", OUTPUT_BYTES_MAX);
         }
         if (*limits.cancelled || system_now().monotonic_ms >= deadline_ms) {
             return error_set(error, "it did not finish within %s",

@@ -5,8 +5,6 @@
 
 #include "adapters/codec/file/exec_credential.h"
 
-#define EXEC_PLUGIN_OUTPUT_BYTES_MAX ((size_t)1024 * 1024)
-
 struct exec_limits {
     int64_t timeout_ms;
     const atomic_bool *cancelled; /* Another thread may set it to end the plugin early. */

@@ -21,8 +21,7 @@ struct certificate_secret_options {
 
 struct certificate_secret;
 
-/* Works on a thread of its own, where trouble is logged and tried again for ever. NULL on failure.
- */
+/* Works on a thread of its own, which logs trouble and tries again for ever. NULL on failure. */
 MUST_USE struct certificate_secret *
 certificate_secret_new(const struct certificate_secret_options *options, struct error *error);
 

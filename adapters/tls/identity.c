@@ -5,24 +5,24 @@
 #include <mbedtls/ssl.h>
 #include <psa/crypto.h>
 
-#include "adapters/tls/credential.h"
 #include "adapters/tls/handshake.h"
+#include "adapters/tls/key_pair.h"
 #include "core/base/memory.h"
 #include "core/model/timestamp.h"
 
-struct shared_credential {
-    struct credential credential;
+struct shared_pair {
+    struct key_pair pair;
     struct tls_identity *identity;
     size_t references; /* Under the identity's mutex. */
 };
 
 struct tls_identity {
     pthread_mutex_t mutex;
-    struct shared_credential *current;
+    struct shared_pair *current;
 };
 
 /* What this thread's connection was greeted with. mbedTLS points into it. */
-static _Thread_local struct shared_credential *presented;
+static _Thread_local struct shared_pair *presented;
 
 struct tls_identity *tls_identity_new(void)
 {
@@ -34,7 +34,7 @@ struct tls_identity *tls_identity_new(void)
     return identity;
 }
 
-static void release(struct shared_credential *shared)
+static void release(struct shared_pair *shared)
 {
     if (shared == NULL) {
         return;
@@ -43,15 +43,15 @@ static void release(struct shared_credential *shared)
     bool was_last = --shared->references == 0;
     pthread_mutex_unlock(&shared->identity->mutex);
     if (was_last) {
-        credential_fini(&shared->credential);
+        key_pair_fini(&shared->pair);
         free(shared);
     }
 }
 
-static struct shared_credential *acquire(struct tls_identity *identity)
+static struct shared_pair *acquire(struct tls_identity *identity)
 {
     pthread_mutex_lock(&identity->mutex);
-    struct shared_credential *shared = identity->current;
+    struct shared_pair *shared = identity->current;
     if (shared != NULL) {
         shared->references++;
     }
@@ -71,15 +71,15 @@ void tls_identity_free(struct tls_identity *identity)
 bool tls_identity_set(struct tls_identity *identity, const char *chain_pem, const char *key_pem,
                       struct error *error)
 {
-    struct shared_credential *shared = memory_new(sizeof *shared);
+    struct shared_pair *shared = memory_new(sizeof *shared);
     shared->identity = identity;
     shared->references = 1;
-    if (!credential_parse(&shared->credential, chain_pem, key_pem, error)) {
+    if (!key_pair_parse(&shared->pair, chain_pem, key_pem, error)) {
         release(shared);
         return false;
     }
     pthread_mutex_lock(&identity->mutex);
-    struct shared_credential *earlier = identity->current;
+    struct shared_pair *earlier = identity->current;
     identity->current = shared;
     pthread_mutex_unlock(&identity->mutex);
     release(earlier);
@@ -88,9 +88,9 @@ bool tls_identity_set(struct tls_identity *identity, const char *chain_pem, cons
 
 int64_t tls_identity_expiry_ms(struct tls_identity *identity)
 {
-    struct shared_credential *shared = acquire(identity);
+    struct shared_pair *shared = acquire(identity);
     int64_t expiry_ms =
-        shared != NULL ? certificate_validity(&shared->credential.chain).until_ms : TIME_UNSET;
+        shared != NULL ? certificate_validity(&shared->pair.chain).until_ms : TIME_UNSET;
     release(shared);
     return expiry_ms;
 }
@@ -112,8 +112,7 @@ static int choose_certificate(mbedtls_ssl_context *ssl)
     if (presented == NULL) {
         return MBEDTLS_ERR_SSL_PRIVATE_KEY_REQUIRED;
     }
-    return mbedtls_ssl_set_hs_own_cert(ssl, &presented->credential.chain,
-                                       &presented->credential.key);
+    return mbedtls_ssl_set_hs_own_cert(ssl, &presented->pair.chain, &presented->pair.key);
 }
 
 void tls_handshake_configure(void *ssl_config, struct tls_identity *identity)

@@ -5,8 +5,8 @@
 #include <mbedtls/oid.h>
 #include <mbedtls/platform_util.h>
 
-#include "adapters/tls/credential.h"
 #include "adapters/tls/crypto.h"
+#include "adapters/tls/key_pair.h"
 #include "core/model/timestamp.h"
 
 enum {
@@ -32,7 +32,7 @@ static void step(int *result, int next)
 
 /* A part of the serial number goes into the subject, so that no two CAs share a name. */
 static int set_names(mbedtls_x509write_cert *writer, const struct certificate_order *order,
-                     const struct credential *signer, struct arena *arena)
+                     const struct key_pair *signer, struct arena *arena)
 {
     unsigned char serial[SERIAL_BYTES] = {0};
     int result = crypto_random(NULL, serial, sizeof serial);
@@ -77,7 +77,7 @@ static int set_server_purpose(mbedtls_x509write_cert *writer, const char *dns_na
 }
 
 static int write_certificate(const struct certificate_order *order, mbedtls_pk_context *key,
-                             struct credential *signer, struct arena *arena, unsigned char *pem)
+                             struct key_pair *signer, struct arena *arena, unsigned char *pem)
 {
     CLEANUP(mbedtls_x509write_crt_free) mbedtls_x509write_cert writer;
     mbedtls_x509write_crt_init(&writer);
@@ -109,9 +109,9 @@ static int generate_key(mbedtls_pk_context *key)
 bool certificate_issue(const struct certificate_order *order, struct arena *arena,
                        struct pem_pair *issued, struct error *error)
 {
-    CLEANUP(credential_fini) struct credential signer = {0};
+    CLEANUP(key_pair_fini) struct key_pair signer = {0};
     if (order->signer != NULL &&
-        !credential_parse(&signer, order->signer->chain, order->signer->key, error)) {
+        !key_pair_parse(&signer, order->signer->chain, order->signer->key, error)) {
         return error_wrap(error, "CA");
     }
     CLEANUP(mbedtls_pk_free) mbedtls_pk_context key;

@@ -4,8 +4,8 @@
 
 #include <mbedtls/pem.h>
 
-#include "adapters/tls/credential.h"
 #include "adapters/tls/crypto.h"
+#include "adapters/tls/key_pair.h"
 
 enum {
     STEPS_MAX = 4
@@ -28,24 +28,23 @@ static bool is_for(const mbedtls_x509_crt *leaf, const char *dns_name)
 }
 
 /* mbedTLS heads an empty chain with a blank certificate. */
-static mbedtls_x509_crt *first_of(struct credential *credential)
+static mbedtls_x509_crt *first_of(struct key_pair *pair)
 {
-    return credential->chain.version != 0 ? &credential->chain : NULL;
+    return pair->chain.version != 0 ? &pair->chain : NULL;
 }
 
 struct rotation_state keyring_inspect(const struct keyring *keyring, const char *dns_name)
 {
     struct rotation_state state = {.first_expiry_ms = TIME_NEVER};
     struct error ignored;
-    CLEANUP(credential_fini) struct credential authorities = {0};
-    if (credential_parse(&authorities, keyring->authorities.chain, keyring->authorities.key,
-                         &ignored)) {
+    CLEANUP(key_pair_fini) struct key_pair authorities = {0};
+    if (key_pair_parse(&authorities, keyring->authorities.chain, keyring->authorities.key,
+                       &ignored)) {
         state.signer = certificate_validity(&authorities.chain);
     }
-    CLEANUP(credential_fini) struct credential leaf = {0};
-    bool leaf_is_sound =
-        credential_parse(&leaf, keyring->leaf.chain, keyring->leaf.key, &ignored) &&
-        is_for(&leaf.chain, dns_name);
+    CLEANUP(key_pair_fini) struct key_pair leaf = {0};
+    bool leaf_is_sound = key_pair_parse(&leaf, keyring->leaf.chain, keyring->leaf.key, &ignored) &&
+                         is_for(&leaf.chain, dns_name);
 
     for (mbedtls_x509_crt *ca = first_of(&authorities); ca != NULL; ca = ca->next) {
         state.first_expiry_ms =
@@ -62,8 +61,8 @@ struct rotation_state keyring_inspect(const struct keyring *keyring, const char 
 static const char *living_authorities(const char *bundle_pem, int64_t now_ms, struct arena *arena)
 {
     struct error ignored;
-    CLEANUP(credential_fini) struct credential bundle = {0};
-    (void)!credential_parse(&bundle, bundle_pem, "", &ignored);
+    CLEANUP(key_pair_fini) struct key_pair bundle = {0};
+    (void)!key_pair_parse(&bundle, bundle_pem, "", &ignored);
 
     const char *living = "";
     for (mbedtls_x509_crt *ca = first_of(&bundle); ca != NULL; ca = ca->next) {

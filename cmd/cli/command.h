@@ -29,8 +29,7 @@ struct command {
     struct flag_group groups[COMMAND_GROUPS_MAX + 1];
     size_t options_bytes; /* The size of the struct that the groups fill. */
 
-    /* Fills `error` when it returns EXIT_ERROR. main prints it, and checks that stdout was written.
-     */
+    /* With EXIT_ERROR it fills `error`, which main prints. main also checks stdout. */
     enum exit_status (*run)(const void *options, const char *operand, struct error *error);
 };
 

@@ -29,13 +29,10 @@ static bool is_one_of(const char *word, const char *choices)
 
 static bool parse_number(const char *value, size_t max, size_t *number)
 {
-    size_t digits = strspn(value, "0123456789");
-    if (digits == 0 || value[digits] != '\0') {
-        return false;
-    }
-    unsigned long long parsed = strtoull(value, NULL, 10); /* Saturates. */
+    int64_t parsed = 0;
+    size_t digits = text_read_number(value, &parsed);
     *number = (size_t)parsed;
-    return parsed <= max;
+    return digits > 0 && value[digits] == '\0' && *number <= max;
 }
 
 static bool assign(const struct flag *flag, const char *value, void *field, struct arena *arena,

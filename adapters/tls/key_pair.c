@@ -1,14 +1,14 @@
-#include "adapters/tls/credential.h"
+#include "adapters/tls/key_pair.h"
 
 #include <string.h>
 #include <time.h>
 
 #include "adapters/tls/crypto.h"
 
-void credential_fini(struct credential *credential)
+void key_pair_fini(struct key_pair *pair)
 {
-    mbedtls_x509_crt_free(&credential->chain);
-    mbedtls_pk_free(&credential->key);
+    mbedtls_x509_crt_free(&pair->chain);
+    mbedtls_pk_free(&pair->key);
 }
 
 static size_t occurrences(const char *text, const char *part)
@@ -37,16 +37,16 @@ static bool parse_chain(mbedtls_x509_crt *chain, const char *pem, struct error *
     return crypto_check(unreadable, "certificate", error);
 }
 
-bool credential_parse(struct credential *credential, const char *chain_pem, const char *key_pem,
-                      struct error *error)
+bool key_pair_parse(struct key_pair *pair, const char *chain_pem, const char *key_pem,
+                    struct error *error)
 {
-    if (!parse_chain(&credential->chain, chain_pem, error) ||
-        !crypto_check(mbedtls_pk_parse_key(&credential->key, (const unsigned char *)key_pem,
+    if (!parse_chain(&pair->chain, chain_pem, error) ||
+        !crypto_check(mbedtls_pk_parse_key(&pair->key, (const unsigned char *)key_pem,
                                            strlen(key_pem) + 1, NULL, 0, crypto_random, NULL),
                       "key", error)) {
         return false;
     }
-    if (mbedtls_pk_check_pair(&credential->chain.pk, &credential->key, crypto_random, NULL) != 0) {
+    if (mbedtls_pk_check_pair(&pair->chain.pk, &pair->key, crypto_random, NULL) != 0) {
         return error_set(error, "key: does not belong to the certificate");
     }
     return true;
