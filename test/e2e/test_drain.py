@@ -110,6 +110,45 @@ class Draining(DrainTest):
         self.cluster.add_pod("db-1", "n2", labels={"app": "db"})
         eventually(lambda: (step(self.cluster, "n1"), self.cluster.pods()), ("Drained", ["db-1"]))
 
+    def forbid_eviction_of(self, name):
+        rule = {
+            "apiGroups": [""],
+            "apiVersions": ["v1"],
+            "operations": ["CREATE"],
+            "resources": ["pods/eviction"],
+        }
+        specs = {
+            "validatingadmissionpolicies": {
+                "matchConstraints": {"resourceRules": [rule]},
+                "validations": [{"expression": f"request.name != '{name}'", "reason": "Forbidden"}],
+            },
+            "validatingadmissionpolicybindings": {
+                "policyName": name,
+                "validationActions": ["Deny"],
+            },
+        }
+        for plural, spec in specs.items():
+            path = f"/apis/admissionregistration.k8s.io/v1/{plural}"
+            self.cluster.post(path, {"metadata": {"name": name}, "spec": spec})
+            self.addCleanup(self.cluster.delete, f"{path}/{name}")
+        trial = f"{PODS}/{name}/eviction?dryRun=All"
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
+        eventually(lambda: self.cluster.request("POST", trial, eviction).status, 403)
+
+    def test_a_pod_that_admission_protects_does_not_keep_the_others(self):
+        self.cluster.add_pod("guarded", "n1")
+        self.cluster.add_pod("web", "n1")
+        self.forbid_eviction_of("guarded")
+        self.cluster.create(escalating_policy("p", drain={}))
+        recording = self.plane.new_path("forbidden.ndjson")
+        operator = self.start_elected(f"--record={recording}")
+        eventually(self.cluster.pods, ["guarded"])
+        await_message(self.cluster, "n1", "default/guarded", "ValidatingAdmissionPolicy")
+
+        operator.stop()
+        self.assertIn('"forbidden":true', recording.read_text(encoding="utf-8"))
+        self.assert_replays(recording, "evict pods default/web")
+
     def test_the_deadline_deletes_what_two_budgets_and_a_weeks_grace_would_keep(self):
         week = 7 * 24 * 3600
         self.cluster.add_pod("db-0", "n1", labels={"app": "db"})
