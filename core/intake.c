@@ -59,7 +59,7 @@ static void update_node(struct engine *engine, struct node_record *record, const
     remediation_on_node(&engine->remediation, &engine->step, record, before, after_gap);
     nodeconfig_on_node(&engine->nodeconfig, record);
     if (changed) {
-        packed_node_release(&engine->nodes.strings, before);
+        packed_node_release(&engine->nodes.pool, before);
     }
     note_change(engine, KIND_NODE);
 }

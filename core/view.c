@@ -137,7 +137,7 @@ struct snapshot *view_snapshot(struct engine *engine)
 {
     struct snapshot *snapshot = memory_new(sizeof *snapshot);
     struct arena *arena = &snapshot->arena;
-    snapshot->strings = &engine->nodes.strings;
+    snapshot->pool = &engine->nodes.pool;
     snapshot->nodes.count = view_count(engine, KIND_NODE);
     snapshot->nodes.items = ARENA_NEW(arena, const struct node *, snapshot->nodes.count);
     for (size_t i = 0; i < snapshot->nodes.count; i++) {

@@ -49,7 +49,9 @@ struct node overlay_node(struct arena *arena, const struct node *base, const str
 {
     struct node node = *live;
     node.taints = overlay_taints(arena, base->taints, rehearsed->taints, live->taints);
-    node.labels = overlay_pairs(arena, base->labels, rehearsed->labels, live->labels);
+    node.labels = labels_of(overlay_pairs(arena, labels_to_pairs(arena, base->labels),
+                                          labels_to_pairs(arena, rehearsed->labels),
+                                          labels_to_pairs(arena, live->labels)));
     node.annotations =
         overlay_pairs(arena, base->annotations, rehearsed->annotations, live->annotations);
     return node;

@@ -87,7 +87,7 @@ static struct reply patch_node(struct memory_cluster *cluster, const struct requ
     const struct node_patch *patch = &request->patch;
     struct node next = *node;
     next.taints = patch->sets_taints ? patch->taints : node->taints;
-    next.labels = pairs_patched(arena, node->labels, patch->labels);
+    next.labels = labels_patched(arena, node->labels, patch->labels);
     next.annotations = pairs_patched(arena, node->annotations, patch->annotations);
 
     struct error error;

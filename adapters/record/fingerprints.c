@@ -27,10 +27,11 @@ static void mix_pairs(uint64_t *hash, struct pairs pairs)
 /* Of all that node_equal() compares, but for the name. */
 static uint64_t hash_of(const struct node *node)
 {
+    CLEANUP(arena_fini) struct arena arena = {0};
     uint64_t hash = 0;
     mix(&hash, text_hash(node->uid));
     mix(&hash, text_hash(node->provider_id));
-    mix_pairs(&hash, node->labels);
+    mix_pairs(&hash, labels_to_pairs(&arena, node->labels));
     mix_pairs(&hash, node->annotations);
     mix(&hash, node->taints.count);
     for (size_t i = 0; i < node->taints.count; i++) {

@@ -1,7 +1,6 @@
 #include "adapters/record/scene.h"
 
 #include "core/base/memory.h"
-#include "core/node/packed_node.h"
 
 struct entry {
     char *name;
@@ -13,7 +12,7 @@ struct entry {
 static void release(struct scene *scene, const struct node *node, struct object *object)
 {
     if (node != NULL) {
-        packed_node_release(&scene->strings, node);
+        packed_node_release(&scene->pool, node);
     }
     object_release(object);
 }
@@ -60,7 +59,7 @@ void scene_fini(struct scene *scene)
     }
     forget_change(scene);
     arena_fini(&scene->arena);
-    intern_pool_fini(&scene->strings);
+    node_pool_fini(&scene->pool);
 }
 
 static struct entry *sight(struct scene_kind *kind, const char *name)
@@ -80,7 +79,7 @@ static const struct node *put_node(struct scene *scene, const struct node *node)
     struct entry *entry = sight(&scene->kinds[KIND_NODE], node->name);
     const struct node *before = entry->node;
     scene->replaced_node = before;
-    entry->node = packed_node_new(&scene->blocks, &scene->strings, node);
+    entry->node = packed_node_new(&scene->pool, node);
     return before != NULL && text_equal(before->uid, node->uid) ? before : NULL;
 }
 

@@ -1,8 +1,7 @@
 /* The cluster as a recording has shown it so far. */
 #pragma once
 
-#include "core/base/intern.h"
-#include "core/base/slab.h"
+#include "core/node/packed_node.h"
 #include "core/step/input.h"
 
 /* What one input changed. It lasts until the next. */
@@ -21,8 +20,7 @@ struct scene {
         uint32_t list_number;
         bool listing;
     } kinds[KIND_COUNT];
-    struct intern_pool strings;
-    struct slab_pool blocks;
+    struct node_pool pool;
 
     struct arena arena;
     const struct node *replaced_node;

@@ -8,7 +8,7 @@ void snapshot_free(struct snapshot *snapshot)
         return;
     }
     for (size_t i = 0; i < snapshot->nodes.count; i++) {
-        packed_node_release(snapshot->strings, snapshot->nodes.items[i]);
+        packed_node_release(snapshot->pool, snapshot->nodes.items[i]);
     }
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         for (size_t i = 0; i < snapshot->objects[kind].count; i++) {

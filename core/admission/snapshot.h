@@ -17,7 +17,7 @@ struct snapshot {
         size_t count;
     } objects[KIND_COUNT]; /* Each in order of name. */
 
-    struct intern_pool *strings;
+    struct node_pool *pool;
     struct arena arena;
 };
 

@@ -10,6 +10,12 @@ const struct node_condition *node_condition(const struct node *node, const char 
     return NULL;
 }
 
+const char *node_value(const struct node *node, enum change_type type, const char *key)
+{
+    assert(type == CHANGE_LABEL || type == CHANGE_ANNOTATION);
+    return type == CHANGE_LABEL ? labels_get(node->labels, key) : pairs_get(node->annotations, key);
+}
+
 static bool conditions_equal(struct node_conditions a, struct node_conditions b)
 {
     if (a.count != b.count) {
@@ -30,7 +36,7 @@ bool node_equal(const struct node *a, const struct node *b)
     return text_equal(a->name, b->name) && text_equal(a->uid, b->uid) &&
            text_equal(a->provider_id, b->provider_id) &&
            conditions_equal(a->conditions, b->conditions) && taints_equal(a->taints, b->taints) &&
-           pairs_equal(a->labels, b->labels) && pairs_equal(a->annotations, b->annotations);
+           labels_equal(a->labels, b->labels) && pairs_equal(a->annotations, b->annotations);
 }
 
 struct node node_copy(struct arena *arena, const struct node *node)
@@ -40,7 +46,7 @@ struct node node_copy(struct arena *arena, const struct node *node)
         .uid = arena_text(arena, node->uid),
         .version = arena_text(arena, node->version),
         .provider_id = arena_text(arena, node->provider_id),
-        .labels = pairs_copy(arena, node->labels),
+        .labels = labels_of(pairs_copy(arena, labels_to_pairs(arena, node->labels))),
         .annotations = pairs_copy(arena, node->annotations),
         .taints = taints_copy(arena, node->taints),
     };

@@ -1,7 +1,8 @@
 /* The projection of a Node: the few fields that any rule reads. It owns nothing. */
 #pragma once
 
-#include "core/model/pairs.h"
+#include "core/model/change_type.h"
+#include "core/model/labels.h"
 #include "core/model/taint.h"
 #include "core/model/truth.h"
 
@@ -23,7 +24,7 @@ struct node {
     const char *uid;
     const char *version;
     const char *provider_id;
-    struct pairs labels;
+    struct labels labels;
     struct pairs annotations;
     struct taints taints;
     struct node_conditions conditions;
@@ -31,6 +32,9 @@ struct node {
 
 /* The first condition of this type, or NULL. */
 const struct node_condition *node_condition(const struct node *node, const char *type);
+
+/* Of a label or an annotation. NULL if absent. */
+const char *node_value(const struct node *node, enum change_type type, const char *key);
 
 /* Compares everything but the version. */
 bool node_equal(const struct node *a, const struct node *b);

@@ -62,23 +62,23 @@ bool selector_check(const struct selector *selector, struct error *error)
     return true;
 }
 
-static bool requirement_matches(const struct requirement *requirement, struct pairs labels)
+static bool requirement_matches(const struct requirement *requirement, struct labels labels)
 {
     const struct selector_operator *rule = operator_of(requirement);
     if (rule == NULL) {
         return false;
     }
-    const char *value = pairs_get(labels, requirement->key);
+    const char *value = labels_get(labels, requirement->key);
     bool found =
         value != NULL && (rule->keyword == NULL || text_list_contains(requirement->values, value));
     return found != rule->negated;
 }
 
-bool selector_matches(const struct selector *selector, struct pairs labels)
+bool selector_matches(const struct selector *selector, struct labels labels)
 {
     for (size_t i = 0; i < selector->labels.count; i++) {
         const struct pair *wanted = &selector->labels.items[i];
-        if (!text_equal(pairs_get(labels, wanted->key), wanted->value)) {
+        if (!text_equal(labels_get(labels, wanted->key), wanted->value)) {
             return false;
         }
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/error.h"
-#include "core/model/pairs.h"
+#include "core/model/labels.h"
 
 struct requirement {
     const char *key;
@@ -23,7 +23,7 @@ struct selector {
 MUST_USE bool selector_check(const struct selector *selector, struct error *error);
 
 /* An unknown operator matches nothing. */
-bool selector_matches(const struct selector *selector, struct pairs labels);
+bool selector_matches(const struct selector *selector, struct labels labels);
 
 /* In kubectl's -l syntax; "" if empty. */
 const char *selector_describe(struct arena *arena, const struct selector *selector);

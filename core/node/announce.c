@@ -46,8 +46,7 @@ static bool is_visible(const struct change *change, const struct node *node)
     if (change->type == CHANGE_TAINT) {
         return (taints_find(node->taints, change->key) == NULL) == removed;
     }
-    struct pairs pairs = change->type == CHANGE_LABEL ? node->labels : node->annotations;
-    return text_equal(pairs_get(pairs, change->key), removed ? NULL : change->value);
+    return text_equal(node_value(node, change->type, change->key), removed ? NULL : change->value);
 }
 
 void announce_change_if_visible(struct step *step, const struct change *change,

@@ -28,10 +28,6 @@ static void each_interned(struct intern_pool *strings, struct node *node,
                           void (*visit)(struct intern_pool *strings, const char **text))
 {
     visit(strings, &node->name);
-    for (size_t i = 0; i < node->labels.count; i++) {
-        visit(strings, &node->labels.items[i].key);
-        visit(strings, &node->labels.items[i].value);
-    }
     for (size_t i = 0; i < node->annotations.count; i++) {
         visit(strings, &node->annotations.items[i].key);
         visit(strings, &node->annotations.items[i].value);
@@ -56,32 +52,36 @@ static void release_text(struct intern_pool *strings, const char **text)
     intern_release(strings, *text);
 }
 
-const struct node *packed_node_new(struct slab_pool *blocks, struct intern_pool *strings,
-                                   const struct node *node)
+void node_pool_fini(struct node_pool *pool)
+{
+    label_sets_fini(&pool->label_sets);
+    intern_pool_fini(&pool->strings);
+}
+
+const struct node *packed_node_new(struct node_pool *pool, const struct node *node)
 {
 #ifdef __SANITIZE_ADDRESS__
-    blocks->solitary = true;
+    pool->blocks.solitary = pool->label_sets.blocks.solitary = true;
 #endif
-    size_t labels = node->labels.count * sizeof *node->labels.items;
     size_t annotations = node->annotations.count * sizeof *node->annotations.items;
     size_t taints = node->taints.count * sizeof *node->taints.items;
     size_t conditions = node->conditions.count * sizeof *node->conditions.items;
     size_t uid = strlen(node->uid) + 1;
     size_t provider_id = strlen(node->provider_id) + 1;
 
-    struct packed_node *block = slab_take(blocks, sizeof *block + labels + annotations + taints +
-                                                      conditions + uid + provider_id);
+    struct packed_node *block = slab_take(&pool->blocks, sizeof *block + annotations + taints +
+                                                             conditions + uid + provider_id);
     char *cursor = (char *)(block + 1);
     block->references = 1;
     block->node = *node;
     block->node.version = "";
-    block->node.labels.items = pack(&cursor, node->labels.items, labels);
+    block->node.labels = label_sets_acquire(&pool->label_sets, &pool->strings, node->labels);
     block->node.annotations.items = pack(&cursor, node->annotations.items, annotations);
     block->node.taints.items = pack(&cursor, node->taints.items, taints);
     block->node.conditions.items = pack(&cursor, node->conditions.items, conditions);
     block->node.uid = pack(&cursor, node->uid, uid);
     block->node.provider_id = pack(&cursor, node->provider_id, provider_id);
-    each_interned(strings, &block->node, acquire_text);
+    each_interned(&pool->strings, &block->node, acquire_text);
     return &block->node;
 }
 
@@ -91,11 +91,12 @@ const struct node *packed_node_retain(const struct node *node)
     return node;
 }
 
-void packed_node_release(struct intern_pool *strings, const struct node *node)
+void packed_node_release(struct node_pool *pool, const struct node *node)
 {
     struct packed_node *block = block_of(node);
     if (--block->references == 0) {
-        each_interned(strings, &block->node, release_text);
+        label_sets_release(&pool->label_sets, &pool->strings, node->labels);
+        each_interned(&pool->strings, &block->node, release_text);
         slab_give_back(block);
     }
 }

@@ -2,7 +2,6 @@
 
 #include "core/base/memory.h"
 #include "core/model/annotations.h"
-#include "core/node/packed_node.h"
 
 enum {
     ADMITTED_KEYS_MAX = 4096
@@ -26,7 +25,7 @@ void node_store_fini(struct node_store *store)
     map_fini(&store->by_name);
     map_fini(&store->kept_keys);
     arena_fini(&store->kept_arena);
-    intern_pool_fini(&store->strings);
+    node_pool_fini(&store->pool);
     free(store->free_slots.items);
 }
 
@@ -38,7 +37,7 @@ struct node_record *node_store_find(const struct node_store *store, const char *
 struct node_record *node_store_add(struct node_store *store, const struct node *node)
 {
     struct node_record *record = memory_new(sizeof *record);
-    record->node = packed_node_new(&store->blocks, &store->strings, node);
+    record->node = packed_node_new(&store->pool, node);
     record->version = text_copy(node->version);
     record->slot = store->free_slots.count > 0 ? store->free_slots.items[--store->free_slots.count]
                                                : (uint32_t)store->records.count;
@@ -56,7 +55,7 @@ void node_store_remove(struct node_store *store, struct node_record *record)
     store->free_slots.items = memory_reach(store->free_slots.items, &store->free_slots.capacity,
                                            store->free_slots.count, sizeof(uint32_t));
     store->free_slots.items[store->free_slots.count++] = record->slot;
-    packed_node_release(&store->strings, record->node);
+    packed_node_release(&store->pool, record->node);
     free(record->version);
     free(record);
 }
@@ -65,7 +64,7 @@ const struct node *node_store_replace(struct node_store *store, struct node_reco
                                       const struct node *node)
 {
     const struct node *before = record->node;
-    record->node = packed_node_new(&store->blocks, &store->strings, node);
+    record->node = packed_node_new(&store->pool, node);
     assert(record->node->name == before->name);
     return before;
 }

@@ -1,11 +1,9 @@
 /* The cache of nodes. Only the watch updates it. A zeroed store is empty and ready. */
 #pragma once
 
-#include "core/base/intern.h"
 #include "core/base/sieve.h"
-#include "core/base/slab.h"
 #include "core/base/vector.h"
-#include "core/model/node.h"
+#include "core/node/packed_node.h"
 
 /* One node, for as long as it keeps its uid. `node->name` keeps its address for that long too. */
 struct node_record {
@@ -19,9 +17,8 @@ struct node_record {
 struct node_store {
     struct vector records; /* In order of name. */
     struct map by_name;
-    struct intern_pool strings;
-    struct slab_pool blocks; /* Of the nodes, all of which grow when a NodeConfig is rolled out. */
-    struct map kept_keys;    /* Annotations that are kept on request. The set only grows. */
+    struct node_pool pool;
+    struct map kept_keys; /* Annotations that are kept on request. The set only grows. */
     struct arena kept_arena;
     struct sieve dropped_keys; /* Spares a new list for an annotation that no node has had. */
     struct {

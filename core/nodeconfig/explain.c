@@ -29,7 +29,7 @@ static void add_fact(struct explanation *explanation, struct arena *arena, const
 }
 
 static void explain_match(struct explanation *explanation, const struct node_config *spec,
-                          unsigned marks, struct pairs bare_labels, struct arena *arena)
+                          unsigned marks, struct labels bare_labels, struct arena *arena)
 {
     if (spec->match.by_name) {
         add_fact(explanation, arena, "name",

@@ -185,7 +185,7 @@ bool claims_read(const struct node *node, struct arena *arena, struct claims *cl
     return true;
 }
 
-struct pairs claims_bare_labels(struct claims claims, const struct node *node, struct arena *arena)
+struct labels claims_bare_labels(struct claims claims, const struct node *node, struct arena *arena)
 {
     struct pairs undo = {0};
     for (size_t i = 0; i < claims.count; i++) {
@@ -194,7 +194,7 @@ struct pairs claims_bare_labels(struct claims claims, const struct node *node, s
             pairs_put(arena, &undo, original->key, original->text);
         }
     }
-    return undo.count > 0 ? pairs_patched(arena, node->labels, undo) : node->labels;
+    return labels_patched(arena, node->labels, undo);
 }
 
 bool claims_may_cover_annotation(const char *record, const char *key)

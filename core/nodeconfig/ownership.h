@@ -36,7 +36,8 @@ MUST_USE bool claims_read(const struct node *node, struct arena *arena, struct c
 const char *claims_format(struct claims claims, struct arena *arena);
 
 /* The node's labels as they would be without these claims. */
-struct pairs claims_bare_labels(struct claims claims, const struct node *node, struct arena *arena);
+struct labels claims_bare_labels(struct claims claims, const struct node *node,
+                                 struct arena *arena);
 
 /* A quick look at a record's text. It never says no of an annotation that is claimed. */
 bool claims_may_cover_annotation(const char *record, const char *key);

@@ -28,8 +28,8 @@ struct ruling {
 };
 
 struct resolution {
-    const char *damage;       /* Why the record cannot be read, or NULL. Nothing is done then. */
-    struct pairs bare_labels; /* What selectors see. */
+    const char *damage;        /* Why the record cannot be read, or NULL. Nothing is done then. */
+    struct labels bare_labels; /* What selectors see. */
     struct {
         struct ruling *items;
         size_t count;

@@ -17,7 +17,7 @@ struct setting setting_on(const struct node *node, enum change_type type, const 
     if (type == CHANGE_TAINT) {
         setting.taints = taints_with_key(arena, node->taints, key);
     } else {
-        setting.text = pairs_get(type == CHANGE_LABEL ? node->labels : node->annotations, key);
+        setting.text = node_value(node, type, key);
     }
     return setting;
 }

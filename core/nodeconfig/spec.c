@@ -100,7 +100,7 @@ enum name_match config_fits_name(const struct node_config *config, const char *n
     return config->match.by_label ? NAME_MATCH_YES : NAME_MATCH_NO;
 }
 
-bool config_fits_labels(const struct node_config *config, struct pairs labels)
+bool config_fits_labels(const struct node_config *config, struct labels labels)
 {
     return selector_matches(&config->match.selector, labels);
 }

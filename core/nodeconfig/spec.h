@@ -12,7 +12,7 @@ void config_prepare(struct arena *arena, struct node_config *config);
 
 /* The two halves of `match`, both of which must hold. The config must have no problem. */
 enum name_match config_fits_name(const struct node_config *config, const char *name);
-bool config_fits_labels(const struct node_config *config, struct pairs labels);
+bool config_fits_labels(const struct node_config *config, struct labels labels);
 
 /* Who wins a key: the higher priority, then the older config, then the smaller name. */
 bool config_outranks(const struct object *config, const struct object *other);

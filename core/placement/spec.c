@@ -114,7 +114,7 @@ enum name_match placement_matches_name(const struct placement *placement, const 
 enum name_match placement_matches(const struct placement *placement,
                                   const struct namespace_facts *space)
 {
-    return selector_matches(&placement->match.selector, space->labels)
+    return selector_matches(&placement->match.selector, labels_of(space->labels))
                ? placement_matches_name(placement, space->name)
                : NAME_MATCH_NO;
 }

@@ -18,7 +18,7 @@ bool disruption_check_amount(const char *text, struct error *error)
 bool disruption_covers(const struct disruption_budget *budget, const struct pod *pod)
 {
     return budget->has_selector && text_equal(budget->namespace, pod->namespace) &&
-           selector_matches(&budget->selector, pod->labels);
+           selector_matches(&budget->selector, labels_of(pod->labels));
 }
 
 bool disruption_is_counted(const struct disruption_budget *budget)

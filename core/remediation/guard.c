@@ -55,7 +55,7 @@ void guard_fini(struct guard *guard)
 static const char *topology_value(const struct policy *policy, const struct node *node)
 {
     const char *key = policy->guard.topology_key;
-    return key[0] != '\0' ? pairs_get(node->labels, key) : NULL;
+    return key[0] != '\0' ? labels_get(node->labels, key) : NULL;
 }
 
 void guard_count(struct guard *guard, const struct policy *policy, const struct node *node,

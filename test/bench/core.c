@@ -37,7 +37,7 @@ static void show_node(struct bench *bench, size_t number)
 {
     struct node *node = &bench->node;
     node->name = node->uid = node->provider_id = bench->names[number * STRIDE % bench->nodes];
-    node->labels.items[0].value = node->name;
+    node->labels.pairs.items[LABELS - 1].value = node->name;
     (void)snprintf(bench->version, sizeof bench->version, "%zu", ++bench->versions);
     (void)feed(bench, (struct input){.type = INPUT_UPSERT_NODE, .node = node});
 }
@@ -69,10 +69,11 @@ static void bench_init(struct bench *bench, size_t nodes)
     for (size_t i = 0; i < nodes; i++) {
         bench->names[i] = arena_format(arena, "worker-%05zu.north.cloud.example", i);
     }
-    for (int i = 0; i < LABELS; i++) {
-        pairs_put(arena, &bench->node.labels, arena_format(arena, "example.com/label-%d", i),
+    for (int i = 0; i < LABELS - 1; i++) {
+        pairs_put(arena, &bench->node.labels.pairs, arena_format(arena, "example.com/label-%d", i),
                   "some-value");
     }
+    pairs_put(arena, &bench->node.labels.pairs, LABEL_HOSTNAME, ""); /* It sorts last. */
     for (size_t i = 0; i < COUNT_OF(CONDITIONS); i++) {
         *ARENA_APPEND(arena, &bench->node.conditions) =
             (struct node_condition){CONDITIONS[i], 0, TRUTH_FALSE};

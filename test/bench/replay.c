@@ -46,7 +46,7 @@ static void put_node(struct rehearsal *rehearsal, const char *name, enum truth s
     };
     struct node node = {name, "", "", "", .conditions = {conditions, COUNT_OF(conditions)}};
     for (int i = 0; i < LABELS; i++) {
-        pairs_put(&arena, &node.labels, arena_format(&arena, "example.com/label-%d", i),
+        pairs_put(&arena, &node.labels.pairs, arena_format(&arena, "example.com/label-%d", i),
                   i == 0 ? name : "some-value");
     }
     memory_cluster_put_node(rehearsal->cluster, &node);

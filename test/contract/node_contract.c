@@ -46,7 +46,7 @@ Test(nodes, labels_and_annotations_merge_by_key_and_leave_taints_alone)
     probe_write(labelling(&(struct pair){"b", ""}));
     probe_write(annotating(&(struct pair){"a", "<\"caf\xc3\xa9\">\n"}));
     probe_write(labelling(&(struct pair){"a", NULL}));
-    cr_assert(pairs_equal(probe.node->labels, (struct pairs){&(struct pair){"b", ""}, 1}));
+    cr_assert(pairs_equal(probe.node->labels.pairs, (struct pairs){&(struct pair){"b", ""}, 1}));
     cr_assert_str_eq(pairs_get(probe.node->annotations, "a"), "<\"caf\xc3\xa9\">\n");
     cr_assert(taints_equal(probe.node->taints, TAINTS(SICK)));
 }

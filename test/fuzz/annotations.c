@@ -59,11 +59,11 @@ static void check_ownership(const char *text, struct arena *arena)
         return;
     }
     require_same_text(claims_format(claims, arena), text);
-    struct pairs bare = claims_bare_labels(claims, &node, arena);
+    struct labels bare = claims_bare_labels(claims, &node, arena);
     for (size_t i = 0; i < claims.count; i++) {
         const struct setting *original = &claims.items[i].original;
         if (original->type == CHANGE_LABEL) {
-            require_same_text(pairs_get(bare, original->key), original->text);
+            require_same_text(labels_get(bare, original->key), original->text);
         }
         assert(original->type != CHANGE_ANNOTATION ||
                claims_may_cover_annotation(text, original->key));

@@ -49,7 +49,7 @@ static void check_syntax(const char *text)
 }
 
 /* Of a requirement and its opposite exactly one holds, and a selector is all of its parts. */
-static void check_selector(const struct selector *selector, struct pairs labels)
+static void check_selector(const struct selector *selector, struct labels labels)
 {
     static const char *const OPERATORS[] = {"In", "NotIn", "Exists", "DoesNotExist"};
     bool all = selector_matches(&(struct selector){.labels = selector->labels}, labels);
@@ -106,7 +106,7 @@ void fuzz_selectors(struct sample sample)
     }
     require_utf8(selector_describe(sample.arena, &question.selector));
     if (selector_check(&question.selector, &error)) {
-        check_selector(&question.selector, question.labels);
+        check_selector(&question.selector, labels_of(question.labels));
     }
     check_patterns(question.patterns, question.name, sample.arena);
 }

@@ -28,7 +28,7 @@ static bool edit_labels(struct stage *stage, struct node *node, struct text_list
                         struct error *error)
 {
     (void)error;
-    set_pairs(&stage->arena, &node->labels, words);
+    set_pairs(&stage->arena, &node->labels.pairs, words);
     return true;
 }
 
@@ -106,7 +106,8 @@ static bool show_node(struct stage *stage, struct node *node, struct text_list w
     (void)words, (void)error;
     struct arena *arena = &stage->arena;
     stage_say(stage, "%s taints: %s; labels: %s; annotations: %s", node->name,
-              node_describe_taints(arena, node->taints), node_describe_pairs(arena, node->labels),
+              node_describe_taints(arena, node->taints),
+              node_describe_pairs(arena, node->labels.pairs),
               node_describe_pairs(arena, node->annotations));
     return true;
 }
@@ -138,7 +139,7 @@ static bool run_nodes(struct stage *stage, struct text_list words, struct error 
             return error_set(error, "there is a node %s already", names.items[i]);
         }
         struct node node = node_named(names.items[i]);
-        set_pairs(&stage->arena, &node.labels, words_after(words, 1));
+        set_pairs(&stage->arena, &node.labels.pairs, words_after(words, 1));
         memory_cluster_put_node(stage->rehearsal.cluster, &node);
     }
     return true;

@@ -55,7 +55,7 @@ static struct text_list traits_of(struct arena *arena, const struct input *input
             *ARENA_APPEND(arena, &traits) = arena_format(
                 arena, "taint %s", taint_describe(arena, &input->node->taints.items[i]));
         }
-        add_pairs(arena, &traits, "label", input->node->labels);
+        add_pairs(arena, &traits, "label", input->node->labels.pairs);
         add_pairs(arena, &traits, "annotation", input->node->annotations);
     } else if (input->type == INPUT_UPSERT_OBJECT) {
         for (size_t i = 0; i < input->object->finalizers.count; i++) {

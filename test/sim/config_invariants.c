@@ -18,7 +18,7 @@ static bool matches(struct world *world, const struct object *object, const stru
 {
     const struct node_config *config = object->spec.config;
     struct node unconfigured = *node;
-    node_set_pair(&world->scratch, &unconfigured.labels, CONFIG_KEYS[0].name,
+    node_set_pair(&world->scratch, &unconfigured.labels.pairs, CONFIG_KEYS[0].name,
                   config_key_baseline(CONFIG_KEYS[0], node, &world->scratch));
     const char *range = config->match.by_name ? config->match.patterns.items[0] : "n[0-9]";
     return !object->deleting && (config->match.by_name || config->match.by_label) &&
@@ -38,8 +38,9 @@ static bool is_stronger(const struct object *a, const struct object *b)
 static const char *wish_of(struct world *world, const struct object *object, struct config_key key)
 {
     const struct node_config *config = object->spec.config;
-    struct node wishes = {
-        .labels = config->labels, .annotations = config->annotations, .taints = config->taints};
+    struct node wishes = {.labels.pairs = config->labels,
+                          .annotations = config->annotations,
+                          .taints = config->taints};
     return config_key_read(key, &wishes, false, &world->scratch);
 }
 
@@ -116,8 +117,8 @@ static void judge_write(struct world *world, const struct flight *flight, const 
         return;
     }
     const struct node *after = memory_cluster_node(world->cluster, before->name);
-    if (pairs_find(before->labels, KEPT_LABEL) != NULL &&
-        pairs_find(after->labels, KEPT_LABEL) == NULL) {
+    if (labels_get(before->labels, KEPT_LABEL) != NULL &&
+        labels_get(after->labels, KEPT_LABEL) == NULL) {
         world_fail(world, "%s loses a label that was to be kept", before->name);
     }
     if (pairs_find(flight->request.patch.annotations, ANNOTATION_OWNERSHIP) != NULL) {

@@ -15,7 +15,7 @@ const char *config_key_read(struct config_key key, const struct node *node, bool
                             struct arena *arena)
 {
     if (key.type != CHANGE_TAINT) {
-        return pairs_get(key.type == CHANGE_LABEL ? node->labels : node->annotations, key.name);
+        return node_value(node, key.type, key.name);
     }
     struct text_list taints = {0};
     for (size_t i = 0; i < node->taints.count; i++) {

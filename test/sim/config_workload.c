@@ -17,7 +17,7 @@ static void set_key(struct world *world, struct config_key key, struct node *nod
     static const char *const TEXTS[] = {"x", "", "-", "=1 %41:\nlabel é\t"};
     struct arena *arena = &world->arena;
     if (key.type == CHANGE_LABEL) {
-        node_set_pair(arena, &node->labels, key.name, WORLD_PICK(world, VALUES));
+        node_set_pair(arena, &node->labels.pairs, key.name, WORLD_PICK(world, VALUES));
     } else if (key.type == CHANGE_ANNOTATION) {
         node_set_pair(arena, &node->annotations, key.name, WORLD_PICK(world, TEXTS));
     }
@@ -100,8 +100,8 @@ static void edit_node(struct world *world)
     } else if (key.type == CHANGE_TAINT) {
         node_drop_taints(arena, &node, key.name);
     } else {
-        node_set_pair(arena, key.type == CHANGE_LABEL ? &node.labels : &node.annotations, key.name,
-                      NULL);
+        node_set_pair(arena, key.type == CHANGE_LABEL ? &node.labels.pairs : &node.annotations,
+                      key.name, NULL);
     }
     const char *record = pairs_get(node.annotations, ANNOTATION_OWNERSHIP);
     const char *line = arena_format(arena, "\n%s %s ", change_type_name(key.type), key.name);

@@ -9,8 +9,8 @@ static void relabel(struct world *world, struct node *node)
 {
     static const char *const POOLS[] = {"a", "a", "a", "b", NULL};
     static const char *const ZONES[] = {"x", "x", "y", "z", NULL};
-    node_set_pair(&world->scratch, &node->labels, "pool", WORLD_PICK(world, POOLS));
-    node_set_pair(&world->scratch, &node->labels, "zone", WORLD_PICK(world, ZONES));
+    node_set_pair(&world->scratch, &node->labels.pairs, "pool", WORLD_PICK(world, POOLS));
+    node_set_pair(&world->scratch, &node->labels.pairs, "zone", WORLD_PICK(world, ZONES));
 }
 
 /* Mostly the truth, but detectors also leave it out, and have clocks of their own. */

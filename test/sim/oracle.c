@@ -28,11 +28,11 @@ bool oracle_selects(const struct selector *selector, const struct node *node)
     bool selects = true;
     for (size_t i = 0; i < selector->labels.count; i++) {
         const struct pair *label = &selector->labels.items[i];
-        selects = selects && text_equal(pairs_get(node->labels, label->key), label->value);
+        selects = selects && text_equal(labels_get(node->labels, label->key), label->value);
     }
     for (size_t i = 0; i < selector->expressions.count; i++) {
         const struct requirement *requirement = &selector->expressions.items[i];
-        selects = selects && meets(requirement, pairs_get(node->labels, requirement->key));
+        selects = selects && meets(requirement, labels_get(node->labels, requirement->key));
     }
     return selects;
 }
@@ -89,7 +89,7 @@ bool oracle_guard_is_tripped(const struct memory_cluster *cluster, const struct 
     for (size_t i = 0; i < memory_cluster_count(cluster, KIND_NODE); i++) {
         const struct node *other = memory_cluster_node_at(cluster, i);
         if (oracle_selects(&policy->selector, other) &&
-            text_equal(pairs_get(other->labels, key), pairs_get(node->labels, key))) {
+            text_equal(labels_get(other->labels, key), labels_get(node->labels, key))) {
             matched += oracle_signal(policy, other) == ORACLE_MATCHED;
             cleared += oracle_signal(policy, other) == ORACLE_CLEARED;
         }

@@ -28,7 +28,7 @@ void trace_change(void *world, const struct input *input)
         world_print(world, "server: %s v%s%s; taints %s; labels %s; annotations %s", node->name,
                     node->version, describe_conditions(world, node->conditions),
                     node_describe_taints(arena, node->taints),
-                    node_describe_pairs(arena, node->labels),
+                    node_describe_pairs(arena, node->labels.pairs),
                     node_describe_pairs(arena, node->annotations));
     } else if (input->type == INPUT_UPSERT_OBJECT) {
         const struct object *object = input->object;

@@ -8,7 +8,7 @@ static const struct field METADATA[] = {
     {"name", &FIELD_TEXT, AT(name), .required = true, .min = 1, .max = 253},
     {"uid", &FIELD_TEXT, AT(uid)},
     {"resourceVersion", &FIELD_TEXT, AT(version)},
-    {"labels", &FIELD_PAIRS, AT(labels), .default_text = ""},
+    {"labels", &FIELD_PAIRS, AT(labels.pairs), .default_text = ""},
     {"annotations", &FIELD_PAIRS, AT(annotations), .default_text = ""},
     {0},
 };
@@ -48,8 +48,11 @@ bool node_from_json(const json_t *json, struct arena *arena, struct node *node, 
 
 json_t *node_to_json(const struct node *node)
 {
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct node whole = *node;
+    whole.labels = labels_of(labels_to_pairs(&arena, node->labels));
     json_t *json = json_pack("{ssss}", "apiVersion", "v1", "kind", "Node");
-    (void)json_object_update_new(json, schema_write(NODE, node));
+    (void)json_object_update_new(json, schema_write(NODE, &whole));
     return json;
 }
 

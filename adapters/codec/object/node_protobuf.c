@@ -123,7 +123,7 @@ static void read_metadata(struct arena *arena, struct protobuf message, struct n
         } else if (field.number == METADATA_VERSION) {
             node->version = protobuf_text(arena, &field);
         } else if (field.number == METADATA_LABELS) {
-            add_entry(arena, &node->labels, &field);
+            add_entry(arena, &node->labels.pairs, &field);
         } else if (field.number == METADATA_ANNOTATIONS) {
             add_entry(arena, &node->annotations, &field);
         }
@@ -196,7 +196,7 @@ struct node node_from_protobuf(struct arena *arena, struct protobuf message)
             read_status(arena, protobuf_message(&field), &node);
         }
     }
-    order_entries(&node.labels, message);
+    order_entries(&node.labels.pairs, message);
     order_entries(&node.annotations, message);
     return node;
 }

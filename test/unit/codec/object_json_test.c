@@ -191,7 +191,7 @@ Test(object_json, a_node_is_reduced_to_its_projection)
     struct node node;
     struct error error;
     cr_assert(node_from_json(json, &arena, &node, &error), "%s", error.message);
-    cr_expect_str_eq(node.labels.items[0].key, "a");
+    cr_expect_str_eq(node.labels.pairs.items[0].key, "a");
     cr_expect_null(node_condition(&node, "Ready"), "a NUL does not cut a name short");
     expect_json(without_type(node_to_json(&node)),
                 "{'metadata': {'name': 'n', 'labels': {'a': 'x', 'b': ''}}, 'spec': {'taints': [{"

@@ -11,7 +11,7 @@ static bool matches(const char *operator, size_t value_count, const char *label)
     struct requirement requirement = {"pool", operator, {values, value_count} };
     struct selector selector = {.expressions = {&requirement, 1}};
     struct pair pair = {"pool", label};
-    return selector_matches(&selector, (struct pairs){&pair, label != NULL ? 1 : 0});
+    return selector_matches(&selector, labels_of((struct pairs){&pair, label != NULL ? 1 : 0}));
 }
 
 Test(selector, operators_treat_a_missing_label_as_kubernetes_does)

@@ -90,7 +90,7 @@ static void live_node(const char *taints, const char *pool)
 {
     struct node next = node_named("n");
     next.taints = taints_named(taints);
-    node_set_pair(&arena, &next.labels, "pool", pool);
+    node_set_pair(&arena, &next.labels.pairs, "pool", pool);
     memory_cluster_put_node(live, &next);
     pump();
 }
@@ -106,7 +106,7 @@ static void rehearse_patch(const char *taints, const char *pool)
 static bool shows(const char *taints, const char *pool)
 {
     return node_exists && taints_equal(node.taints, taints_named(taints)) &&
-           text_equal(pairs_get(node.labels, "pool"), pool);
+           text_equal(labels_get(node.labels, "pool"), pool);
 }
 
 static void live_policy(size_t finalizers)

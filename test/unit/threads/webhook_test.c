@@ -86,7 +86,7 @@ static void churn(struct engine *engine, unsigned turn)
     CLEANUP(arena_fini) struct arena arena = {0};
     const char *version = arena_format(&arena, "%u", turn);
     struct pair label = {"turn", version};
-    struct node node = {"n1", "uid", version, "", .labels = {&label, 1}};
+    struct node node = {"n1", "uid", version, "", .labels.pairs = {&label, 1}};
     fixture_feed(engine, (struct input){.type = INPUT_UPSERT_NODE, .node = &node});
 
     replace_object(engine, KIND_POLICY, fixture_policy_json(&arena, "owner", "k", "NoSchedule", ""),

@@ -70,7 +70,7 @@ struct span forge_node(struct arena *arena, const struct node *node)
     add(arena, &metadata, forge_text(arena, 5, node->uid));
     add(arena, &metadata, forge_text(arena, 6, node->version));
     add(arena, &metadata, forge_number(arena, 7, 0));
-    add_pairs(arena, &metadata, 11, node->labels);
+    add_pairs(arena, &metadata, 11, node->labels.pairs);
     add_pairs(arena, &metadata, 12, node->annotations);
     add(arena, &metadata, forge_field(arena, 17, two_texts(arena, "kubelet", "Update")));
 

@@ -64,7 +64,7 @@ static struct node random_node(struct arena *arena, struct random *random)
         int64_t time_ms = random_time_ms(random);
         uint64_t part = random_below(random, 4);
         if (part < 2) {
-            pairs_put(arena, part == 0 ? &node.labels : &node.annotations, key, value);
+            pairs_put(arena, part == 0 ? &node.labels.pairs : &node.annotations, key, value);
         } else if (part == 2) {
             *ARENA_APPEND(arena, &node.taints) = (struct taint){key, value, "NoExecute", time_ms};
         } else {

@@ -84,9 +84,9 @@ Test(stream_protobuf, a_broken_name_does_not_become_another)
 Test(stream_protobuf, labels_end_up_sorted_and_unique)
 {
     struct pair pairs[] = {{"b", "1"}, {"a", "2"}, {"b", "3"}};
-    struct node node = {"n", "", "2", "", .labels = {pairs, 2}};
+    struct node node = {"n", "", "2", "", .labels.pairs = {pairs, 2}};
     expect_between(forge_node(&arena, &node), "node n 2 label(a=2) label(b=1)");
-    node.labels.count = 3;
+    node.labels.pairs.count = 3;
     expect_between(forge_node(&arena, &node),
                    "unreadable (n,2): a label or annotation is there twice");
 }

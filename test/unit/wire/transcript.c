@@ -31,7 +31,7 @@ static void write_node(struct buffer *out, const struct node *node)
     if (node->uid[0] != '\0' || node->provider_id[0] != '\0') {
         buffer_format(out, " ids(%s,%s)", node->uid, node->provider_id);
     }
-    write_pairs(out, "label", node->labels);
+    write_pairs(out, "label", node->labels.pairs);
     write_pairs(out, "annotation", node->annotations);
     for (size_t i = 0; i < node->taints.count; i++) {
         const struct taint *taint = &node->taints.items[i];

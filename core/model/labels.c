@@ -1,0 +1,54 @@
+#include "core/model/labels.h"
+
+static const char *value_of(struct labels labels, const struct pair *pair)
+{
+    return pair->value != NULL ? pair->value : labels.hostname;
+}
+
+struct pair labels_at(struct labels labels, size_t index)
+{
+    assert(index < labels.pairs.count);
+    const struct pair *pair = &labels.pairs.items[index];
+    return (struct pair){pair->key, value_of(labels, pair)};
+}
+
+const char *labels_get(struct labels labels, const char *key)
+{
+    const struct pair *pair = pairs_find(labels.pairs, key);
+    return pair != NULL ? value_of(labels, pair) : NULL;
+}
+
+bool labels_equal(struct labels a, struct labels b)
+{
+    if (a.pairs.count != b.pairs.count) {
+        return false;
+    }
+    for (size_t i = 0; i < a.pairs.count; i++) {
+        struct pair left = labels_at(a, i);
+        struct pair right = labels_at(b, i);
+        if (!text_equal(left.key, right.key) || !text_equal(left.value, right.value)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+struct pairs labels_to_pairs(struct arena *arena, struct labels labels)
+{
+    if (labels.hostname == NULL) {
+        return labels.pairs;
+    }
+    struct pairs pairs = {ARENA_NEW(arena, struct pair, labels.pairs.count), labels.pairs.count};
+    for (size_t i = 0; i < pairs.count; i++) {
+        pairs.items[i] = labels_at(labels, i);
+    }
+    return pairs;
+}
+
+struct labels labels_patched(struct arena *arena, struct labels labels, struct pairs patch)
+{
+    if (patch.count == 0) {
+        return labels;
+    }
+    return labels_of(pairs_patched(arena, labels_to_pairs(arena, labels), patch));
+}
