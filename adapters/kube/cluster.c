@@ -11,6 +11,7 @@
 #define DRAIN_MAX_MS 250 /* So that a flood of input starves neither the tick nor the lease. */
 #define FLUSH_MAX_MS (2 * SECOND_MS)
 #define FROZEN_MS (5 * SECOND_MS)
+#define GATHER_MS INT64_C(5)
 
 struct kube_cluster {
     struct multiplexer multiplexer;
@@ -18,6 +19,8 @@ struct kube_cluster {
     struct outbox outbox;
     struct event_queue events;
     int64_t awake_ms; /* When the clock was last read. */
+    int64_t heard_ms; /* When a wait last brought input. */
+    int64_t gather_until_ms;
     /* A process that has stood still may have lost the lead, and then must not write even Events.
      * They wait until the core shows, with a write of its own, that it leads. */
     bool events_held;
@@ -70,6 +73,36 @@ static void drain(struct kube_cluster *cluster)
     } while (multiplexer_poll(&cluster->multiplexer, 0) && read_clock_ms(cluster) < until_ms);
 }
 
+static bool only_watches(const struct kube_cluster *cluster)
+{
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (watcher_is_syncing(&cluster->watchers[kind])) {
+            return false;
+        }
+    }
+    return outbox_is_empty(&cluster->outbox);
+}
+
+/* Waking up for a heartbeat costs more than reading it. So while input comes in quick succession
+ * and no answer is awaited, it is left to gather for a moment. Sparse input is read at once. */
+static void note_input(struct kube_cluster *cluster)
+{
+    bool dense = cluster->awake_ms - cluster->heard_ms <= 2 * GATHER_MS; /* One pause included. */
+    cluster->heard_ms = cluster->awake_ms;
+    cluster->gather_until_ms = cluster->awake_ms + (dense ? GATHER_MS : 0);
+}
+
+static void await_input(struct kube_cluster *cluster, int64_t deadline_ms)
+{
+    int64_t pause_ms = time_earlier(cluster->gather_until_ms, deadline_ms) - cluster->awake_ms;
+    if (pause_ms > 0 && only_watches(cluster)) {
+        multiplexer_pause(&cluster->multiplexer, pause_ms);
+        (void)read_clock_ms(cluster);
+    }
+    int64_t timeout_ms = deadline_ms > cluster->awake_ms ? deadline_ms - cluster->awake_ms : 0;
+    (void)multiplexer_poll(&cluster->multiplexer, time_earlier(timeout_ms, BLOCK_MAX_MS));
+}
+
 static void port_wait(void *self, int64_t deadline_ms, struct input_sink sink)
 {
     struct kube_cluster *cluster = self;
@@ -78,12 +111,12 @@ static void port_wait(void *self, int64_t deadline_ms, struct input_sink sink)
     multiplexer->delivered = 0;
 
     deadline_ms = time_earlier(deadline_ms, dispatch(cluster));
-    int64_t now_ms = cluster->awake_ms;
-    bool may_block = multiplexer->delivered == 0 && deadline_ms > now_ms;
-    (void)multiplexer_poll(multiplexer,
-                           may_block ? time_earlier(deadline_ms - now_ms, BLOCK_MAX_MS) : 0);
+    await_input(cluster, multiplexer->delivered == 0 ? deadline_ms : cluster->awake_ms);
     drain(cluster);
     advance_watchers(cluster); /* The tick must not rest on a watch that is overdue. */
+    if (multiplexer->delivered > 0) {
+        note_input(cluster);
+    }
     multiplexer->sink = (struct input_sink){0};
 }
 

@@ -1,5 +1,6 @@
 #include "adapters/kube/multiplexer.h"
 
+#include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -97,6 +98,11 @@ bool multiplexer_poll(struct multiplexer *multiplexer, int64_t timeout_ms)
         }
     }
     return multiplexer->ready_count > 0 || timer_is_due(multiplexer);
+}
+
+void multiplexer_pause(const struct multiplexer *multiplexer, int64_t timeout_ms)
+{
+    (void)poll(&(struct pollfd){multiplexer->wake_descriptor, POLLIN, 0}, 1, (int)timeout_ms);
 }
 
 void multiplexer_perform(struct multiplexer *multiplexer)

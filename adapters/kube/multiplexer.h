@@ -36,6 +36,9 @@ void multiplexer_remove(struct multiplexer *multiplexer, struct transfer *transf
  */
 bool multiplexer_poll(struct multiplexer *multiplexer, int64_t timeout_ms);
 
+/* Sleeps, whatever the transfers could do. A wake-up ends it, and then the next poll too. */
+void multiplexer_pause(const struct multiplexer *multiplexer, int64_t timeout_ms);
+
 /* Moves the transfers that the last poll found ready, and those with a timer that is due. */
 void multiplexer_perform(struct multiplexer *multiplexer);
 

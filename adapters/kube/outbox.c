@@ -195,6 +195,16 @@ void outbox_expire(struct outbox *outbox, int64_t now_ms)
     }
 }
 
+bool outbox_is_empty(const struct outbox *outbox)
+{
+    for (enum outbox_lane lane = 0; lane < LANE_COUNT; lane++) {
+        if (outbox->queued[lane].count > 0 || outbox->flying[lane].count > 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 int64_t outbox_quiet_ms(const struct outbox *outbox)
 {
     if (outbox->queued[LANE_CHANGES].count > 0 || outbox->queued[LANE_STATUS].count > 0) {

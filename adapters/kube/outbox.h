@@ -40,5 +40,8 @@ void outbox_dispatch(struct outbox *outbox, int64_t now_ms);
 /* Replies to the requests whose time has passed before they were wholly sent. */
 void outbox_expire(struct outbox *outbox, int64_t now_ms);
 
+/* Whether every request has had its reply. */
+bool outbox_is_empty(const struct outbox *outbox);
+
 /* From when on other traffic would be in nobody's way. It may move as requests come and go. */
 int64_t outbox_quiet_ms(const struct outbox *outbox);

@@ -257,6 +257,11 @@ void watcher_restart(struct watcher *watcher)
                   kind_names(watcher->kind)->kind);
 }
 
+bool watcher_is_syncing(const struct watcher *watcher)
+{
+    return watcher->state == WATCHER_LISTING || watcher->state == WATCHER_OPENING;
+}
+
 int64_t watcher_deadline_ms(const struct watcher *watcher)
 {
     switch (watcher->state) {

@@ -40,6 +40,9 @@ void watcher_fini(struct watcher *watcher);
  * rest, this may be called while an input is being delivered. */
 void watcher_restart(struct watcher *watcher);
 
+/* Whether it is between the start of a list and the answer to its first watch. */
+bool watcher_is_syncing(const struct watcher *watcher);
+
 /* When it next needs to advance. */
 int64_t watcher_deadline_ms(const struct watcher *watcher);
 void watcher_advance(struct watcher *watcher, int64_t now_ms);

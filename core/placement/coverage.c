@@ -52,7 +52,7 @@ static void match(struct resource *policy, struct resource *space)
     record(policy, space, placement_matches(spec_of(policy), space->object->spec.space));
 }
 
-static bool labels_equal(const struct object *a, const struct object *b)
+static bool have_same_labels(const struct object *a, const struct object *b)
 {
     return pairs_equal(a->spec.space->labels, b->spec.space->labels);
 }
@@ -61,7 +61,7 @@ void coverage_on_object(struct coverage *coverage, struct resource *resource,
                         const struct object *before)
 {
     const struct object *object = resource->object;
-    if (object->kind == KIND_NAMESPACE && (before == NULL || !labels_equal(before, object))) {
+    if (object->kind == KIND_NAMESPACE && (before == NULL || !have_same_labels(before, object))) {
         for (size_t i = 0; i < coverage->policies->resources.count; i++) {
             match(resource_set_at(coverage->policies, i), resource);
         }
