@@ -70,7 +70,7 @@ static void apply(struct world *world, const char *name)
             set_key(world, CONFIG_KEYS[i], &wishes);
         }
     }
-    config->labels = wishes.labels;
+    config->labels = wishes.labels.pairs;
     config->annotations = wishes.annotations;
     config->taints = wishes.taints;
     submit(world, name, config);

@@ -198,3 +198,11 @@ Test(object_json, a_node_is_reduced_to_its_projection)
                 "'key': 'k', 'effect': 'Later', 'timeAdded': '2026-01-01T00:00:00Z'}]}, 'status': {"
                 "'conditions': [{'type': 'Ready\\ufffd', 'status': 'True'}]}}");
 }
+
+Test(object_json, a_stored_node_is_written_with_its_host_name)
+{
+    struct node node = {"n", "", "", "",
+                        .labels = {{&(struct pair){LABEL_HOSTNAME, NULL}, 1}, "h"}};
+    expect_json(without_type(node_to_json(&node)),
+                "{'metadata': {'name': 'n', 'labels': {'kubernetes.io/hostname': 'h'}}}");
+}

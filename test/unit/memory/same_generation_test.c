@@ -44,9 +44,9 @@ static void put_node(enum truth sick)
 {
     struct pair label = {"pool", "a"};
     struct node_condition condition = {"Sick", 0, sick};
-    memory_cluster_put_node(
-        rehearsal.cluster,
-        &(struct node){"n", "", "", "", .labels = {&label, 1}, .conditions = {&condition, 1}});
+    memory_cluster_put_node(rehearsal.cluster,
+                            &(struct node){"n", "", "", "", .labels.pairs = {&label, 1},
+                                           .conditions = {&condition, 1}});
     pass_time();
 }
 
@@ -106,9 +106,9 @@ Test(same_generation, a_node_config_follows_its_new_pattern)
 {
     put_node(TRUTH_FALSE);
     put_config("other");
-    cr_assert_null(pairs_get(stored_node()->labels, "tier"));
+    cr_assert_null(labels_get(stored_node()->labels, "tier"));
     put_config("n");
-    cr_assert_not_null(pairs_get(stored_node()->labels, "tier"));
+    cr_assert_not_null(labels_get(stored_node()->labels, "tier"));
 }
 
 Test(same_generation, a_placement_policy_follows_its_new_pattern)
