@@ -106,6 +106,7 @@ static bool start_servers(struct process *process, struct error *error)
     }
     struct admission_port admission = snapshot_shelf_port(servers->webhook.shelf);
     admission.publish(admission.self, view_snapshot(loop_engine(process->rehearsal.loop)));
+    servers_measure_certificates(servers);
     atomic_store(&servers->health.has_synced, true);
     return true;
 }
@@ -134,6 +135,7 @@ static enum exit_status run_webhook(const void *parsed, const char *operand, str
     }
     while (!system_stop_requested()) {
         health_note_turn(&process.servers.health);
+        servers_measure_certificates(&process.servers);
         (void)poll(NULL, 0, TURN_MS);
     }
     atomic_store(&process.servers.health.stopping, true);

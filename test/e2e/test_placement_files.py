@@ -2,6 +2,7 @@
 
 import base64
 import json
+import time
 import unittest
 
 from harness import DEPLOY, documents, main, pod, run_warden
@@ -48,6 +49,11 @@ class Webhook(unittest.TestCase):
         for result in ("changed", "denied"):
             self.assertEqual(metrics["node_warden_placement_decisions_total"
                                      f'{{policy="production",result="{result}"}}'], 2)
+
+    def test_the_expiry_alert_has_a_series_to_go_by(self):
+        metrics = parse_metrics(fetch(self.server.metrics_port, "/metrics").text)
+        series = 'node_warden_certificate_expiry_timestamp_seconds{certificate="webhook"}'
+        self.assertGreater(metrics[series], time.time())
 
     def test_what_is_not_a_new_pod_of_a_matched_namespace_is_left_alone(self):
         item = pod("p", namespace="prod-a", tolerations=EVERYTHING)
