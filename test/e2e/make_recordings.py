@@ -20,14 +20,15 @@ def await_status(cluster: Cluster, reason: str, **counts: int) -> None:
 
 
 @contextmanager
-def recording(plane: ControlPlane, name: str, *, enter: str = "2s") -> Iterator[Cluster]:
-    """Four healthy nodes, one with another's taint, and a policy whose guard is at half."""
+def recording(plane: ControlPlane, name: str, *, enter: str = "2s",
+              percent: int = 50) -> Iterator[Cluster]:
+    """Four healthy nodes, one with another's taint, and a policy with a guard."""
     cluster = plane.cluster
     for node in ("n1", "n2", "n3", "n4"):
         theirs = [{"key": "example.com/gpu", "effect": "NoSchedule"}] if node == "n1" else []
         cluster.add_node(node, taints=theirs)
     cluster.create(policy(POLICY, effect="NoExecute", enter=enter, exit="2s",
-                          guard={"maxAffectedPercent": 50}))
+                          guard={"maxAffectedPercent": percent}))
     path = plane.new_path(f"{name}.ndjson")
     operator = Operator(plane, [f"--record={path}", "--leader-elect"])
     try:
@@ -69,7 +70,8 @@ def blip(plane: ControlPlane) -> None:
 
 
 def majority_outage(plane: ControlPlane) -> None:
-    with recording(plane, "majority-outage") as cluster:
+    # Nodes heal one by one, and at half the guard would reopen between the two.
+    with recording(plane, "majority-outage", percent=25) as cluster:
         cluster.sicken("n1", "n2", "n3")
         await_status(cluster, "GuardTripped", matched=3)
         stays(cluster.tainted, [], seconds=3)
