@@ -70,7 +70,8 @@ static void drain(struct kube_cluster *cluster)
     do {
         outbox_expire(&cluster->outbox, cluster->awake_ms);
         multiplexer_perform(&cluster->multiplexer);
-    } while (multiplexer_poll(&cluster->multiplexer, 0) && read_clock_ms(cluster) < until_ms);
+        advance_watchers(cluster); /* The tick must not rest on a watch that is overdue. */
+    } while (multiplexer_poll(&cluster->multiplexer, 0) && cluster->awake_ms < until_ms);
 }
 
 static bool only_watches(const struct kube_cluster *cluster)
@@ -113,7 +114,6 @@ static void port_wait(void *self, int64_t deadline_ms, struct input_sink sink)
     deadline_ms = time_earlier(deadline_ms, dispatch(cluster));
     await_input(cluster, multiplexer->delivered == 0 ? deadline_ms : cluster->awake_ms);
     drain(cluster);
-    advance_watchers(cluster); /* The tick must not rest on a watch that is overdue. */
     if (multiplexer->delivered > 0) {
         note_input(cluster);
     }

@@ -71,7 +71,7 @@ static void append_line(struct curl_slist **lines, const char *line)
 static void set_pem(CURL *handle, struct pem_source pem, CURLoption path_option,
                     CURLoption blob_option)
 {
-    /* A file is read for each new connection, which is how a renewed one takes effect. */
+    /* A CA's file is read for each new connection, which is how a renewed one takes effect. */
     curl_easy_setopt(handle, path_option, pem.path);
     if (pem.text != NULL) {
         struct buffer text CLEANUP(buffer_fini) = {0};

@@ -20,10 +20,6 @@
 #define RETRY_AFTER_MAX_MS MINUTE_MS
 #define HEALTHY_AFTER_MS (10 * SECOND_MS)
 
-enum {
-    PAGE_OBJECTS = 500,
-};
-
 static const struct metric RESTARTS = {
     .name = "node_warden_watch_restarts_total",
     .help = "Lists and watches that failed and were started over, by kind.",
@@ -31,8 +27,7 @@ static const struct metric RESTARTS = {
     .labels = {"kind"},
 };
 
-static void open_feed(struct watcher *watcher, enum watcher_state state, enum stream_type type,
-                      struct api_request request);
+static struct feed_listener listener_of(struct watcher *watcher);
 
 /* `value`, stretched by up to half so that replicas and kinds spread out. */
 static int64_t jittered(struct watcher *watcher, int64_t value)
@@ -54,17 +49,31 @@ static void rest_until(struct watcher *watcher, int64_t resume_ms)
     watcher->synced_ms = TIME_NEVER;
 }
 
-static void list_page(struct watcher *watcher, const char *page)
+static void hang_up(struct watcher *watcher)
 {
-    open_feed(watcher, WATCHER_LISTING, STREAM_LIST,
-              request_encode_list(watcher->kind, PAGE_OBJECTS, page));
+    listing_free(watcher->listing);
+    feed_free(watcher->feed);
+    watcher->listing = NULL;
+    watcher->feed = NULL;
+}
+
+static void open_feed(struct watcher *watcher, enum watcher_state state, enum stream_type type,
+                      struct api_request request)
+{
+    hang_up(watcher);
+    watcher->state = state;
+    watcher->feed =
+        feed_new(watcher->multiplexer, watcher->kind, type, request, listener_of(watcher));
 }
 
 static void begin_sync(struct watcher *watcher)
 {
     watcher->absent = false;
     watcher->synced_ms = TIME_NEVER;
-    list_page(watcher, ""); /* It leaves only once this has returned. */
+    hang_up(watcher);
+    watcher->state = WATCHER_LISTING;
+    /* Its first request leaves only once this has returned. */
+    watcher->listing = listing_new(watcher->multiplexer, watcher->kind, listener_of(watcher));
     deliver(watcher, (struct input){.type = INPUT_SYNC_BEGIN});
 }
 
@@ -170,14 +179,13 @@ static void on_item(void *context, const struct stream_item *item)
     case STREAM_DELETED:
         deliver(watcher, (struct input){.type = INPUT_DELETE, .name = item->name});
         break;
-    case STREAM_PAGE:
-        text_replace(&watcher->next_page, item->next_page);
-        break;
+
     case STREAM_UNREADABLE:
         LOG(watcher->multiplexer->client->log, LOG_WARNING,
             "skipping an object that cannot be read", {"kind", kind_names(watcher->kind)->kind},
             {"name", item->name}, {"cause", item->problem});
         break;
+    case STREAM_PAGE:
     case STREAM_BOOKMARK:
     case STREAM_FAILURE:
         break;
@@ -196,17 +204,11 @@ static void on_watch_expired(struct watcher *watcher, int64_t now_ms)
     }
 }
 
-static void close_feed(struct watcher *watcher)
-{
-    feed_free(watcher->feed);
-    watcher->feed = NULL;
-}
-
 static void on_ended(void *context, const struct feed_end *end)
 {
     struct watcher *watcher = context;
     int64_t now_ms = system_now().monotonic_ms;
-    close_feed(watcher);
+    hang_up(watcher);
     if (watcher->state == WATCHER_RESTING) {
         return; /* It was restarted meanwhile. */
     }
@@ -218,21 +220,14 @@ static void on_ended(void *context, const struct feed_end *end)
         fail(watcher, end, now_ms);
     } else if (watcher->state == WATCHER_WATCHING) {
         on_watch_expired(watcher, now_ms);
-    } else if (watcher->next_page != NULL && watcher->next_page[0] != '\0') {
-        list_page(watcher, watcher->next_page);
     } else {
         watch(watcher, WATCHER_OPENING, now_ms);
     }
 }
 
-static void open_feed(struct watcher *watcher, enum watcher_state state, enum stream_type type,
-                      struct api_request request)
+static struct feed_listener listener_of(struct watcher *watcher)
 {
-    close_feed(watcher);
-    text_replace(&watcher->next_page, NULL);
-    watcher->state = state;
-    watcher->feed = feed_new(watcher->multiplexer, watcher->kind, type, request,
-                             (struct feed_listener){watcher, on_answered, on_item, on_ended});
+    return (struct feed_listener){watcher, on_answered, on_item, on_ended};
 }
 
 void watcher_init(struct watcher *watcher, struct multiplexer *multiplexer, enum kind kind)
@@ -242,9 +237,9 @@ void watcher_init(struct watcher *watcher, struct multiplexer *multiplexer, enum
 
 void watcher_fini(struct watcher *watcher)
 {
-    close_feed(watcher);
+    hang_up(watcher);
     free(watcher->version);
-    free(watcher->next_page);
+
     watcher_init(watcher, watcher->multiplexer, watcher->kind);
 }
 
@@ -270,8 +265,9 @@ int64_t watcher_deadline_ms(const struct watcher *watcher)
     case WATCHER_RESTING:
         return watcher->resume_ms;
     case WATCHER_PROBING:
-    case WATCHER_LISTING:
         return feed_heard_ms(watcher->feed) + LIST_SILENCE_MAX_MS;
+    case WATCHER_LISTING:
+        return listing_heard_ms(watcher->listing) + LIST_SILENCE_MAX_MS;
     case WATCHER_OPENING:
     case WATCHER_WATCHING:
         return feed_is_answered(watcher->feed) ? watcher->watch_ends_ms + WATCH_OVERDUE_MS
@@ -282,6 +278,9 @@ int64_t watcher_deadline_ms(const struct watcher *watcher)
 
 void watcher_advance(struct watcher *watcher, int64_t now_ms)
 {
+    if (watcher->state == WATCHER_LISTING) {
+        listing_advance(watcher->listing);
+    }
     if (now_ms < watcher_deadline_ms(watcher)) {
         return;
     }

@@ -1,7 +1,7 @@
 /* Lists one kind and then watches it, for ever, in the grammar of core/step/input.h. */
 #pragma once
 
-#include "adapters/kube/feed.h"
+#include "adapters/kube/listing.h"
 
 enum watcher_state {
     WATCHER_STOPPED,
@@ -16,9 +16,9 @@ struct watcher {
     struct multiplexer *multiplexer;
     enum kind kind;
     enum watcher_state state;
+    struct listing *listing; /* At most one of these two is open. */
     struct feed *feed;
-    char *version;   /* Where a watch resumes. */
-    char *next_page; /* NULL or "" on the last page. */
+    char *version; /* Where a watch resumes. */
 
     int64_t resume_ms;
     int64_t watch_began_ms;
@@ -43,6 +43,6 @@ void watcher_restart(struct watcher *watcher);
 /* Whether it is between the start of a list and the answer to its first watch. */
 bool watcher_is_syncing(const struct watcher *watcher);
 
-/* When it next needs to advance. */
+/* When it next needs to advance, besides after its transfers have moved. */
 int64_t watcher_deadline_ms(const struct watcher *watcher);
 void watcher_advance(struct watcher *watcher, int64_t now_ms);

@@ -41,6 +41,62 @@ Test(watcher, a_sync_ends_only_after_every_page_and_the_answer_to_the_watch)
     cr_assert_eq(stage.connections, 1);
 }
 
+/* A page that has named the next, and has not ended. */
+static struct arrival begin_page(struct arrival page, const char *next)
+{
+    stage_open_stream(page);
+    stage_stream(page,
+                 arena_format(&scratch_arena,
+                              "{\"metadata\":{\"resourceVersion\":\"10\",\"continue\":\"%s\"},"
+                              "\"items\":[",
+                              next));
+    return page;
+}
+
+static void end_page(struct arrival page, const char *items)
+{
+    stage_stream(page, arena_format(&scratch_arena, "%s]}", items));
+    stage_stream(page, "");
+}
+
+Test(watcher, two_pages_fly_at_most_and_the_watch_waits_for_the_slower)
+{
+    stage.port.sync(stage.port.self, KIND_NODE);
+    struct arrival first = begin_page(expect_list(), "b");
+    struct arrival second = begin_page(stage_expect("continue=b"), "c");
+    stage_expect_silence(50);
+    end_page(second, NODE("n2", "2"));
+    stage_answer(stage_expect("continue=c"), "200", PAGE("", NODE("n3", "3")));
+    stage_expect_inputs("begin n2 n3 ");
+    stage_expect_silence(50);
+    end_page(first, NODE("n1", "1"));
+    stage_open_stream(stage_expect("resourceVersion=10"));
+    stage_expect_inputs("n1 end ");
+}
+
+Test(watcher, a_page_that_breaks_after_the_last_has_come_is_a_loss)
+{
+    stage.port.sync(stage.port.self, KIND_NODE);
+    struct arrival first = begin_page(expect_list(), "b");
+    stage_answer(stage_expect("continue=b"), "200", PAGE("", NODE("n2", "2")));
+    stage_expect_inputs("begin n2 ");
+    stage_hang_up(first);
+    cr_assert_null(strstr(expect_list().text, "continue"));
+    stage_expect_inputs("lost begin ");
+}
+
+Test(watcher, a_page_that_is_refused_ends_the_one_before_it)
+{
+    stage.port.sync(stage.port.self, KIND_NODE);
+    struct arrival first = begin_page(expect_list(), "b");
+    stage_answer(stage_expect("continue=b"), "410", "");
+    struct arrival again = expect_list();
+    stage_stream(first, NODE("stale", "1") ",");
+    stage_answer(again, "200", PAGE("", NODE("n1", "1")));
+    stage_open_stream(stage_expect("resourceVersion=10"));
+    stage_expect_inputs("begin lost begin n1 end ");
+}
+
 Test(watcher, a_clean_end_is_renewed_from_the_bookmark_with_no_input)
 {
     struct arrival watch = sync_no_nodes();
