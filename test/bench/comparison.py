@@ -15,6 +15,7 @@ TITLES = {
     "peak_memory_mib": ("Peak memory", "MiB"),
     "binary_mib": ("Binary", "MiB"),
     "idle_percent": ("CPU when idle", "% of a core"),
+    "steady_percent": ("CPU at kubelets' usual rate", "% of a core"),
     "heartbeat_cpu_us": ("CPU for a heartbeat", "µs"),
     "start_cpu_s": ("CPU from start to synced", "s"),
     "storm_cpu_s": (f"CPU for a storm of {STORM_NODES} nodes", "s"),

@@ -12,12 +12,14 @@ from harness import NODES, STRATEGIC_PATCH, ControlPlane, Json, Process, eventua
 
 TRIGGER = "MemoryPressure"
 PROBES, STORM_NODES, HEARTBEATS, IDLE_SECONDS = 100, 500, 3000, 30
+KUBELET_REPORT_SECONDS = 300
 
 
 class Figures(NamedTuple):
     peak_memory_mib: float
     binary_mib: float
     idle_percent: float
+    steady_percent: float
     heartbeat_cpu_us: float
     start_cpu_s: float
     storm_cpu_s: float
@@ -73,11 +75,13 @@ class Trial:
         heartbeat_cpu_s = self._cpu_for(lambda: in_parallel(self._beat, self._names[:HEARTBEATS]))
         self._await_quiet()
         idle_cpu_s = self._cpu_for(lambda: time.sleep(IDLE_SECONDS))
+        steady_cpu_s = self._cpu_for(self._beat_as_kubelets_do)
         figures = Figures(
             self.controller.peak_memory_mib(),
             Path(f"/proc/{self.controller.pid}/exe").stat().st_size / 2**20,
-            idle_cpu_s / IDLE_SECONDS * 100, heartbeat_cpu_s / HEARTBEATS * 1e6, start_cpu_s,
-            storm_cpu_s, first_taint_s, statistics.median(reactions_ms),
+            idle_cpu_s / IDLE_SECONDS * 100, steady_cpu_s / IDLE_SECONDS * 100,
+            heartbeat_cpu_s / HEARTBEATS * 1e6, start_cpu_s, storm_cpu_s, first_taint_s,
+            statistics.median(reactions_ms),
             statistics.quantiles(reactions_ms, n=20)[-1], storm_s)
         self.controller.stop()
         return figures
@@ -125,6 +129,13 @@ class Trial:
         ready = {"type": "Ready", "lastHeartbeatTime": timestamp()}
         self._plane.cluster.patch(f"{NODES}/{name}/status", {"status": {"conditions": [ready]}},
                                   STRATEGIC_PATCH)
+
+    def _beat_as_kubelets_do(self) -> None:
+        """So far apart that each wakes the controller by itself."""
+        began, interval = time.monotonic(), KUBELET_REPORT_SECONDS / len(self._names)
+        for number, name in enumerate(self._names[:round(IDLE_SECONDS / interval)], start=1):
+            self._beat(name)
+            time.sleep(max(0, began + number * interval - time.monotonic()))
 
     def _cpu_for(self, work: Callable[[], None]) -> float:
         before = self.controller.cpu_seconds()
