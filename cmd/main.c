@@ -44,7 +44,7 @@ static enum exit_status execute(const struct dispatch *dispatch, struct error *e
 int main(int count, char **arguments)
 {
     system_guard_streams();
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     struct text_list line = {0};
     for (int i = 0; i < count; i++) {
         *ARENA_APPEND(&arena, &line) = arguments[i];
@@ -56,7 +56,7 @@ int main(int count, char **arguments)
                                   ? execute(&dispatch, &error)
                                   : EXIT_ERROR;
     if (status == EXIT_ERROR) {
-        struct buffer message CLEANUP(buffer_fini) = {0};
+        CLEANUP(buffer_fini) struct buffer message = {0};
         escape_for_terminal(&message, error.message);
         (void)fprintf(stderr, "%s: %s\n", dispatch.program, buffer_text(&message));
     }

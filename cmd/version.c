@@ -6,7 +6,7 @@
 static enum exit_status run(const void *options, const char *operand, struct error *error)
 {
     (void)options, (void)operand, (void)error;
-    struct buffer libraries CLEANUP(buffer_fini) = {0};
+    CLEANUP(buffer_fini) struct buffer libraries = {0};
     libraries_describe(&libraries);
     printf("node-warden %s\n%s", NODE_WARDEN_VERSION, buffer_text(&libraries));
     return EXIT_OK;

@@ -100,7 +100,7 @@ bool kube_response_check(const struct kube_response *response, struct error *err
     if (response->status / 100 == 2) {
         return true;
     }
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     const char *body = buffer_text(&response->body);
     struct api_response whole = {.code = response->status,
                                  .content_type = body[0] == '{' ? JSON_TYPE : "text/plain",

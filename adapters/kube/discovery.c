@@ -12,7 +12,7 @@
 bool discovery_read_file(const char *path, struct arena *arena, const char **text,
                          struct error *error)
 {
-    struct buffer content CLEANUP(buffer_fini) = {0};
+    CLEANUP(buffer_fini) struct buffer content = {0};
     if (!file_read(path, FILE_BYTES_MAX, &content, error)) {
         return false;
     }
@@ -98,7 +98,7 @@ static bool locate(struct kube_source source, const char *folder, struct arena *
 static bool check_pem(struct pem_source pem, const char *field, const char *label,
                       struct error *error)
 {
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     if (pem.path != NULL && !discovery_read_file(pem.path, &arena, &pem.text, error)) {
         return error_wrap(error, "%s", field);
     }

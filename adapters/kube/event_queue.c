@@ -61,7 +61,7 @@ static void count_drop(struct event_queue *queue, const char *cause)
 static void settle(struct event_queue *queue, struct queued_event *queued,
                    struct transfer *transfer, CURLcode code)
 {
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     struct api_response response = transfer_response(transfer);
     /* A conflict means that an earlier try got there. */
     if (response.code / 100 == 2 || response.code == HTTP_CONFLICT) {

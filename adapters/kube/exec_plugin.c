@@ -62,7 +62,7 @@ static bool build_environment(const struct kubeconfig *config, struct arena *are
         !discovery_read_file(config->authority.path, arena, &authority, error)) {
         return false;
     }
-    struct buffer info CLEANUP(buffer_fini) = {0};
+    CLEANUP(buffer_fini) struct buffer info = {0};
     buffer_append_text(&info, "KUBERNETES_EXEC_INFO=");
     exec_credential_encode(config, authority, &info);
     add_word(arena, variables, buffer_text(&info));
@@ -115,7 +115,7 @@ static int spawn(struct words arguments, struct words variables, struct child *c
 
 static bool start(const struct kubeconfig *config, struct child *child, struct error *error)
 {
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     struct words arguments = {0};
     struct words variables = {0};
     add_word(&arena, &arguments, config->exec.command);
@@ -185,7 +185,7 @@ bool exec_plugin_run(const struct kubeconfig *config, struct exec_limits limits,
                      struct arena *arena, struct exec_credential *credential, struct error *error)
 {
     struct child child = {.output = -1};
-    struct buffer output CLEANUP(buffer_fini) = {0};
+    CLEANUP(buffer_fini) struct buffer output = {0};
     bool started = start(config, &child, error);
     bool succeeded =
         started && collect(&child, limits, &output, error) &&

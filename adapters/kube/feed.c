@@ -23,7 +23,7 @@ struct feed {
 
 static void note_failure(struct feed *feed, const struct api_status *status)
 {
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     feed->failed = true;
     feed->failure =
         (struct api_status){.code = status->code, .retry_after_ms = status->retry_after_ms};
@@ -84,7 +84,7 @@ static void judge(struct feed *feed, CURLcode code)
         feed->failed = true;
         error_set(&feed->error, "%s", transfer_failure(&feed->transfer, code));
     } else if (feed->stream == NULL) {
-        struct arena arena CLEANUP(arena_fini) = {0};
+        CLEANUP(arena_fini) struct arena arena = {0};
         struct api_response response = transfer_response(&feed->transfer);
         struct api_status status = api_status_decode(&arena, &response);
         note_failure(feed, &status);

@@ -10,7 +10,7 @@
 
 static const char *escaped(struct arena *arena, const char *text)
 {
-    struct buffer segment CLEANUP(buffer_fini) = {0};
+    CLEANUP(buffer_fini) struct buffer segment = {0};
     request_path_escape(&segment, text);
     return arena_text(arena, buffer_text(&segment));
 }
@@ -28,7 +28,7 @@ static bool get(struct kube_client *client, const char *path, struct kube_respon
 static bool read_leases(struct kube_client *client, const char *path, struct arena *arena,
                         struct leases *leases, bool *forbidden, struct error *error)
 {
-    struct kube_response response CLEANUP(kube_response_fini) = {0};
+    CLEANUP(kube_response_fini) struct kube_response response = {0};
     if (!get(client, path, &response, error)) {
         return false;
     }
@@ -65,8 +65,8 @@ static bool check_orphaned(struct kube_client *client,
                            const struct webhook_registration *registration, bool *orphaned,
                            struct error *error)
 {
-    struct arena arena CLEANUP(arena_fini) = {0};
-    struct kube_response response CLEANUP(kube_response_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
+    CLEANUP(kube_response_fini) struct kube_response response = {0};
     const char *namespace = escaped(&arena, registration->service_namespace);
     const char *service = arena_format(&arena, "/api/v1/namespaces/%s/services/%s", namespace,
                                        escaped(&arena, registration->service_name));
@@ -92,7 +92,7 @@ bool installation_find_orphans(struct kube_client *client, const char *resource,
                                struct arena *arena, struct webhook_registrations *orphans,
                                bool *forbidden, struct error *error)
 {
-    struct kube_response response CLEANUP(kube_response_fini) = {0};
+    CLEANUP(kube_response_fini) struct kube_response response = {0};
     struct webhook_registrations ours = {0};
     *orphans = (struct webhook_registrations){0};
     if (!get(client, arena_format(arena, ADMISSION_ROOT "/%s?%s", resource, OUR_LABEL), &response,
@@ -117,9 +117,9 @@ bool installation_find_orphans(struct kube_client *client, const char *resource,
 bool installation_delete_orphan(struct kube_client *client, const char *resource,
                                 const struct webhook_registration *orphan, struct error *error)
 {
-    struct arena arena CLEANUP(arena_fini) = {0};
-    struct buffer options CLEANUP(buffer_fini) = {0};
-    struct kube_response response CLEANUP(kube_response_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
+    CLEANUP(buffer_fini) struct buffer options = {0};
+    CLEANUP(kube_response_fini) struct kube_response response = {0};
     installation_encode_deletion(orphan->uid, &options);
     struct kube_call call = {
         .method = "DELETE",

@@ -91,7 +91,7 @@ static void on_finished(struct transfer *transfer, CURLcode code)
         conclude_unanswered(parcel, transfer_failure(transfer, code));
         return;
     }
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     struct api_response response = transfer_response(transfer);
     struct reply reply = parcel->type == REQUEST_CALL
                              ? call_reply_decode(&arena, parcel->id, &parcel->call, &response)

@@ -36,7 +36,7 @@ void request_metrics_count(const struct kube_client *client, const char *method,
 void request_metrics_time(const struct kube_client *client, const char *method, const char *path,
                           double seconds)
 {
-    struct buffer url CLEANUP(buffer_fini) = {0};
+    CLEANUP(buffer_fini) struct buffer url = {0};
     buffer_append_text(&url, client->config.server);
     request_metrics_template(&url, path);
     METRIC_RECORD(client->metrics, &LATENCY, seconds, buffer_text(&url), method);

@@ -74,7 +74,7 @@ static void set_pem(CURL *handle, struct pem_source pem, CURLoption path_option,
     /* A CA's file is read for each new connection, which is how a renewed one takes effect. */
     curl_easy_setopt(handle, path_option, pem.path);
     if (pem.text != NULL) {
-        struct buffer text CLEANUP(buffer_fini) = {0};
+        CLEANUP(buffer_fini) struct buffer text = {0};
         buffer_append_text(&text, pem.text);
         /* mbedTLS knows PEM by its NUL. */
         struct curl_blob blob = {text.bytes, text.length + 1, CURL_BLOB_COPY};
@@ -170,7 +170,7 @@ void transfer_init(struct transfer *transfer, struct kube_client *client, CURL *
         .expires_ms = TIME_NEVER,
     };
     assert(transfer->handle != NULL);
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     set_route(transfer, &arena);
     set_credential(transfer, &arena);
     set_message(transfer, &arena);

@@ -99,7 +99,7 @@ static const char *resource_name(enum kind kind, struct arena *arena)
 
 static void log_failure(struct watcher *watcher, const struct feed_end *end)
 {
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     struct log_port log = watcher->multiplexer->client->log;
     const char *kind = kind_names(watcher->kind)->kind;
     if (end->status == HTTP_FORBIDDEN) {
@@ -113,7 +113,7 @@ static void log_failure(struct watcher *watcher, const struct feed_end *end)
 
 static void note_absence(struct watcher *watcher, int64_t now_ms)
 {
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     const struct kind_names *names = kind_names(watcher->kind);
     if (!watcher->absence_logged) {
         LOG(watcher->multiplexer->client->log, names->optional ? LOG_INFO : LOG_WARNING,

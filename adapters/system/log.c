@@ -86,7 +86,7 @@ static void port_write(void *self, const struct notice *notice)
     if (notice->level < log->level) {
         return;
     }
-    struct buffer text CLEANUP(buffer_fini) = {0};
+    CLEANUP(buffer_fini) struct buffer text = {0};
     size_t dropped = atomic_exchange(&log->dropped, 0);
     if (dropped > 0) {
         char count[24];

@@ -36,8 +36,8 @@ static const struct flag CLEANUP_FLAGS[] = {
 
 void cleanup_report(struct cleanup *cleanup, const char *format, ...)
 {
-    struct arena arena CLEANUP(arena_fini) = {0};
-    struct buffer line CLEANUP(buffer_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
+    CLEANUP(buffer_fini) struct buffer line = {0};
     va_list arguments;
     va_start(arguments, format);
     escape_for_terminal(&line, arena_vformat(&arena, format, arguments));

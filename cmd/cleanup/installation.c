@@ -31,7 +31,7 @@ static bool outwait(const struct cleanup *cleanup, struct leases first, int64_t 
 {
     int64_t until_ms = system_now().monotonic_ms + wait_s * SECOND_MS;
     while (system_now().monotonic_ms < until_ms) {
-        struct arena arena CLEANUP(arena_fini) = {0};
+        CLEANUP(arena_fini) struct arena arena = {0};
         struct leases leases;
         bool forbidden = false;
         pause_briefly(cleanup);
@@ -58,7 +58,7 @@ static bool outwait(const struct cleanup *cleanup, struct leases first, int64_t 
 bool cleanup_check_leases(struct cleanup *cleanup, struct error *error)
 {
     struct log_port log = cleanup->connection.ports.log;
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     struct leases leases;
     bool forbidden = false;
     if (!installation_find_leases(cleanup->connection.client, ELECTION_LEASE_NAME, &arena, &leases,
@@ -87,7 +87,7 @@ bool cleanup_check_leases(struct cleanup *cleanup, struct error *error)
 static bool remove_orphans(struct cleanup *cleanup, const char *resource, struct error *error)
 {
     struct kube_client *client = cleanup->connection.client;
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     struct webhook_registrations orphans;
     bool forbidden = false;
     if (!installation_find_orphans(client, resource, &arena, &orphans, &forbidden, error)) {

@@ -132,7 +132,7 @@ static size_t rehearse(const struct engine *engine, struct cleanup *reporter)
             }
         }
     }
-    struct witness witness CLEANUP(witness_fini) = {.reporter = reporter};
+    CLEANUP(witness_fini) struct witness witness = {.reporter = reporter};
     struct engine_options options = {
         .node_writes_max = KUBE_NODE_WRITES_MAX,
         .undo_all = true,
@@ -197,7 +197,7 @@ bool cleanup_objects(struct cleanup *cleanup, struct error *error)
         ports.cluster.send = send_nothing;
         ports.events = discard_events_port();
     }
-    struct witness witness CLEANUP(witness_fini) = {.reporter = cleanup};
+    CLEANUP(witness_fini) struct witness witness = {.reporter = cleanup};
     struct loop *loop = loop_new(&options, NULL, ports);
     loop_observe(loop, (struct loop_observer){&witness, on_step});
 

@@ -54,7 +54,7 @@ void dry_run_fini(struct dry_run *dry_run)
 
 static void print_change(struct dry_run *dry_run, const struct change *change)
 {
-    struct arena arena CLEANUP(arena_fini) = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     const char *type = change_type_name(change->type);
     struct log_port output = system_log_port(&dry_run->output);
     LOG(output, LOG_INFO,

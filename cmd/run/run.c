@@ -118,7 +118,7 @@ static void release(struct process *process)
 
 enum exit_status run_operator(const struct run_options *options, struct error *error)
 {
-    struct process process CLEANUP(release) = {.options = options};
+    CLEANUP(release) struct process process = {.options = options};
     if (!start(&process, error)) {
         return EXIT_ERROR;
     }

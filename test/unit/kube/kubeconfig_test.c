@@ -106,7 +106,7 @@ Test(kubeconfig, the_first_file_wins_whole_entries_and_paths_follow_their_file)
 
 Test(kubeconfig, embedded_data_is_decoded)
 {
-    struct buffer cluster CLEANUP(buffer_fini) = {0};
+    CLEANUP(buffer_fini) struct buffer cluster = {0};
     buffer_append_text(&cluster, "server: 'a.invalid:6443', certificate-authority-data: ");
     base64_encode(CERTIFICATE, strlen(CERTIFICATE), &cluster);
     scratch_write_kubeconfig(buffer_text(&cluster),

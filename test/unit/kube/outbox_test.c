@@ -172,7 +172,7 @@ Test(outbox, metrics_hold_no_names)
         {"/apis/g/v1/namespaces/a/events", "/apis/g/v1/namespaces/{namespace}/events"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct buffer template CLEANUP(buffer_fini) = {0};
+        CLEANUP(buffer_fini) struct buffer template = {0};
         request_metrics_template(&template, cases[i][0]);
         cr_assert_str_eq(buffer_text(&template), cases[i][1]);
     }

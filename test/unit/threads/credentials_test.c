@@ -14,7 +14,7 @@
 static void *refuse_until_renewed_twice(void *credentials)
 {
     for (uint64_t generation = 0; generation < 3;) {
-        struct arena arena CLEANUP(arena_fini) = {0};
+        CLEANUP(arena_fini) struct arena arena = {0};
         struct credential credential = credentials_get(credentials, &arena);
         if (credential.token == NULL || credential.generation < generation) {
             return NULL;
