@@ -2,6 +2,7 @@
 
 #include "adapters/kube/client_state.h"
 #include "adapters/kube/event_queue.h"
+#include "adapters/kube/gathering.h"
 #include "adapters/kube/outbox.h"
 #include "adapters/kube/watcher.h"
 #include "adapters/system/clock.h"
@@ -11,16 +12,14 @@
 #define DRAIN_MAX_MS 250 /* So that a flood of input starves neither the tick nor the lease. */
 #define FLUSH_MAX_MS (2 * SECOND_MS)
 #define FROZEN_MS (5 * SECOND_MS)
-#define GATHER_MS INT64_C(5)
 
 struct kube_cluster {
     struct multiplexer multiplexer;
     struct watcher watchers[KIND_COUNT];
     struct outbox outbox;
     struct event_queue events;
+    struct gathering gathering;
     int64_t awake_ms; /* When the clock was last read. */
-    int64_t heard_ms; /* When a wait last brought input. */
-    int64_t gather_until_ms;
     /* A process that has stood still may have lost the lead, and then must not write even Events.
      * They wait until the core shows, with a write of its own, that it leads. */
     bool events_held;
@@ -74,6 +73,7 @@ static void drain(struct kube_cluster *cluster)
     } while (multiplexer_poll(&cluster->multiplexer, 0) && cluster->awake_ms < until_ms);
 }
 
+/* A list, or the reply to a write, is never kept waiting. */
 static bool only_watches(const struct kube_cluster *cluster)
 {
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
@@ -84,18 +84,9 @@ static bool only_watches(const struct kube_cluster *cluster)
     return outbox_is_empty(&cluster->outbox);
 }
 
-/* Waking up for a heartbeat costs more than reading it. So while input comes in quick succession
- * and no answer is awaited, it is left to gather for a moment. Sparse input is read at once. */
-static void note_input(struct kube_cluster *cluster)
-{
-    bool dense = cluster->awake_ms - cluster->heard_ms <= 2 * GATHER_MS; /* One pause included. */
-    cluster->heard_ms = cluster->awake_ms;
-    cluster->gather_until_ms = cluster->awake_ms + (dense ? GATHER_MS : 0);
-}
-
 static void await_input(struct kube_cluster *cluster, int64_t deadline_ms)
 {
-    int64_t pause_ms = time_earlier(cluster->gather_until_ms, deadline_ms) - cluster->awake_ms;
+    int64_t pause_ms = time_earlier(cluster->gathering.until_ms, deadline_ms) - cluster->awake_ms;
     if (pause_ms > 0 && only_watches(cluster)) {
         multiplexer_pause(&cluster->multiplexer, pause_ms);
         (void)read_clock_ms(cluster);
@@ -114,9 +105,7 @@ static void port_wait(void *self, int64_t deadline_ms, struct input_sink sink)
     deadline_ms = time_earlier(deadline_ms, dispatch(cluster));
     await_input(cluster, multiplexer->delivered == 0 ? deadline_ms : cluster->awake_ms);
     drain(cluster);
-    if (multiplexer->delivered > 0) {
-        note_input(cluster);
-    }
+    gathering_note(&cluster->gathering, multiplexer->delivered, cluster->awake_ms);
     multiplexer->sink = (struct input_sink){0};
 }
 
