@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "adapters/codec/api/media_type.h"
 #include "adapters/codec/object/secret_json.h"
 #include "adapters/kube/call.h"
 #include "adapters/system/clock.h"
@@ -90,7 +91,7 @@ static bool write_secret(const struct certificate_secret *keeper, struct round *
     struct kube_call call = {
         .method = exists ? "PATCH" : "POST",
         .path = exists ? keeper->secret_path : keeper->secrets_path,
-        .content_type = exists ? "application/merge-patch+json" : NULL,
+        .content_type = exists ? MEDIA_MERGE_PATCH : NULL,
         .body = body.bytes,
     };
     return trust_write(keeper->options.client, call, &round->lost_race, error);

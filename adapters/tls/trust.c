@@ -1,5 +1,6 @@
 #include "adapters/tls/trust.h"
 
+#include "adapters/codec/api/media_type.h"
 #include "adapters/codec/object/webhook_configuration.h"
 
 static struct trust_configuration configuration_of(struct arena *arena, const char *kind,
@@ -110,7 +111,7 @@ static bool fill_in(const struct trust *trust, const struct trust_configuration 
     if (patch.length == 0) {
         return true;
     }
-    struct kube_call call = {"PATCH", configuration->path, .content_type = STRATEGIC_MERGE_PATCH,
+    struct kube_call call = {"PATCH", configuration->path, .content_type = MEDIA_STRATEGIC_PATCH,
                              .body = patch.bytes};
     if (!trust_write(trust->client, call, lost_race, error)) {
         return false;

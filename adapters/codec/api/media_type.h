@@ -10,6 +10,7 @@
 #define MEDIA_PROTOBUF "application/vnd.kubernetes.protobuf"
 #define MEDIA_JSON_PATCH "application/json-patch+json"
 #define MEDIA_MERGE_PATCH "application/merge-patch+json"
+#define MEDIA_STRATEGIC_PATCH "application/strategic-merge-patch+json"
 
 /* Ignores parameters such as ";stream=watch". The header may be NULL. */
 static inline bool media_type_is(const char *content_type, const char *media_type)

@@ -4,8 +4,6 @@
 #include "core/base/buffer.h"
 #include "core/base/error.h"
 
-#define STRATEGIC_MERGE_PATCH "application/strategic-merge-patch+json"
-
 /* Appends the strategic merge patch that gives each of the configuration's webhooks this bundle,
  * or nothing if all have it. The patch fails against any other version of the configuration. */
 MUST_USE bool webhook_configuration_patch(const struct buffer *configuration,
