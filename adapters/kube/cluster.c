@@ -86,9 +86,9 @@ static bool only_watches(const struct kube_cluster *cluster)
 
 static void await_input(struct kube_cluster *cluster, int64_t deadline_ms)
 {
-    int64_t pause_ms = time_earlier(cluster->gathering.until_ms, deadline_ms) - cluster->awake_ms;
-    if (pause_ms > 0 && only_watches(cluster)) {
-        multiplexer_pause(&cluster->multiplexer, pause_ms);
+    int64_t resume_ms = time_earlier(cluster->gathering.until_ms, deadline_ms);
+    if (resume_ms > cluster->awake_ms && only_watches(cluster)) {
+        multiplexer_pause(&cluster->multiplexer, resume_ms - cluster->awake_ms);
         (void)read_clock_ms(cluster);
     }
     int64_t timeout_ms = deadline_ms > cluster->awake_ms ? deadline_ms - cluster->awake_ms : 0;
