@@ -73,16 +73,6 @@ static bool parse_now(const char *flag, int64_t *now_ms, struct error *error)
     return *now_ms != TIME_UNSET || error_set(error, "--now: the zero time is no time");
 }
 
-static const char *notice_field(const struct notice *notice, const char *key)
-{
-    for (size_t i = 0; i < NOTICE_FIELDS_MAX; i++) {
-        if (text_equal(notice->fields[i].key, key)) {
-            return notice->fields[i].value;
-        }
-    }
-    return NULL;
-}
-
 /* The client names an object only when it skips one, and nothing but its log tells of that. Trouble
  * with a whole kind also comes as an input, and is reported from there. */
 static void warn_of_omission(void *self, const struct notice *notice)

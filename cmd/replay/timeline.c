@@ -185,10 +185,10 @@ void timeline_show_step(void *context, const struct input *input, struct instant
                           effect->event.reason);
         } else if (effect->type == EFFECT_NOTICE &&
                    text_equal(effect->notice.message, NOTICE_STEP_DUE)) {
-            const struct pair *fields = effect->notice.fields;
-            timeline_line(timeline, now.wall_ms, KIND_NODE, fields[0].value,
-                          arena_format(arena, NOTICE_STEP_DUE ": %s, by %s", fields[2].value,
-                                       fields[1].value));
+            const struct notice *due = &effect->notice;
+            timeline_line(timeline, now.wall_ms, KIND_NODE, notice_field(due, "node"),
+                          arena_format(arena, NOTICE_STEP_DUE ": %s, by %s",
+                                       notice_field(due, "step"), notice_field(due, "policy")));
         } else if (effect->type == EFFECT_NOTICE && effect->notice.level >= LOG_WARNING) {
             show_notice(timeline, now.wall_ms, &effect->notice);
         }

@@ -8,12 +8,8 @@
 /* The engine logs each change and each step of a repair as done. Here that would be untrue. */
 static bool announces_change(const struct notice *notice)
 {
-    for (size_t i = 0; i < NOTICE_FIELDS_MAX; i++) {
-        if (text_equal(notice->fields[i].key, "why")) {
-            return notice->level == LOG_INFO;
-        }
-    }
-    return notice->level == LOG_INFO && text_equal(notice->message, "repair");
+    return notice->level == LOG_INFO &&
+           (notice_field(notice, "why") != NULL || text_equal(notice->message, "repair"));
 }
 
 static void write_notice(void *self, const struct notice *notice)

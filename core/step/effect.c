@@ -42,3 +42,13 @@ struct change change_copy(struct arena *arena, const struct change *change)
     copy.why = arena_text(arena, change->why);
     return copy;
 }
+
+const char *notice_field(const struct notice *notice, const char *key)
+{
+    for (size_t i = 0; i < NOTICE_FIELDS_MAX; i++) {
+        if (text_equal(notice->fields[i].key, key)) {
+            return notice->fields[i].value;
+        }
+    }
+    return NULL;
+}

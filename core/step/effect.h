@@ -94,3 +94,6 @@ const char *change_describe(struct arena *arena, const struct change *change);
 
 struct reference reference_copy(struct arena *arena, struct reference reference);
 struct change change_copy(struct arena *arena, const struct change *change);
+
+/* NULL if absent. */
+const char *notice_field(const struct notice *notice, const char *key);
