@@ -179,7 +179,6 @@ static void on_item(void *context, const struct stream_item *item)
     case STREAM_DELETED:
         deliver(watcher, (struct input){.type = INPUT_DELETE, .name = item->name});
         break;
-
     case STREAM_UNREADABLE:
         LOG(watcher->multiplexer->client->log, LOG_WARNING,
             "skipping an object that cannot be read", {"kind", kind_names(watcher->kind)->kind},
@@ -239,7 +238,6 @@ void watcher_fini(struct watcher *watcher)
 {
     hang_up(watcher);
     free(watcher->version);
-
     watcher_init(watcher, watcher->multiplexer, watcher->kind);
 }
 

@@ -130,7 +130,8 @@ def source_of(object_file: Path) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--root", type=Path, required=True)
-    parser.add_argument("--library", nargs=2, action="append", default=[], metavar=("NAME", "FILE"))
+    parser.add_argument("--library", nargs=2, action="append", default=[], dest="libraries",
+                        metavar=("NAME", "FILE"))
     parser.add_argument("objects", type=Path, nargs="+")
     arguments = parser.parse_args()
 
@@ -139,7 +140,7 @@ def main() -> int:
         *check_layout(arguments.root),
         *check_sources(arguments.root),
         *check_purity([file for source, file in objects.items() if source.startswith("core/")]),
-        *check_library_calls(objects, [(name, Path(file)) for name, file in arguments.library]),
+        *check_library_calls(objects, [(name, Path(file)) for name, file in arguments.libraries]),
     ]
     for violation in violations:
         print(violation)

@@ -132,16 +132,16 @@ static const char *plural_in(const json_t *discovery, const char *kind)
     return "";
 }
 
-struct gathering {
+struct destination {
     struct arena *arena;
     struct items *items;
 };
 
 static bool add_item(void *context, const json_t *json, struct error *error)
 {
-    const struct gathering *gathering = context;
-    struct item item = item_from_json(json, gathering->arena);
-    *ARENA_APPEND(gathering->arena, gathering->items) = item;
+    const struct destination *destination = context;
+    struct item item = item_from_json(json, destination->arena);
+    *ARENA_APPEND(destination->arena, destination->items) = item;
     return (item.name[0] != '\0' && request_version_is_exact(item.version)) ||
            error_set(error, "an object has no name or resourceVersion");
 }
@@ -150,10 +150,10 @@ static bool add_item(void *context, const json_t *json, struct error *error)
 static bool read_answer(struct arena *arena, const struct call *call, struct span body,
                         struct answer *answer, struct error *error)
 {
-    struct gathering gathering = {arena, &answer->items};
+    struct destination destination = {arena, &answer->items};
     if (call->verb == VERB_LIST) {
         /* Only what is read is parsed: a tenant's pod can be megabytes of tiny values. */
-        struct list_page_sink sink = {&gathering, add_item, schema_keep(ITEM_FIELDS, arena)};
+        struct list_page_sink sink = {&destination, add_item, schema_keep(ITEM_FIELDS, arena)};
         return list_page_read(body, sink, arena, &answer->next_page, error);
     }
     json_auto_t *json = NULL;
@@ -161,7 +161,7 @@ static bool read_answer(struct arena *arena, const struct call *call, struct spa
         return false;
     }
     if (call->verb == VERB_GET) {
-        return add_item(&gathering, json, error);
+        return add_item(&destination, json, error);
     }
     answer->plural = arena_text(arena, plural_in(json, call->place.kind));
     return json_object_get(json, "resources") != NULL || error_set(error, "it lists no resources");
