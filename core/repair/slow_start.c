@@ -81,8 +81,7 @@ bool slow_start_admits(struct repair *repair, const struct step_type *step)
     if (listed && repair->owner.cached->pending.state == PENDING_NONE) {
         return true;
     }
-    repair_requeue_after(repair, listed ? RETRY_AT_ONCE_MS : POLL_LATER_MS,
-                         "%s starts once the %s's status.machineRepairs lists the node",
-                         step->title, repair->owner.noun);
+    repair_requeue_after(repair, listed ? RETRY_AT_ONCE_MS : POLL_LATER_MS, "%s is about to start",
+                         step->title);
     return false;
 }
