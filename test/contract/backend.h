@@ -1,12 +1,12 @@
 /* The cluster under test: the API server that $CONTRACT_KUBECONFIG names, or else the in-memory
- * one. Each test has one node or object, under a name of its own, and one subject. */
+ * one. Each test has one node or object, under a name of its own, and one backend. */
 #pragma once
 
 #include <jansson.h>
 
 #include "ports/cluster.h"
 
-/* A cluster's port, and its side door for what users and kubelets do. */
+/* A cluster's port, and functions for what users and kubelets do. */
 struct backend {
     void *self;
     struct cluster_port port;

@@ -1,4 +1,4 @@
-/* Drives the subject through its port, about one node or object that is named after the test. */
+/* Drives the backend through its port, about one node or object that is named after the test. */
 #pragma once
 
 #include "test/contract/backend.h"
@@ -22,7 +22,7 @@ struct contract_client {
     const struct reply *reply;
 };
 
-/* Criterion gives each test a process, and so a probe, of its own. */
+/* Criterion gives each test a process, and so a client, of its own. */
 extern struct contract_client client;
 
 void contract_client_open(void);

@@ -47,7 +47,7 @@ Test(leases, of_two_candidates_only_the_first_makes_or_takes_it)
     const char *resource_version = put(lease_of("a", "")).resource_version;
     EXPECT_OUTCOME(put(lease_of("b", "")), OUTCOME_CONFLICT);
     EXPECT_OUTCOME(put(lease_of("b", resource_version)),
-                   OUTCOME_DONE); /* Its holder is no obstacle. */
+                   OUTCOME_DONE); /* Although another holds it. */
     EXPECT_OUTCOME(put(lease_of("c", resource_version)), OUTCOME_CONFLICT);
     cr_assert_str_eq(get().lease.holder, "b");
 }

@@ -6,45 +6,44 @@
 #include "adapters/codec/object/workload_json.h"
 #include "test/fuzz/target.h"
 
-struct responses {
+struct objects {
     struct arena *arena;
     struct buffer json;  /* An object to a line. */
     bool self_contained; /* No item took its kind from its list. */
 };
 
-static void responses_fini(struct responses *responses)
+static void objects_fini(struct objects *objects)
 {
-    buffer_fini(&responses->json);
+    buffer_fini(&objects->json);
 }
 
 static bool note_manifest(void *context, const struct manifest *manifest, struct error *error)
 {
-    struct responses *responses = context;
-    json_print(&responses->json, manifest->json);
-    buffer_append_string(&responses->json, "\n");
-    responses->self_contained &= json_string_at(manifest->json, "kind")[0] != '\0';
+    struct objects *objects = context;
+    json_print(&objects->json, manifest->json);
+    buffer_append_string(&objects->json, "\n");
+    objects->self_contained &= json_string_at(manifest->json, "kind")[0] != '\0';
     if (manifest->node != NULL) {
-        require_node_survives_json(manifest->node, responses->arena);
+        require_node_survives_json(manifest->node, objects->arena);
     } else if (manifest->object != NULL) {
-        require_object_survives_json(manifest->object, responses->arena);
+        require_object_survives_json(manifest->object, objects->arena);
     } else if (string_equal(manifest->kind, "Pod")) {
-        return pod_from_json(manifest->json, responses->arena, &(struct partial_object){0}, error);
+        return pod_from_json(manifest->json, objects->arena, &(struct partial_object){0}, error);
     } else if (string_equal(manifest->kind, "PodDisruptionBudget")) {
-        return disruption_budget_from_json(manifest->json, responses->arena,
+        return disruption_budget_from_json(manifest->json, objects->arena,
                                            &(struct disruption_budget){0}, error);
     }
     return true;
 }
 
-static bool read_bytes(struct span bytes, struct responses *responses, struct error *error)
+static bool read_bytes(struct span bytes, struct objects *objects, struct error *error)
 {
-    return manifest_read(sample_file(bytes), (struct manifest_sink){responses, note_manifest},
-                         error);
+    return manifest_read(sample_file(bytes), (struct manifest_sink){objects, note_manifest}, error);
 }
 
-static void require_same_objects(const struct responses *original, const struct buffer *saved)
+static void require_same_objects(const struct objects *original, const struct buffer *saved)
 {
-    CLEANUP(responses_fini) struct responses again = {.arena = original->arena};
+    CLEANUP(objects_fini) struct objects again = {.arena = original->arena};
     struct error error;
     require_success(read_bytes((struct span){buffer_string(saved), saved->length}, &again, &error),
                     &error);
@@ -70,17 +69,17 @@ static bool save_for_windows(struct span text, struct buffer *saved)
 
 void fuzz_manifest(struct sample sample)
 {
-    CLEANUP(responses_fini) struct responses responses = {sample.arena, .self_contained = true};
+    CLEANUP(objects_fini) struct objects objects = {sample.arena, .self_contained = true};
     struct error error;
-    if (!read_bytes(sample.bytes, &responses, &error)) {
+    if (!read_bytes(sample.bytes, &objects, &error)) {
         assert(string_starts_with(error.message, "/proc/self/fd/"));
         return;
     }
-    if (responses.self_contained) {
-        require_same_objects(&responses, &responses.json);
+    if (objects.self_contained) {
+        require_same_objects(&objects, &objects.json);
     }
     CLEANUP(buffer_fini) struct buffer saved = {0};
     if (save_for_windows(sample.bytes, &saved)) {
-        require_same_objects(&responses, &saved);
+        require_same_objects(&objects, &saved);
     }
 }

@@ -54,7 +54,7 @@ static const char *changed_text(const char *text, struct arena *arena)
 
 static json_t *changed_value(const json_t *value, struct arena *arena, struct random *random)
 {
-    static const char *const ODDITIES[] = {
+    static const char *const EDGE_VALUES[] = {
         "null",
         "true",
         "false",
@@ -79,7 +79,7 @@ static json_t *changed_value(const json_t *value, struct arena *arena, struct ra
         uint64_t number = (uint64_t)json_integer_value(value);
         return json_integer((json_int_t)(random_below(random, 2) ? number + step : number - step));
     }
-    return json_loads(ODDITIES[random_below(random, COUNT_OF(ODDITIES))],
+    return json_loads(EDGE_VALUES[random_below(random, COUNT_OF(EDGE_VALUES))],
                       JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
 }
 

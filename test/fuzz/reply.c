@@ -54,7 +54,7 @@ static void require_json_or_nothing(bool written, struct buffer *text)
 }
 
 /* The answers that the servers and `cleanup` read outside the loop. */
-static void check_request_caches(struct sample sample)
+static void check_other_replies(struct sample sample)
 {
     CLEANUP(buffer_fini) struct buffer body = {0};
     buffer_append(&body, sample.bytes.bytes, sample.bytes.length);
@@ -96,5 +96,5 @@ void fuzz_reply(struct sample sample)
         response.content_type = media_types[i];
         check_request(sample.arena, REQUEST_PATCH_NODE, &response);
     }
-    check_request_caches(sample);
+    check_other_replies(sample);
 }

@@ -12,16 +12,16 @@
 #define NAME "[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?"
 #define DNS_LABEL "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 
-struct question {
+struct match_case {
     struct selector selector;
     struct string_map labels;
     struct string_list patterns;
     const char *name;
 };
 
-#define AT(member) .offset = offsetof(struct question, member)
+#define AT(member) .offset = offsetof(struct match_case, member)
 
-static const struct field QUESTION[] = {
+static const struct field MATCH_CASE[] = {
     {"selector", &FIELD_OBJECT, AT(selector), .fields = SELECTOR_FIELDS},
     {"labels", &FIELD_STRING_MAP, AT(labels)},
     {"patterns", &FIELD_STRINGS, AT(patterns)},
@@ -94,19 +94,19 @@ static void check_patterns(struct string_list sources, const char *name, struct 
 void fuzz_selectors(struct sample sample)
 {
     json_auto_t *json = NULL;
-    struct question question = {0};
+    struct match_case given = {0};
     struct error error;
     if (!json_parse(sample.bytes.bytes, sample.bytes.length, &json, &error) ||
-        !schema_read(QUESTION, json, "", SCHEMA_STRICT, sample.arena, &question, &error)) {
+        !schema_read(MATCH_CASE, json, "", SCHEMA_STRICT, sample.arena, &given, &error)) {
         return;
     }
-    for (size_t i = 0; i < question.labels.count; i++) {
-        check_syntax(question.labels.items[i].key);
-        check_syntax(question.labels.items[i].value);
+    for (size_t i = 0; i < given.labels.count; i++) {
+        check_syntax(given.labels.items[i].key);
+        check_syntax(given.labels.items[i].value);
     }
-    require_utf8(selector_describe(sample.arena, &question.selector));
-    if (selector_check(&question.selector, &error)) {
-        check_selector(&question.selector, labels_of(question.labels));
+    require_utf8(selector_describe(sample.arena, &given.selector));
+    if (selector_check(&given.selector, &error)) {
+        check_selector(&given.selector, labels_of(given.labels));
     }
-    check_patterns(question.patterns, question.name, sample.arena);
+    check_patterns(given.patterns, given.name, sample.arena);
 }

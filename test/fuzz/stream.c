@@ -13,7 +13,7 @@ struct form {
     const char *content_type;
 };
 
-struct minutes {
+struct transcript {
     struct arena *arena;
     struct buffer text;
 };
@@ -40,21 +40,21 @@ static const char *content_of(const struct stream_item *item, struct arena *aren
 
 static void note_item(void *context, const struct stream_item *item)
 {
-    struct minutes *minutes = context;
+    struct transcript *transcript = context;
     require_utf8(item->name);
     require_utf8(item->resource_version);
-    buffer_format(&minutes->text, "%d %s %s %s\n", (int)item->type, item->name,
-                  item->resource_version, content_of(item, minutes->arena));
+    buffer_format(&transcript->text, "%d %s %s %s\n", (int)item->type, item->name,
+                  item->resource_version, content_of(item, transcript->arena));
 }
 
 /* In chunks of up to `longest` bytes, each in a block of its own. */
 static const char *read_body(struct sample sample, struct form form, size_t longest)
 {
-    struct minutes minutes = {.arena = sample.arena};
+    struct transcript transcript = {.arena = sample.arena};
     struct random random = {sample.bytes.length};
     struct error error;
     struct stream *stream = stream_new(form.kind, form.type, form.content_type,
-                                       (struct stream_sink){&minutes, note_item}, &error);
+                                       (struct stream_sink){&transcript, note_item}, &error);
     require_success(stream != NULL, &error);
     bool sound = true;
     while (sound && sample.bytes.length > 0) {
@@ -64,11 +64,11 @@ static const char *read_body(struct sample sample, struct form form, size_t long
         free(copy);
     }
     if (!sound || !stream_finish(stream, &error)) {
-        buffer_format(&minutes.text, "broken: %s", error.message);
+        buffer_format(&transcript.text, "broken: %s", error.message);
     }
     stream_free(stream);
-    const char *text = arena_string(sample.arena, buffer_string(&minutes.text));
-    buffer_fini(&minutes.text);
+    const char *text = arena_string(sample.arena, buffer_string(&transcript.text));
+    buffer_fini(&transcript.text);
     return text;
 }
 

@@ -3,8 +3,8 @@
 
 static bool parse_kind(const char *word, enum fake_kind *kind, struct error *error)
 {
-    for (*kind = 0; *kind < WARE_KIND_COUNT; (*kind)++) {
-        if (string_equal(word, WARE_KINDS[*kind])) {
+    for (*kind = 0; *kind < FAKE_KIND_COUNT; (*kind)++) {
+        if (string_equal(word, FAKE_KINDS[*kind])) {
             return true;
         }
     }
@@ -82,7 +82,7 @@ static bool set_value(struct fake_objects *fake, struct fake_object *fake_object
 
 static bool run_set(struct scenario_env *env, struct string_list words, struct error *error)
 {
-    enum fake_kind kind = WARE_POD;
+    enum fake_kind kind = FAKE_POD;
     if (!parse_kind(words.items[0], &kind, error)) {
         return false;
     }
@@ -118,12 +118,12 @@ static bool back_nodes(struct scenario_env *env, struct string_list words,
 
 static bool run_machines(struct scenario_env *env, struct string_list words, struct error *error)
 {
-    return back_nodes(env, words, fake_objects_enlist, error);
+    return back_nodes(env, words, fake_objects_add_machine, error);
 }
 
 static bool run_claims(struct scenario_env *env, struct string_list words, struct error *error)
 {
-    return back_nodes(env, words, fake_objects_claim, error);
+    return back_nodes(env, words, fake_objects_add_node_claim, error);
 }
 
 static bool run_new_machines(struct scenario_env *env, struct string_list words,
@@ -143,7 +143,7 @@ static bool run_new_machines(struct scenario_env *env, struct string_list words,
 
 static bool run_access(struct scenario_env *env, struct string_list words, struct error *error)
 {
-    enum fake_kind kind = WARE_POD;
+    enum fake_kind kind = FAKE_POD;
     if (!parse_kind(words.items[0], &kind, error)) {
         return false;
     }
@@ -173,7 +173,7 @@ const struct scenario_verb FAKE_OBJECTS_VERBS[] = {
     {"set", "KIND NAMES [SETTING=VALUE...]", 2, run_set},
     {"machines", "NODES", 1, run_machines},
     {"nodeclaims", "NODES", 1, run_claims},
-    {"births", "healthy|sick|silent|never|cordoned|tainted|unavailable", 1, run_new_machines},
+    {"new-machines", "healthy|sick|silent|never|cordoned|tainted|unavailable", 1, run_new_machines},
     {"access", "KIND granted|forbidden|unserved", 2, run_access},
     {"repairs", "POLICY", 1, run_repairs},
     {0},

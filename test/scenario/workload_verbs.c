@@ -31,7 +31,7 @@ static bool set_detail(struct scenario_env *env, struct partial_object *pod, con
 
 static bool run_pod(struct scenario_env *env, struct string_list words, struct error *error)
 {
-    struct fake_object *pod = fake_objects_find(&env->fake, WARE_POD, words.items[0]);
+    struct fake_object *pod = fake_objects_find(&env->fake, FAKE_POD, words.items[0]);
     if (pod == NULL) {
         return error_set(error, "there is no pod %s", words.items[0]);
     }

@@ -27,9 +27,9 @@ static bool may_yet_count(const struct world *world, const struct oracle_limit *
                           const struct node *node, const struct node *actual)
 {
     for (size_t i = 0; i < world->inflight.count; i++) {
-        const struct inflight_request *inflight_request = world->inflight.items[i];
-        const struct request *request = &inflight_request->request;
-        if (request->type == REQUEST_PATCH_NODE && inflight_request_may_land(inflight_request) &&
+        const struct inflight_request *sent = world->inflight.items[i];
+        const struct request *request = &sent->request;
+        if (request->type == REQUEST_PATCH_NODE && inflight_request_may_land(sent) &&
             string_equal(request->target.resource_version, actual->resource_version) &&
             counts_by_operator(limit, node, request->patch.taints)) {
             return true;
@@ -54,8 +54,8 @@ static bool uses_limit(const struct world *world, const struct oracle_limit *lim
 static bool is_unconfirmed(const struct observed_state *observed_state,
                            const struct oracle_limit *limit, const struct node *node)
 {
-    struct sightings sightings = observed_state_sightings(observed_state, node->name);
-    const char *resource_version = sightings.items[sightings.count - 1].node->resource_version;
+    struct seen_versions versions = observed_state_versions(observed_state, node->name);
+    const char *resource_version = versions.items[versions.count - 1].node->resource_version;
     for (size_t i = 0; i < observed_state->attempts.count; i++) {
         const struct attempt *attempt = &observed_state->attempts.items[i];
         if (string_equal(attempt->resource_version, resource_version) &&
@@ -98,7 +98,7 @@ static void judge_deleted_budgets(struct world *world, const struct process *pro
     const struct observed_state *observed_state = &process->observed_state;
     struct instant now = process_now(process);
     for (size_t i = 0; i < observed_state->specs.count; i++) {
-        const struct spec_sighting *seen = &observed_state->specs.items[i];
+        const struct seen_spec *seen = &observed_state->specs.items[i];
         if (seen->object->kind == KIND_BUDGET && seen->gone_ms != TIME_NEVER &&
             seen->when.monotonic_ms < seen->gone_ms &&
             now.monotonic_ms - seen->gone_ms < MINUTE_MS &&
@@ -132,13 +132,13 @@ static void note_narrowed_budgets(struct world *world, const struct memory_clust
     }
 }
 
-static void judge_request(struct world *world, const struct inflight_request *inflight_request)
+static void judge_request(struct world *world, const struct inflight_request *sent)
 {
-    const struct request *request = &inflight_request->request;
+    const struct request *request = &sent->request;
     if (request->type != REQUEST_PATCH_NODE || world->failure != NULL) {
         return;
     }
-    const struct process *process = inflight_request->sender;
+    const struct process *process = sent->sender;
     const struct memory_cluster *known = process->observed_state.cluster;
     const struct node *node = memory_cluster_node(known, request->target.name);
     for (size_t i = 0; i < memory_cluster_count(known, KIND_POLICY); i++) {

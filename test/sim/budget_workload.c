@@ -108,7 +108,7 @@ static void disturb(struct world *world)
     if (world_chance(world, 25)) {
         relabel_any_policy(world);
     } else if (object != NULL && world_chance(world, 50)) {
-        workload_meddle(world, object);
+        workload_delete_or_hold(world, object);
     } else {
         apply(world, name);
     }

@@ -22,8 +22,8 @@ static const struct check *const TAINT_CHECKS[] = {
 
 static void play_taints(struct world *world)
 {
-    run_storm_and_calm(world);
-    run_hush(world);
+    run_chaos_and_settle(world);
+    run_quiet_period(world);
     CHECKS_CALL(judge_settled, world)
 }
 
@@ -48,7 +48,7 @@ static const struct check *const REPAIR_CHECKS[] = {
 
 static void play_repairs(struct world *world)
 {
-    run_storm_and_calm(world);
+    run_chaos_and_settle(world);
     repair_judge_progress(world);
     repair_log_close(world);
     CHECKS_CALL(judge_settled, world)
@@ -72,11 +72,11 @@ static const struct check *const HISTORY_CHECKS[] = {
 
 static void play_history(struct world *world)
 {
-    run_storm_and_calm(world);
+    run_chaos_and_settle(world);
     HISTORY_INVARIANTS.judge_settled(world); /* While the policies are still there. */
     repair_log_close(world);
     CHECKS_CALL(judge_settled, world)
 }
 
 const struct suite HISTORY_SUITE = {"history", HISTORY_CHECKS, play_history, .seeds = 1,
-                                    .lead = &HISTORY_INVARIANTS};
+                                    .focus = &HISTORY_INVARIANTS};

@@ -13,21 +13,21 @@ enum {
 struct check {
     /* Before the first operator starts. */
     void (*populate)(struct world *world);
-    /* Does one random thing during the storm. Checks take turns in proportion to their weight. */
+    /* Does one random thing during the chaos. Checks take turns in proportion to their weight. */
     void (*disturb)(struct world *world);
     unsigned weight;
-    /* Has the last word of the storm. */
+    /* Makes the last changes, as the chaos ends. */
     void (*conclude)(struct world *world);
 
     /* As an operator decides on a request. Judge it by its sender's `observed_state`. */
-    void (*judge_request)(struct world *world, const struct inflight_request *inflight_request);
+    void (*judge_request)(struct world *world, const struct inflight_request *sent);
     /* Once the server has accepted one. `before` is a patched node as it was, or else NULL. */
-    void (*judge_write)(struct world *world, const struct inflight_request *inflight_request,
+    void (*judge_write)(struct world *world, const struct inflight_request *sent,
                         const struct node *before);
     /* After each step of an operator's engine, before its effects are carried out. */
     void (*judge_step)(struct world *world, const struct process *process,
                        const struct input *input, struct effects effects);
-    /* Long after the storm, when every wait has run out. */
+    /* Long after the chaos, when every wait has run out. */
     void (*judge_settled)(struct world *world);
 
     /* What must happen at least once in a few hundred runs, or its checks would prove nothing. */
@@ -61,7 +61,7 @@ struct suite {
     void (*play)(struct world *world);
     uint64_t seeds; /* How many are played unless told. */
     /* If set, only this one's milestones must be reached. */
-    const struct check *lead;
+    const struct check *focus;
 };
 
 extern const struct suite TAINT_SUITE;
@@ -71,7 +71,7 @@ extern const struct suite WRONG_DETECTOR_SUITE;
 extern const struct suite HISTORY_SUITE;
 extern const struct suite MAINTENANCE_SUITE;
 
-/* CHECKS_CALL(judge_request, world, flight) */
+/* CHECKS_CALL(judge_request, world, sent) */
 #define CHECKS_CALL(function, ...)                                                           \
     for (const struct check *const *check = world->suite->checks; *check != NULL; check++) { \
         if ((*check)->function != NULL) {                                                    \

@@ -200,7 +200,7 @@ static void judge_settled(struct world *world)
     }
 }
 
-static void judge_write(struct world *world, const struct inflight_request *inflight_request,
+static void judge_write(struct world *world, const struct inflight_request *sent,
                         const struct node *before)
 {
     if (before == NULL) {
@@ -211,8 +211,7 @@ static void judge_write(struct world *world, const struct inflight_request *infl
         labels_get(after->labels, KEPT_LABEL) == NULL) {
         world_fail(world, "%s loses a label that was to be kept", before->name);
     }
-    if (string_map_find(inflight_request->request.patch.annotations, ANNOTATION_OWNERSHIP) !=
-        NULL) {
+    if (string_map_find(sent->request.patch.annotations, ANNOTATION_OWNERSHIP) != NULL) {
         world_reach(world, "patches for configs");
     }
 }
@@ -252,16 +251,15 @@ static void judge_spread(struct world *world, const struct memory_cluster *known
     }
 }
 
-static void judge_request(struct world *world, const struct inflight_request *inflight_request)
+static void judge_request(struct world *world, const struct inflight_request *sent)
 {
-    const struct request *request = &inflight_request->request;
-    if (request->type == REQUEST_PATCH_NODE &&
-        !inflight_request->sender->observed_state.synced[KIND_CONFIG] &&
+    const struct request *request = &sent->request;
+    if (request->type == REQUEST_PATCH_NODE && !sent->sender->observed_state.synced[KIND_CONFIG] &&
         string_map_find(request->patch.annotations, ANNOTATION_OWNERSHIP) != NULL) {
         world_fail(world, "%s is configured while the watch of configs is down",
                    request->target.name);
     }
-    const struct memory_cluster *known = inflight_request->sender->observed_state.cluster;
+    const struct memory_cluster *known = sent->sender->observed_state.cluster;
     bool taints = request->type == REQUEST_PATCH_NODE && request->patch.sets_taints;
     for (size_t i = 0; taints && i < memory_cluster_count(known, KIND_CONFIG); i++) {
         judge_spread(world, known, memory_cluster_object_at(known, KIND_CONFIG, i), request);

@@ -141,13 +141,13 @@ static void disturb(struct world *world)
         memory_cluster_remove(world->cluster, KIND_CONFIG, name);
         world_reach(world, "configs removed past their finalizer");
     } else if (object != NULL && world_chance(world, 35)) {
-        workload_meddle(world, object);
+        workload_delete_or_hold(world, object);
     } else if (!string_equal(name, KEEPER)) {
         apply(world, name);
     }
 }
 
-/* An invalid config's leftovers on the nodes depend on history, so none outlives the storm. */
+/* An invalid config's leftovers on the nodes depend on history, so none outlives the chaos. */
 static void conclude(struct world *world)
 {
     bool deletes_all = world_chance(world, 50);

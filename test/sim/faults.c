@@ -3,12 +3,12 @@
 
 #include "test/sim/check.h"
 
-static void choose_weather(struct world *world)
+static void choose_fault_rates(struct world *world)
 {
     static const unsigned PERCENTS[] = {0, 5, 20, 50};
-    world->weather.slow_requests = WORLD_PICK(world, PERCENTS);
-    world->weather.failed_requests = WORLD_PICK(world, PERCENTS);
-    world->weather.slow_watches = WORLD_PICK(world, PERCENTS);
+    world->fault_rates.slow_requests = WORLD_PICK(world, PERCENTS);
+    world->fault_rates.failed_requests = WORLD_PICK(world, PERCENTS);
+    world->fault_rates.slow_watches = WORLD_PICK(world, PERCENTS);
 }
 
 static void crash(struct world *world, size_t slot)
@@ -53,7 +53,7 @@ static void cut_off(struct world *world, size_t slot)
     world_reach(world, "partitions");
 }
 
-static void upset_watch(struct world *world, size_t slot)
+static void break_watch(struct world *world, size_t slot)
 {
     struct watch *watch = &world->processes[slot]->watches[world_below(world, KIND_COUNT)];
     if (world_chance(world, 75)) {
@@ -76,18 +76,18 @@ static void step_clock(struct world *world, size_t slot)
 
 static void disturb(struct world *world)
 {
-    static void (*const MISHAPS[])(struct world *, size_t) = {
+    static void (*const PROCESS_FAULTS[])(struct world *, size_t) = {
         crash,   crash_while_writing, crash_while_writing, stop,       freeze,
-        cut_off, upset_watch,         upset_watch,         step_clock,
+        cut_off, break_watch,         break_watch,         step_clock,
     };
     size_t slot = world_below(world, world->elects ? WORLD_PROCESSES_MAX : 1);
     if (world->processes[slot] != NULL) {
-        WORLD_PICK(world, MISHAPS)(world, slot);
+        WORLD_PICK(world, PROCESS_FAULTS)(world, slot);
     }
 }
 
 const struct check FAULTS = {
-    .populate = choose_weather,
+    .populate = choose_fault_rates,
     .disturb = disturb,
     .weight = 5,
     .milestones = {"crashes", "clean stops", "freezes", "partitions", "broken watches",

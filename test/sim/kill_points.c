@@ -1,4 +1,4 @@
-/* Plays each story once for every write in it, twice over: the operator is killed just before that
+/* Plays each case once for every write in it, twice over: the operator is killed just before that
  * write leaves, or just after it has landed. The outcome must be as if it had lived. */
 #include <inttypes.h>
 
@@ -8,27 +8,27 @@
 #include "test/sim/workload.h"
 #include "test/support/node_edit.h"
 
-#define PATIENT "n1"
+#define SICK_NODE "n1"
 #define RUN_MS (6 * MINUTE_MS)
 
 enum {
     WRITES_MAX = 60
 };
 
-enum twist {
-    TWIST_NONE,
-    TWIST_RECOVERS,
-    TWIST_VETOED,
-    TWIST_DELETED,
-    TWIST_REBOOTS,
-    TWIST_REBOOTS_IN_VAIN,
+enum node_event {
+    NODE_STAYS_SICK,
+    NODE_RECOVERS,
+    NODE_VETOED,
+    NODE_DELETED,
+    NODE_REBOOTS,
+    NODE_REBOOTS_IN_VAIN,
 };
 
-struct kill_run {
+struct kill_case {
     const char *name;
     bool reboot, external, replace;
     enum new_machine new_machine;
-    enum twist twist; /* What befalls the node as its record comes to `at`. */
+    enum node_event event; /* What happens to the node as its record comes to `at`. */
     enum record_phase at;
 
     enum record_phase ends_at;
@@ -37,58 +37,58 @@ struct kill_run {
     bool original_goes;
 };
 
-static const struct kill_run STORIES[] = {
+static const struct kill_case CASES[] = {
     {"drain", .ends_at = PHASE_DRAINED, .evictions = 2},
-    {"drain, recovery", .twist = TWIST_RECOVERS, .at = PHASE_DRAINING},
+    {"drain, recovery", .event = NODE_RECOVERS, .at = PHASE_DRAINING},
     {"external, timeout", .external = true, .ends_at = PHASE_FAILED, .evictions = 2,
      .remediations = 1, .failed_repairs = 1},
-    {"external, recovery", .external = true, .twist = TWIST_RECOVERS, .at = PHASE_REQUESTED,
+    {"external, recovery", .external = true, .event = NODE_RECOVERS, .at = PHASE_REQUESTED,
      .evictions = 2, .remediations = 1},
-    {"external, early recovery", .external = true, .twist = TWIST_RECOVERS, .at = PHASE_REQUESTING,
+    {"external, early recovery", .external = true, .event = NODE_RECOVERS, .at = PHASE_REQUESTING,
      .evictions = 2},
-    {"external, node deleted", .external = true, .twist = TWIST_DELETED, .at = PHASE_REQUESTED,
+    {"external, node deleted", .external = true, .event = NODE_DELETED, .at = PHASE_REQUESTED,
      .evictions = 2, .remediations = 1},
     {"replace", .replace = true, .evictions = 2, .replicas_added = 1, .original_goes = true},
     {"replace, failure", .replace = true, .new_machine = NEW_MACHINE_NEVER, .ends_at = PHASE_FAILED,
      .replicas_added = 3, .failed_repairs = 1},
-    {"replace, recovery", .replace = true, .twist = TWIST_RECOVERS, .at = PHASE_PROVISIONING,
+    {"replace, recovery", .replace = true, .event = NODE_RECOVERS, .at = PHASE_PROVISIONING,
      .replicas_added = 1},
-    {"replace, late recovery", .replace = true, .twist = TWIST_RECOVERS, .at = PHASE_RETIRING,
+    {"replace, late recovery", .replace = true, .event = NODE_RECOVERS, .at = PHASE_RETIRING,
      .evictions = 2, .replicas_added = 1},
-    {"replace, veto", .replace = true, .twist = TWIST_VETOED, .at = PHASE_VACATING,
+    {"replace, veto", .replace = true, .event = NODE_VETOED, .at = PHASE_VACATING,
      .replicas_added = 1},
-    {"replace, node deleted", .replace = true, .twist = TWIST_DELETED, .at = PHASE_PROVISIONING,
+    {"replace, node deleted", .replace = true, .event = NODE_DELETED, .at = PHASE_PROVISIONING,
      .replicas_added = 1},
-    {"reboot", .reboot = true, .twist = TWIST_REBOOTS, .at = PHASE_REBOOTING, .evictions = 2,
+    {"reboot", .reboot = true, .event = NODE_REBOOTS, .at = PHASE_REBOOTING, .evictions = 2,
      .reboots = 1},
     {"reboot, no agent", .reboot = true, .ends_at = PHASE_FAILED, .evictions = 2,
      .failed_repairs = 1},
-    {"reboot, veto", .reboot = true, .twist = TWIST_VETOED, .at = PHASE_REBOOTING,
+    {"reboot, veto", .reboot = true, .event = NODE_VETOED, .at = PHASE_REBOOTING,
      .ends_at = PHASE_PENDING, .evictions = 2},
     {"the whole ladder", .reboot = true, .external = true, .replace = true,
-     .twist = TWIST_REBOOTS_IN_VAIN, .at = PHASE_REBOOTING, .evictions = 2, .reboots = 1,
+     .event = NODE_REBOOTS_IN_VAIN, .at = PHASE_REBOOTING, .evictions = 2, .reboots = 1,
      .remediations = 1, .replicas_added = 1, .original_goes = true},
 };
 
-/* The seed is not drawn from but counted through: story, then side, then write. */
-static const struct kill_run *run_of(const struct world *world)
+/* The seed is not drawn from but counted through: case, then side, then write. */
+static const struct kill_case *case_of(const struct world *world)
 {
-    return &STORIES[world->seed % COUNT_OF(STORIES)];
+    return &CASES[world->seed % COUNT_OF(CASES)];
 }
 
 static bool is_kill_point(struct world *world, const struct request *request, bool after)
 {
-    uint64_t point = world->seed / COUNT_OF(STORIES);
+    uint64_t point = world->seed / COUNT_OF(CASES);
     bool writes = request->type != REQUEST_DYNAMIC || verb_writes(request->call.verb);
     return writes && (point % 2 == 1) == after &&
            world->repair_log->writes++ == point / 2 % WRITES_MAX;
 }
 
-static void kill_before(struct world *world, const struct inflight_request *inflight_request)
+static void kill_before(struct world *world, const struct inflight_request *sent)
 {
-    if (is_kill_point(world, &inflight_request->request, false)) {
-        inflight_request->sender->cut_off_until_ms = TIME_NEVER;
-        inflight_request->sender->dies_ms = world_now_ms(world);
+    if (is_kill_point(world, &sent->request, false)) {
+        sent->sender->cut_off_until_ms = TIME_NEVER;
+        sent->sender->dies_ms = world_now_ms(world);
         world_reach(world, "kills before a write");
     }
 }
@@ -101,18 +101,18 @@ static void report(struct world *world, struct node *node, enum condition_status
                                                .status = sick});
 }
 
-static void twist(struct world *world)
+static void play_event(struct world *world)
 {
-    struct node node = *memory_cluster_node(world->cluster, PATIENT);
-    if (run_of(world)->twist == TWIST_DELETED) {
-        memory_cluster_remove(world->cluster, KIND_NODE, PATIENT);
+    struct node node = *memory_cluster_node(world->cluster, SICK_NODE);
+    if (case_of(world)->event == NODE_DELETED) {
+        memory_cluster_remove(world->cluster, KIND_NODE, SICK_NODE);
         return;
     }
-    if (run_of(world)->twist >= TWIST_REBOOTS) {
-        repair_agent_run(world, PATIENT, run_of(world)->twist == TWIST_REBOOTS);
+    if (case_of(world)->event >= NODE_REBOOTS) {
+        repair_agent_run(world, SICK_NODE, case_of(world)->event == NODE_REBOOTS);
         return;
     }
-    if (run_of(world)->twist == TWIST_RECOVERS) {
+    if (case_of(world)->event == NODE_RECOVERS) {
         report(world, &node, CONDITION_FALSE);
     } else {
         node_set_pair(&world->scratch, &node.annotations, ANNOTATION_VETO, "true");
@@ -120,27 +120,26 @@ static void twist(struct world *world)
     memory_cluster_put_node(world->cluster, &node);
 }
 
-static void kill_after(struct world *world, const struct inflight_request *inflight_request,
+static void kill_after(struct world *world, const struct inflight_request *sent,
                        const struct node *before)
 {
-    if (is_kill_point(world, &inflight_request->request, true) &&
-        inflight_request->sender != NULL) {
-        inflight_request->sender->dies_ms = world_now_ms(world);
+    if (is_kill_point(world, &sent->request, true) && sent->sender != NULL) {
+        sent->sender->dies_ms = world_now_ms(world);
         world_reach(world, "kills after a write");
     }
-    if (before != NULL && run_of(world)->twist != TWIST_NONE &&
-        repair_log_record(world, memory_cluster_node(world->cluster, PATIENT)).phase ==
-            run_of(world)->at) {
-        twist(world);
+    if (before != NULL && case_of(world)->event != NODE_STAYS_SICK &&
+        repair_log_record(world, memory_cluster_node(world->cluster, SICK_NODE)).phase ==
+            case_of(world)->at) {
+        play_event(world);
     }
 }
 
 static void populate(struct world *world)
 {
-    static const char *const NODES[] = {"n0", PATIENT, "n2"};
+    static const char *const NODES[] = {"n0", SICK_NODE, "n2"};
     static const char *const PODS[] = {"pod-a", "pod-b"};
-    const struct kill_run *run = run_of(world);
-    TRACE(world, "the story is \"%s\"", run->name);
+    const struct kill_case *played = case_of(world);
+    TRACE(world, "the case is \"%s\"", played->name);
     for (size_t i = 0; i < COUNT_OF(NODES); i++) {
         struct node node = node_named(NODES[i]);
         node.boot_id = "first";
@@ -148,52 +147,53 @@ static void populate(struct world *world)
                            (struct node_condition){.type = "Ready",
                                                    .transition_ms = world->clock.now.wall_ms,
                                                    .status = CONDITION_TRUE});
-        report(world, &node, string_equal(node.name, PATIENT) ? CONDITION_TRUE : CONDITION_FALSE);
+        report(world, &node, string_equal(node.name, SICK_NODE) ? CONDITION_TRUE : CONDITION_FALSE);
         memory_cluster_put_node(world->cluster, &node);
     }
     repair_log_open(world);
-    world->fake->new_machine = run->new_machine;
+    world->fake->new_machine = played->new_machine;
     for (size_t i = 0; i < COUNT_OF(PODS); i++) {
-        struct fake_object *pod = fake_objects_add(world->fake, WARE_POD, PODS[i]);
-        pod->host = PATIENT;
+        struct fake_object *pod = fake_objects_add(world->fake, FAKE_POD, PODS[i]);
+        pod->host = SICK_NODE;
         pod->item.grace_s = 2;
     }
     struct policy *policy = repair_policy_new(world, POLICY_KEY_PREFIX "a");
     policy->steps.drain.present = true;
-    policy->steps.reboot.present = run->reboot;
-    policy->steps.external.present = run->external;
-    policy->steps.replace.present = run->replace;
+    policy->steps.reboot.present = played->reboot;
+    policy->steps.external.present = played->external;
+    policy->steps.replace.present = played->replace;
     policy->steps.replace.timeout_ms =
-        run->new_machine == NEW_MACHINE_NEVER ? 20 * SECOND_MS : MINUTE_MS;
+        played->new_machine == NEW_MACHINE_NEVER ? 20 * SECOND_MS : MINUTE_MS;
     repair_policy_apply(world, "policy-a", policy);
 }
 
 static void judge_outcome(struct world *world)
 {
-    const struct kill_run *run = run_of(world);
+    const struct kill_case *played = case_of(world);
     const struct repair_log *repair_log = world->repair_log;
     enum record_phase phase =
-        repair_log_record(world, memory_cluster_node(world->cluster, PATIENT)).phase;
-    bool original_went = fake_objects_find(world->fake, WARE_MACHINE, "m-" PATIENT) == NULL;
-    if (phase != run->ends_at || repair_log->evictions != run->evictions ||
-        repair_log->remediations != run->remediations || original_went != run->original_goes ||
-        repair_log->replicas_added != run->replicas_added) {
+        repair_log_record(world, memory_cluster_node(world->cluster, SICK_NODE)).phase;
+    bool original_went = fake_objects_find(world->fake, FAKE_MACHINE, "m-" SICK_NODE) == NULL;
+    if (phase != played->ends_at || repair_log->evictions != played->evictions ||
+        repair_log->remediations != played->remediations ||
+        original_went != played->original_goes ||
+        repair_log->replicas_added != played->replicas_added) {
         world_fail(world,
                    "\"%s\" ends at %s with %zu evictions, %zu remediations, %zu replicas added and "
                    "the original %s",
-                   run->name, record_phase_name(phase), repair_log->evictions,
+                   played->name, record_phase_name(phase), repair_log->evictions,
                    repair_log->remediations, repair_log->replicas_added,
                    original_went ? "gone" : "kept");
     }
     int64_t failed = status_count(&memory_cluster_object_at(world->cluster, KIND_POLICY, 0)->status,
                                   "failedRepairs");
-    if (repair_log->reboots != run->reboots || failed != run->failed_repairs) {
-        world_fail(world, "\"%s\" ends with %zu reboots and %" PRId64 " failed repairs", run->name,
-                   repair_log->reboots, failed);
+    if (repair_log->reboots != played->reboots || failed != played->failed_repairs) {
+        world_fail(world, "\"%s\" ends with %zu reboots and %" PRId64 " failed repairs",
+                   played->name, repair_log->reboots, failed);
     }
-    if (world->fake->objects[WARE_REMEDIATION].count > 0 ||
+    if (world->fake->objects[FAKE_REMEDIATION].count > 0 ||
         repair_log_deployment(world)->item.replicas != repair_log->replicas) {
-        world_fail(world, "\"%s\" strands a remediation or a replica", run->name);
+        world_fail(world, "\"%s\" strands a remediation or a replica", played->name);
     }
 }
 
@@ -206,7 +206,7 @@ static void play(struct world *world)
     CHECKS_CALL(judge_settled, world)
     if (world->repair_log->writes > WRITES_MAX) {
         world_fail(world, "\"%s\" has %zu writes, so its last are never killed at",
-                   run_of(world)->name, world->repair_log->writes);
+                   case_of(world)->name, world->repair_log->writes);
     }
 }
 
@@ -227,5 +227,5 @@ static const struct check *const CHECKS[] = {
     NULL,
 };
 
-const struct suite KILL_SUITE = {"kills", CHECKS, play, COUNT_OF(STORIES) * 2 * WRITES_MAX,
+const struct suite KILL_SUITE = {"kills", CHECKS, play, COUNT_OF(CASES) * 2 * WRITES_MAX,
                                  &KILL_POINTS};

@@ -82,7 +82,7 @@ static struct vector declare_milestones(const struct suite *suite, struct arena 
             struct milestone *milestone = ARENA_NEW(arena, struct milestone, 1);
             milestone->name = check->milestones[j];
             map_add(by_name, milestone->name, milestone);
-            if (suite->lead == NULL || suite->lead == check) {
+            if (suite->focus == NULL || suite->focus == check) {
                 vector_append(&in_order, milestone);
             }
         }

@@ -1,6 +1,6 @@
 /* A rolling reboot and a Hold share one budget with a policy whose nodes fall sick at random.
- * Whatever befalls the operator, the three together keep the budget, and each node of the pool is
- * rebooted exactly once. */
+ * Whatever happens to the operator, the three together keep the budget, and each node of the pool
+ * is rebooted exactly once. */
 #include "test/sim/repair_log.h"
 #include "test/sim/run.h"
 #include "test/sim/workload.h"
@@ -185,8 +185,8 @@ static void judge_write(struct world *world, const struct inflight_request *sent
 
 static void play(struct world *world)
 {
-    run_storm_and_calm(world);
-    run_hush(world);
+    run_chaos_and_settle(world);
+    run_quiet_period(world);
     const struct status *status =
         &memory_cluster_object(world->cluster, KIND_MAINTENANCE, ROLL)->status;
     const struct status_condition *ready = status_condition(status, "Ready");

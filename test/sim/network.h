@@ -26,4 +26,4 @@ void network_advance(struct world *world);
 void network_fini(struct world *world);
 
 /* Whether the server has yet to see it, and may. */
-bool inflight_request_may_land(const struct inflight_request *inflight_request);
+bool inflight_request_may_land(const struct inflight_request *sent);

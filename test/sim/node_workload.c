@@ -34,7 +34,7 @@ static int64_t transition_ms(struct world *world)
     return now_ms + (world_chance(world, 20) ? WORLD_PICK(world, ERRORS_MS) : 0);
 }
 
-/* The second age is one that passes the default limit within the storm. */
+/* The second age is one that passes the default limit within the chaos. */
 static uint32_t heartbeat_s(struct world *world)
 {
     static const int64_t AGES_MS[] = {0, DAY_MS - MINUTE_MS, 2 * DAY_MS, 0, 0, 0};
@@ -87,9 +87,10 @@ static void change_condition(struct world *world, struct node *node)
     }
 }
 
-static void edit_rival_taint(struct world *world, struct node *node)
+static void edit_foreign_taint(struct world *world, struct node *node)
 {
-    static const char *const KEYS[] = {RIVAL_KEY_PREFIX "a", RIVAL_KEY_PREFIX "b", KUBERNETES_KEY};
+    static const char *const KEYS[] = {FOREIGN_KEY_PREFIX "a", FOREIGN_KEY_PREFIX "b",
+                                       KUBERNETES_KEY};
     struct taint taint = {.key = WORLD_PICK(world, KEYS), .value = ""};
     taint.effect = workload_effect(world);
     taint.added_ms = transition_ms(world);
@@ -204,7 +205,7 @@ static void populate(struct world *world)
 }
 
 /* Many nodes at once, which is what guards and budgets are for. */
-static void sweep(struct world *world)
+static void change_many(struct world *world)
 {
     const char *type = workload_condition_type(world);
     enum condition_status status = world_chance(world, 55) ? CONDITION_TRUE : CONDITION_FALSE;
@@ -221,10 +222,10 @@ static void sweep(struct world *world)
 static const char *choose_name(struct world *world)
 {
     if (world->inflight.count > 0 && world_chance(world, 40)) {
-        const struct inflight_request *inflight_request =
+        const struct inflight_request *sent =
             world->inflight.items[world_below(world, world->inflight.count)];
-        if (inflight_request->request.type == REQUEST_PATCH_NODE) {
-            return inflight_request->request.target.name;
+        if (sent->request.type == REQUEST_PATCH_NODE) {
+            return sent->request.target.name;
         }
     }
     return NAMES[world_below(world, name_count(world))];
@@ -233,9 +234,12 @@ static const char *choose_name(struct world *world)
 static void disturb(struct world *world)
 {
     static void (*const EDITS[])(struct world *, struct node *) = {
-        change_condition, change_condition, change_condition, change_condition,
-        change_condition, edit_rival_taint, edit_rival_taint, edit_policy_taint,
-        edit_veto,        relabel,          change_readiness, edit_maintenance,
+        change_condition,   change_condition,
+        change_condition,   change_condition,
+        change_condition,   edit_foreign_taint,
+        edit_foreign_taint, edit_policy_taint,
+        edit_veto,          relabel,
+        change_readiness,   edit_maintenance,
     };
     const char *name = choose_name(world);
     const struct node *found = memory_cluster_node(world->cluster, name);
@@ -250,7 +254,7 @@ static void disturb(struct world *world)
             world_reach(world, "nodes deleted and made again");
         }
     } else if (world_chance(world, 10)) {
-        sweep(world);
+        change_many(world);
     } else if (world_chance(world, 15)) {
         send_heartbeat(world, found);
     } else {

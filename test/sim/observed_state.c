@@ -10,7 +10,7 @@ void observed_state_fini(struct observed_state *observed_state)
     for (size_t i = 0; i < observed_state->specs.count; i++) {
         object_release(observed_state->specs.items[i].object);
     }
-    map_fini(&observed_state->sightings);
+    map_fini(&observed_state->versions);
     arena_fini(&observed_state->arena);
     memory_cluster_free(observed_state->cluster);
 }
@@ -22,22 +22,22 @@ static void learn_node(struct observed_state *observed_state, const struct node 
     *node = node_copy(&observed_state->arena, seen);
     memory_cluster_put_node(observed_state->cluster, node);
 
-    struct sightings *sightings = map_get(&observed_state->sightings, node->name);
-    if (sightings == NULL) {
-        sightings = ARENA_NEW(&observed_state->arena, struct sightings, 1);
-        map_add(&observed_state->sightings, node->name, sightings);
-    } else if (!string_equal(sightings->items[0].node->uid, node->uid)) {
-        *sightings = (struct sightings){0};
+    struct seen_versions *versions = map_get(&observed_state->versions, node->name);
+    if (versions == NULL) {
+        versions = ARENA_NEW(&observed_state->arena, struct seen_versions, 1);
+        map_add(&observed_state->versions, node->name, versions);
+    } else if (!string_equal(versions->items[0].node->uid, node->uid)) {
+        *versions = (struct seen_versions){0};
     }
-    *ARENA_APPEND(&observed_state->arena, sightings) = (struct sighting){
+    *ARENA_APPEND(&observed_state->arena, versions) = (struct seen_version){
         node, now, observed_state->synced[KIND_NODE], observed_state->nodes_current_ms};
 }
 
-static struct spec_sighting *find_spec(const struct observed_state *observed_state,
-                                       const struct object *object)
+static struct seen_spec *find_spec(const struct observed_state *observed_state,
+                                   const struct object *object)
 {
     for (size_t i = 0; i < observed_state->specs.count; i++) {
-        struct spec_sighting *seen = &observed_state->specs.items[i];
+        struct seen_spec *seen = &observed_state->specs.items[i];
         if (seen->object->kind == object->kind && string_equal(seen->object->name, object->name)) {
             return seen;
         }
@@ -49,7 +49,7 @@ static void learn_object(struct observed_state *observed_state, struct object *o
                          struct instant now)
 {
     memory_cluster_put_object(observed_state->cluster, object);
-    struct spec_sighting *seen = find_spec(observed_state, object);
+    struct seen_spec *seen = find_spec(observed_state, object);
     bool known =
         seen != NULL && seen->gone_ms == TIME_NEVER && string_equal(seen->object->uid, object->uid);
     if (known && seen->object->generation == object->generation) {
@@ -60,14 +60,14 @@ static void learn_object(struct observed_state *observed_state, struct object *o
     } else {
         seen = ARENA_APPEND(&observed_state->arena, &observed_state->specs);
     }
-    *seen = (struct spec_sighting){object_retain(object), now, known, TIME_NEVER};
+    *seen = (struct seen_spec){object_retain(object), now, known, TIME_NEVER};
 }
 
 static void note_deletions(struct observed_state *observed_state, enum kind kind,
                            struct instant now)
 {
     for (size_t i = 0; i < observed_state->specs.count; i++) {
-        struct spec_sighting *seen = &observed_state->specs.items[i];
+        struct seen_spec *seen = &observed_state->specs.items[i];
         if (seen->object->kind == kind &&
             memory_cluster_object(observed_state->cluster, kind, seen->object->name) == NULL) {
             seen->gone_ms = min_i64(seen->gone_ms, now.monotonic_ms);
@@ -87,10 +87,10 @@ void observed_state_note_clock(struct observed_state *observed_state, int64_t wa
     observed_state->clock_readings++;
     observed_state->clock_read_ms = wall_ms;
     size_t cursor = 0;
-    for (struct sightings *sightings;
-         (sightings = map_next(&observed_state->sightings, &cursor)) != NULL;) {
-        for (size_t i = 0; i < sightings->count; i++) {
-            struct instant *when = &sightings->items[i].when;
+    for (struct seen_versions *versions;
+         (versions = map_next(&observed_state->versions, &cursor)) != NULL;) {
+        for (size_t i = 0; i < versions->count; i++) {
+            struct instant *when = &versions->items[i].when;
             when->wall_ms = min_i64(when->wall_ms, wall_ms);
         }
     }
@@ -162,18 +162,18 @@ void observed_state_learn(struct observed_state *observed_state, const struct in
     }
 }
 
-struct sightings observed_state_sightings(const struct observed_state *observed_state,
-                                          const char *node)
+struct seen_versions observed_state_versions(const struct observed_state *observed_state,
+                                             const char *node)
 {
-    const struct sightings *sightings = map_get(&observed_state->sightings, node);
-    assert(sightings != NULL);
-    return *sightings;
+    const struct seen_versions *versions = map_get(&observed_state->versions, node);
+    assert(versions != NULL);
+    return *versions;
 }
 
-const struct spec_sighting *observed_state_spec(const struct observed_state *observed_state,
-                                                const struct object *object)
+const struct seen_spec *observed_state_spec(const struct observed_state *observed_state,
+                                            const struct object *object)
 {
-    const struct spec_sighting *seen = find_spec(observed_state, object);
+    const struct seen_spec *seen = find_spec(observed_state, object);
     assert(seen != NULL);
     return seen;
 }

@@ -5,7 +5,7 @@
 #include "adapters/memory/cluster.h"
 #include "core/base/map.h"
 
-struct sighting {
+struct seen_version {
     const struct node *node;
     struct instant when; /* On the process's own clocks. */
     bool live;           /* Delivered by a watch that had missed nothing. */
@@ -13,8 +13,8 @@ struct sighting {
 };
 
 /* Every version that was seen of one node, oldest first. A new uid starts it afresh. */
-struct sightings {
-    struct sighting *items;
+struct seen_versions {
+    struct seen_version *items;
     size_t count;
 };
 
@@ -26,7 +26,7 @@ struct attempt {
 };
 
 /* The latest spec that was seen under one name, of a policy or a budget. */
-struct spec_sighting {
+struct seen_spec {
     struct object *object;
     struct instant when;
     bool edited;     /* An earlier spec of the same object was seen. */
@@ -37,20 +37,20 @@ struct spec_sighting {
 struct guard_hold {
     const char *policy_uid;
     int64_t generation;
-    const struct node *node; /* As in its sighting. */
+    const struct node *node; /* As in its `seen_version`. */
     int64_t monotonic_ms;
 };
 
 struct observed_state {
     struct memory_cluster *cluster; /* Its versions mean nothing. */
     bool synced[KIND_COUNT];
-    struct map sightings;
+    struct map versions;
     struct {
         struct attempt *items;
         size_t count;
     } attempts;
     struct {
-        struct spec_sighting *items;
+        struct seen_spec *items;
         size_t count;
     } specs;
     struct {
@@ -70,16 +70,16 @@ void observed_state_init(struct observed_state *observed_state);
 void observed_state_fini(struct observed_state *observed_state);
 void observed_state_learn(struct observed_state *observed_state, const struct input *input,
                           struct instant now);
-/* A wall clock that is set back takes with it the sightings that would now lie in the future. */
+/* A wall clock that is set back takes with it the times that would now lie in the future. */
 void observed_state_note_clock(struct observed_state *observed_state, int64_t wall_ms);
 void observed_state_note_request(struct observed_state *observed_state,
                                  const struct request *request);
 /* The node must have been seen. */
-struct sightings observed_state_sightings(const struct observed_state *observed_state,
-                                          const char *node);
+struct seen_versions observed_state_versions(const struct observed_state *observed_state,
+                                             const char *node);
 /* The policy or budget must have been seen. */
-const struct spec_sighting *observed_state_spec(const struct observed_state *observed_state,
-                                                const struct object *object);
+const struct seen_spec *observed_state_spec(const struct observed_state *observed_state,
+                                            const struct object *object);
 /* False after a step of the wall clock, for as long as a time that had passed may lie ahead. */
 bool observed_state_clock_is_steady(const struct observed_state *observed_state,
                                     struct instant now);

@@ -76,8 +76,8 @@ const char *oracle_step_blocker(const struct memory_cluster *cluster, const stru
 /* Whether what a process has seen can justify calling the node's present signal `wait_ms` old. */
 bool oracle_has_waited(const struct observed_state *observed_state, const struct object *policy,
                        const struct node *node, int64_t wait_ms, struct instant now);
-/* Whether these sightings may show the node entering the condition often enough to be flapping. */
-bool oracle_may_be_flapping(const struct policy *policy, struct sightings sightings);
+/* Whether these versions may show the node entering the condition often enough to be flapping. */
+bool oracle_may_be_flapping(const struct policy *policy, struct seen_versions versions);
 /* Whether a disruptive policy must still wait for the budgets that were applied with it. */
 bool oracle_spec_is_new(const struct observed_state *observed_state, const struct object *policy,
                         struct instant now);

@@ -12,17 +12,17 @@ static int64_t age_of(struct instant then, struct instant now)
     return max_i64(now.wall_ms - then.wall_ms, now.monotonic_ms - then.monotonic_ms);
 }
 
-/* The longest that the sightings from `first` on, which all give one signal, say it has lasted. */
-static int64_t claimed_age_ms(const struct policy *policy, struct sightings sightings, size_t first,
-                              struct instant now)
+/* The longest that the versions from `first` on, which all give one signal, say it has lasted. */
+static int64_t claimed_age_ms(const struct policy *policy, struct seen_versions versions,
+                              size_t first, struct instant now)
 {
     int64_t age_ms = -1;
-    for (size_t i = first; i < sightings.count; i++) {
-        const struct node *node = sightings.items[i].node;
+    for (size_t i = first; i < versions.count; i++) {
+        const struct node *node = versions.items[i].node;
         if (oracle_has_transition_time(policy, node)) {
             int64_t since_ms = node_condition(node, policy->condition.type)->transition_ms;
             age_ms = max_i64(max_i64(age_ms, now.wall_ms - since_ms),
-                             age_of(sightings.items[first].when, now));
+                             age_of(versions.items[first].when, now));
         }
     }
     return age_ms;
@@ -54,14 +54,14 @@ bool oracle_has_waited(const struct observed_state *observed_state, const struct
                        const struct node *node, int64_t wait_ms, struct instant now)
 {
     const struct policy *spec = policy->spec.policy;
-    struct sightings sightings = observed_state_sightings(observed_state, node->name);
-    size_t first = sightings.count - 1;
+    struct seen_versions versions = observed_state_versions(observed_state, node->name);
+    size_t first = versions.count - 1;
     while (first > 0 &&
-           oracle_signal(spec, sightings.items[first - 1].node) == oracle_signal(spec, node)) {
+           oracle_signal(spec, versions.items[first - 1].node) == oracle_signal(spec, node)) {
         first--;
     }
-    const struct sighting *change = &sightings.items[first];
-    int64_t age_ms = claimed_age_ms(spec, sightings, first, now);
+    const struct seen_version *change = &versions.items[first];
+    int64_t age_ms = claimed_age_ms(spec, versions, first, now);
     if (node->created_ms != TIME_UNSET) {
         age_ms =
             min_i64(age_ms, max_i64(now.wall_ms - node->created_ms, age_of(change->when, now)));
@@ -69,7 +69,7 @@ bool oracle_has_waited(const struct observed_state *observed_state, const struct
     /* The other state counts only if it was seen under this spec, and a recovery only if there was
      * a taint to remove. A live watch shows the other state up to the very change, and one with a
      * gap until it was last current. */
-    const struct sighting *other = first > 0 ? change - 1 : NULL;
+    const struct seen_version *other = first > 0 ? change - 1 : NULL;
     bool followed = oracle_signal(spec, node) == ORACLE_MATCHED ||
                     oracle_own_taint(spec, change->node->taints) != NULL;
     if (other != NULL && followed && oracle_selects(&spec->selector, other->node) &&
@@ -83,39 +83,39 @@ bool oracle_has_waited(const struct observed_state *observed_state, const struct
         }
     }
     /* An earlier process's first sight, which was judged when that process recorded it. */
-    for (size_t i = first; i < sightings.count; i++) {
+    for (size_t i = first; i < versions.count; i++) {
         int64_t since_ms =
-            oracle_recorded_since_ms(triggers_on(sightings.items[i].node), spec, node);
+            oracle_recorded_since_ms(triggers_on(versions.items[i].node), spec, node);
         age_ms = since_ms != TIME_NEVER
                      ? max_i64(age_ms, max_i64(now.wall_ms - since_ms,
-                                               sightings.items[i].when.wall_ms - since_ms +
-                                                   age_of(sightings.items[i].when, now)))
+                                               versions.items[i].when.wall_ms - since_ms +
+                                                   age_of(versions.items[i].when, now)))
                      : age_ms;
     }
     return wait_ms == 0 || age_ms >= wait_ms;
 }
 
 /* Under some spec, such a node leaves the condition and enters it again as time passes. */
-static bool depends_on_age(const struct policy *policy, const struct sighting *sighting)
+static bool depends_on_age(const struct policy *policy, const struct seen_version *seen)
 {
-    const struct node *node = sighting->node;
+    const struct node *node = seen->node;
     const struct node_condition *condition = node_condition(node, policy->condition.type);
     return (condition != NULL && condition->heartbeat_s != 0) ||
            (node->created_ms != TIME_UNSET && !oracle_is_ready(node) &&
-            sighting->when.wall_ms - node->created_ms < HOUR_MS);
+            seen->when.wall_ms - node->created_ms < HOUR_MS);
 }
 
-bool oracle_may_be_flapping(const struct policy *policy, struct sightings sightings)
+bool oracle_may_be_flapping(const struct policy *policy, struct seen_versions versions)
 {
     int64_t entries = 0;
     bool was_matched = false;
-    for (size_t i = 0; i < sightings.count; i++) {
-        bool matched = oracle_signal(policy, sightings.items[i].node) == ORACLE_MATCHED;
+    for (size_t i = 0; i < versions.count; i++) {
+        bool matched = oracle_signal(policy, versions.items[i].node) == ORACLE_MATCHED;
         entries += matched && !was_matched;
         entries +=
-            matched && depends_on_age(policy, &sightings.items[i]) ? POLICY_FLAP_COUNT_MAX : 0;
+            matched && depends_on_age(policy, &versions.items[i]) ? POLICY_FLAP_COUNT_MAX : 0;
         was_matched = matched;
-        const char *flaps = recorded(triggers_on(sightings.items[i].node), policy, "flaps");
+        const char *flaps = recorded(triggers_on(versions.items[i].node), policy, "flaps");
         int64_t earlier = flaps != NULL ? 1 : 0;
         for (; flaps != NULL && *flaps != ';' && *flaps != '\0'; flaps++) {
             earlier += *flaps == ',';
@@ -128,7 +128,7 @@ bool oracle_may_be_flapping(const struct policy *policy, struct sightings sighti
 bool oracle_spec_is_new(const struct observed_state *observed_state, const struct object *policy,
                         struct instant now)
 {
-    const struct spec_sighting *seen = observed_state_spec(observed_state, policy);
+    const struct seen_spec *seen = observed_state_spec(observed_state, policy);
     int64_t age_ms = age_of(seen->when, now);
     if (!seen->edited) {
         age_ms = max_i64(age_ms, now.wall_ms - policy->created_ms);

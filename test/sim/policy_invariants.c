@@ -7,8 +7,8 @@
 static const struct node *last_sighted(const struct observed_state *observed_state,
                                        const char *name)
 {
-    struct sightings sightings = observed_state_sightings(observed_state, name);
-    return sightings.items[sightings.count - 1].node;
+    struct seen_versions versions = observed_state_versions(observed_state, name);
+    return versions.items[versions.count - 1].node;
 }
 
 /* A process that writes a status has its caches complete, and so has judged its guard by them. */
@@ -89,13 +89,13 @@ static const char *blocker_to_adding(const struct process *process, const struct
         return blocker;
     }
     const struct policy *policy = owner->spec.policy;
-    struct sightings sightings = observed_state_sightings(observed_state, node->name);
+    struct seen_versions versions = observed_state_versions(observed_state, node->name);
     if (oracle_has_waited(observed_state, owner, node, policy->debounce.enter_ms,
                           process_now(process))) {
         return NULL;
     }
     world_reach(process->world, "taints added early for flapping");
-    return oracle_may_be_flapping(policy, sightings) ? NULL : "the wait is not over";
+    return oracle_may_be_flapping(policy, versions) ? NULL : "the wait is not over";
 }
 
 static const char *blocker_to_removing(const struct process *process, const struct node *node,
@@ -136,15 +136,15 @@ static bool includes(struct taints taints, const struct taint *taint)
     return false;
 }
 
-static void judge_taints(struct world *world, const struct inflight_request *inflight_request,
+static void judge_taints(struct world *world, const struct inflight_request *sent,
                          const struct node *node)
 {
-    const struct request *request = &inflight_request->request;
+    const struct request *request = &sent->request;
     struct taints next = request->patch.taints;
     for (size_t i = 0; i < next.count; i++) {
         const struct taint *taint = &next.items[i];
         if (string_starts_with(taint->key, POLICY_KEY_PREFIX) && !includes(node->taints, taint)) {
-            const char *blocker = blocker_to_adding(inflight_request->sender, node, taint);
+            const char *blocker = blocker_to_adding(sent->sender, node, taint);
             if (blocker != NULL) {
                 world_fail(world, "%s is added to %s, but %s", taint->key, node->name, blocker);
             }
@@ -154,7 +154,7 @@ static void judge_taints(struct world *world, const struct inflight_request *inf
     for (size_t i = 0; i < node->taints.count; i++) {
         const struct taint *taint = &node->taints.items[i];
         if (string_starts_with(taint->key, POLICY_KEY_PREFIX) && !includes(next, taint)) {
-            const char *blocker = blocker_to_removing(inflight_request->sender, node, taint);
+            const char *blocker = blocker_to_removing(sent->sender, node, taint);
             if (blocker != NULL) {
                 world_fail(world, "%s is removed from %s, but %s", taint->key, node->name, blocker);
             }
@@ -209,10 +209,10 @@ static void judge_first_sights(struct world *world, const struct process *proces
     }
 }
 
-static void judge_request(struct world *world, const struct inflight_request *inflight_request)
+static void judge_request(struct world *world, const struct inflight_request *sent)
 {
-    const struct request *request = &inflight_request->request;
-    struct process *process = inflight_request->sender;
+    const struct request *request = &sent->request;
+    struct process *process = sent->sender;
     if (request->type == REQUEST_WRITE_STATUS && request->target.kind == KIND_POLICY) {
         note_holds(process, request->target.name);
     }
@@ -222,7 +222,7 @@ static void judge_request(struct world *world, const struct inflight_request *in
     const struct node *node =
         memory_cluster_node(process->observed_state.cluster, request->target.name);
     if (request->patch.sets_taints) {
-        judge_taints(world, inflight_request, node);
+        judge_taints(world, sent, node);
     }
     judge_first_sights(world, process, node,
                        string_map_get(request->patch.annotations, ANNOTATION_TRIGGERS));
@@ -248,10 +248,10 @@ static void judge_orphans(struct world *world, const struct node *node)
     }
 }
 
-static void judge_write(struct world *world, const struct inflight_request *inflight_request,
+static void judge_write(struct world *world, const struct inflight_request *sent,
                         const struct node *before)
 {
-    if (before != NULL || inflight_request->request.type == REQUEST_SET_FINALIZERS) {
+    if (before != NULL || sent->request.type == REQUEST_SET_FINALIZERS) {
         for (size_t i = 0; i < memory_cluster_count(world->cluster, KIND_NODE); i++) {
             judge_orphans(world, memory_cluster_node_at(world->cluster, i));
         }

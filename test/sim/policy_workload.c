@@ -114,7 +114,7 @@ static void disturb(struct world *world)
     if (object == NULL) {
         create(world, name);
     } else if (world_chance(world, 40)) {
-        workload_meddle(world, object);
+        workload_delete_or_hold(world, object);
     } else {
         struct policy *policy = ARENA_NEW(&world->arena, struct policy, 1);
         *policy = *object->spec.policy;

@@ -33,7 +33,7 @@ static void send_request(void *self, const struct request *request)
     /* A budget is most at risk when the watch breaks and resumes while a write is on its way. */
     struct world *world = process->world;
     if (request->type == REQUEST_PATCH_NODE &&
-        world_chance(world, world->weather.slow_watches / 5)) {
+        world_chance(world, world->fault_rates.slow_watches / 5)) {
         watch_break(&process->watches[KIND_NODE], world_between(world, 0, 100));
     }
     if (process->dies_while_writing && request->type == REQUEST_PATCH_NODE) {

@@ -41,25 +41,24 @@ static const char *blocker_to(struct world *world, const struct process *process
 }
 
 /* The node as it was read, or NULL if the act has no cause. */
-static const struct node *judge_cause(struct world *world,
-                                      const struct inflight_request *inflight_request,
+static const struct node *judge_cause(struct world *world, const struct inflight_request *sent,
                                       const char *name, enum record_phase phase,
                                       enum record_phase or_phase)
 {
-    const struct direct_read *read = last_read(world, inflight_request->sender_name, name);
+    const struct direct_read *read = last_read(world, sent->sender_name, name);
     const char *blocker = "it has not just been read";
     if (read != NULL && world_now_ms(world) - read->served_ms <= READ_AGE_MAX_MS) {
         struct repair_record record = repair_log_record(world, &read->node);
         const struct object *policy =
-            repair_log_policy(inflight_request->sender->observed_state.cluster, record.policy_uid);
+            repair_log_policy(sent->sender->observed_state.cluster, record.policy_uid);
         bool also_drains = phase == PHASE_DRAINING && record.phase == PHASE_EMPTYING;
         blocker = record.phase != phase && record.phase != or_phase && !also_drains
                       ? "its record is at another step"
-                      : blocker_to(world, inflight_request->sender, &read->node, policy);
+                      : blocker_to(world, sent->sender, &read->node, policy);
     }
     if (blocker != NULL) {
-        world_fail(world, "\"%s\" is asked for %s, but %s", inflight_request->request.target.name,
-                   name, blocker);
+        world_fail(world, "\"%s\" is asked for %s, but %s", sent->request.target.name, name,
+                   blocker);
     }
     return blocker == NULL ? &read->node : NULL;
 }
@@ -75,38 +74,34 @@ static bool has_deadline(const struct memory_cluster *known, const struct node *
     return found;
 }
 
-static void judge_pod(struct world *world, const struct inflight_request *inflight_request)
+static void judge_pod(struct world *world, const struct inflight_request *sent)
 {
-    const struct dynamic_request *call = &inflight_request->request.call;
-    const struct fake_object *pod = fake_objects_find(world->fake, WARE_POD, call->name);
-    const struct node *node = pod != NULL ? judge_cause(world, inflight_request, pod->host,
-                                                        PHASE_DRAINING, PHASE_VACATING)
-                                          : NULL;
+    const struct dynamic_request *call = &sent->request.call;
+    const struct fake_object *pod = fake_objects_find(world->fake, FAKE_POD, call->name);
+    const struct node *node =
+        pod != NULL ? judge_cause(world, sent, pod->host, PHASE_DRAINING, PHASE_VACATING) : NULL;
     if (node == NULL) {
         return;
     }
     bool hurries = call->verb == VERB_DELETE || call->sets_grace;
     if (pod->item.owners.count > 0 || (call->sets_grace && call->grace_s < 1) ||
-        (hurries && !has_deadline(inflight_request->sender->observed_state.cluster, node))) {
+        (hurries && !has_deadline(sent->sender->observed_state.cluster, node))) {
         world_fail(world, "pod %s may not be removed like that", call->name);
     } else if (call->verb == VERB_DELETE) {
         world_reach(world, "pods deleted at a deadline");
     }
 }
 
-static bool has_healthy_replacement(struct world *world,
-                                    const struct inflight_request *inflight_request,
+static bool has_healthy_replacement(struct world *world, const struct inflight_request *sent,
                                     const struct node *original)
 {
-    const struct object *policy =
-        repair_log_policy(inflight_request->sender->observed_state.cluster,
-                          repair_log_record(world, original).policy_uid);
+    const struct object *policy = repair_log_policy(sent->sender->observed_state.cluster,
+                                                    repair_log_record(world, original).policy_uid);
     for (size_t i = 0; i < world->repair_log->reads.count; i++) {
         const struct node *node = &world->repair_log->reads.items[i].node;
         const char *machine = string_map_get(node->annotations, ANNOTATION_MACHINE);
         const struct node_condition *ready = node_condition(node, "Ready");
-        if (last_read(world, inflight_request->sender_name, node->name) ==
-                &world->repair_log->reads.items[i] &&
+        if (last_read(world, sent->sender_name, node->name) == &world->repair_log->reads.items[i] &&
             machine != NULL && !string_list_contains(world->repair_log->machines_before, machine) &&
             ready != NULL && ready->status == CONDITION_TRUE &&
             oracle_signal(policy->spec.policy, node) == ORACLE_CLEARED) {
@@ -116,13 +111,13 @@ static bool has_healthy_replacement(struct world *world,
     return false;
 }
 
-static void judge_retirement(struct world *world, const struct inflight_request *inflight_request,
+static void judge_retirement(struct world *world, const struct inflight_request *sent,
                              const struct replacement_state *record)
 {
     const struct fake_object *machine =
-        fake_objects_find(world->fake, WARE_MACHINE, record->old_machine);
+        fake_objects_find(world->fake, FAKE_MACHINE, record->old_machine);
     const struct node *node =
-        judge_cause(world, inflight_request, record->node_name, PHASE_RETIRING, PHASE_RETIRING);
+        judge_cause(world, sent, record->node_name, PHASE_RETIRING, PHASE_RETIRING);
     if (node == NULL || machine == NULL) {
         return;
     }
@@ -130,80 +125,79 @@ static void judge_retirement(struct world *world, const struct inflight_request 
         !string_equal(machine->item.node_name, node->name)) {
         world_fail(world, "Machine %s is retired for a node that is not its own",
                    record->old_machine);
-    } else if (!has_healthy_replacement(world, inflight_request, node)) {
+    } else if (!has_healthy_replacement(world, sent, node)) {
         world_fail(world, "Machine %s is retired without a healthy replacement",
                    record->old_machine);
     }
     world_reach(world, "originals retired");
 }
 
-static void judge_patch(struct world *world, const struct inflight_request *inflight_request)
+static void judge_patch(struct world *world, const struct inflight_request *sent)
 {
-    const struct dynamic_request *call = &inflight_request->request.call;
+    const struct dynamic_request *call = &sent->request.call;
     struct replacement_state record;
     if (call->sets_replicas &&
         replacement_state_parse(string_map_get(call->annotations, ANNOTATION_REPLACEMENT),
                                 &world->scratch, &record)) {
-        judge_cause(world, inflight_request, record.node_name, PHASE_SCALING, PHASE_SCALING);
+        judge_cause(world, sent, record.node_name, PHASE_SCALING, PHASE_SCALING);
         return;
     }
     if (!repair_log_replacement(world, &record)) {
         return;
     }
     const struct fake_object *original =
-        fake_objects_find(world->fake, WARE_MACHINE, record.old_machine);
+        fake_objects_find(world->fake, FAKE_MACHINE, record.old_machine);
     bool marks = string_map_get(call->annotations, FAKE_OBJECTS_DELETE_MACHINE) != NULL &&
                  string_equal(call->name, record.old_machine);
     bool steps_down =
         call->sets_replicas && original != NULL && !partial_object_is_deleting(&original->item) &&
         string_map_find(original->item.annotations, FAKE_OBJECTS_DELETE_MACHINE) != NULL;
     if (marks || steps_down) {
-        judge_retirement(world, inflight_request, &record);
+        judge_retirement(world, sent, &record);
     }
 }
 
-static void judge_deletion(struct world *world, const struct inflight_request *inflight_request)
+static void judge_deletion(struct world *world, const struct inflight_request *sent)
 {
     const struct fake_object *machine =
-        fake_objects_find(world->fake, WARE_MACHINE, inflight_request->request.call.name);
+        fake_objects_find(world->fake, FAKE_MACHINE, sent->request.call.name);
     if (machine != NULL) {
-        judge_cause(world, inflight_request, machine->item.node_name, PHASE_DELETING,
-                    PHASE_DELETING);
+        judge_cause(world, sent, machine->item.node_name, PHASE_DELETING, PHASE_DELETING);
     }
 }
 
-static void judge_request(struct world *world, const struct inflight_request *inflight_request)
+static void judge_request(struct world *world, const struct inflight_request *sent)
 {
-    const struct dynamic_request *call = &inflight_request->request.call;
-    if (inflight_request->request.type != REQUEST_DYNAMIC || !verb_writes(call->verb)) {
+    const struct dynamic_request *call = &sent->request.call;
+    if (sent->request.type != REQUEST_DYNAMIC || !verb_writes(call->verb)) {
         return;
     }
-    if (string_equal(call->place.kind, WARE_KINDS[WARE_POD])) {
-        judge_pod(world, inflight_request);
+    if (string_equal(call->place.kind, FAKE_KINDS[FAKE_POD])) {
+        judge_pod(world, sent);
     } else if (call->verb == VERB_CREATE &&
-               string_equal(call->place.kind, WARE_KINDS[WARE_REMEDIATION])) {
-        judge_cause(world, inflight_request, call->name, PHASE_REQUESTING, PHASE_REQUESTING);
+               string_equal(call->place.kind, FAKE_KINDS[FAKE_REMEDIATION])) {
+        judge_cause(world, sent, call->name, PHASE_REQUESTING, PHASE_REQUESTING);
     } else if (call->verb == VERB_DELETE &&
-               string_equal(call->place.kind, WARE_KINDS[WARE_MACHINE])) {
-        judge_deletion(world, inflight_request);
+               string_equal(call->place.kind, FAKE_KINDS[FAKE_MACHINE])) {
+        judge_deletion(world, sent);
     } else if (call->verb == VERB_PATCH) {
-        judge_patch(world, inflight_request);
+        judge_patch(world, sent);
     }
 }
 
-static void note_read(struct world *world, const struct inflight_request *inflight_request,
+static void note_read(struct world *world, const struct inflight_request *sent,
                       const struct node *before)
 {
     (void)before;
-    const struct dynamic_request *call = &inflight_request->request.call;
-    if (inflight_request->request.type != REQUEST_DYNAMIC || inflight_request->failed ||
+    const struct dynamic_request *call = &sent->request.call;
+    if (sent->request.type != REQUEST_DYNAMIC || sent->failed ||
         !string_equal(call->place.plural, "nodes")) {
         return;
     }
     const char *name = call->field_selector + strlen("metadata.name=");
     const struct node *node = memory_cluster_node(world->cluster, name);
     struct node nothing = node_named(name);
-    struct direct_read read = {inflight_request->sender_name,
+    struct direct_read read = {sent->sender_name,
                                node_copy(&world->arena, node != NULL ? node : &nothing),
                                world_now_ms(world)};
     *ARENA_APPEND(&world->arena, &world->repair_log->reads) = read;

@@ -26,8 +26,8 @@ static void judge_pods(struct world *world, const struct inflight_request *sent,
     }
     const struct repair_steps *steps = &policy->spec.policy->steps;
     bool drains = steps->drain.present || steps->reboot.present || !steps->external.present;
-    for (size_t i = 0; drains && i < world->fake->objects[WARE_POD].count; i++) {
-        const struct fake_object *pod = world->fake->objects[WARE_POD].items[i];
+    for (size_t i = 0; drains && i < world->fake->objects[FAKE_POD].count; i++) {
+        const struct fake_object *pod = world->fake->objects[FAKE_POD].items[i];
         if (string_equal(pod->host, name) && pod->guarded &&
             !string_equal(pod->item.controller_kind, "DaemonSet") &&
             !partial_object_is_deleting(&pod->item) &&
@@ -81,7 +81,7 @@ static void judge_record(struct world *world, const struct inflight_request *sen
 static bool creates_remediation(const struct request *request)
 {
     return request->type == REQUEST_DYNAMIC && request->call.verb == VERB_CREATE &&
-           string_equal(request->call.place.kind, WARE_KINDS[WARE_REMEDIATION]);
+           string_equal(request->call.place.kind, FAKE_KINDS[FAKE_REMEDIATION]);
 }
 
 static void judge_request(struct world *world, const struct inflight_request *sent)
@@ -97,9 +97,9 @@ static void judge_request(struct world *world, const struct inflight_request *se
                string_equal(call->name, replacement.old_machine)) {
         judge_pods(world, sent, replacement.node_name);
     } else if (call->verb == VERB_DELETE &&
-               string_equal(call->place.kind, WARE_KINDS[WARE_MACHINE])) {
+               string_equal(call->place.kind, FAKE_KINDS[FAKE_MACHINE])) {
         const struct fake_object *machine =
-            fake_objects_find(world->fake, WARE_MACHINE, call->name);
+            fake_objects_find(world->fake, FAKE_MACHINE, call->name);
         if (machine != NULL) {
             judge_pods(world, sent, machine->item.node_name);
         }

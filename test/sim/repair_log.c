@@ -29,10 +29,10 @@ void repair_log_open(struct world *world)
     fake_objects_init(&repair_log->fake, world->cluster, &world->clock);
     repair_log->fake.observer = (struct fake_objects_observer){
         world, world->tracing ? trace_action : NULL, judge_scale_down};
-    fake_objects_add(&repair_log->fake, WARE_TEMPLATE, REPAIR_TEMPLATE);
+    fake_objects_add(&repair_log->fake, FAKE_TEMPLATE, REPAIR_TEMPLATE);
     for (size_t i = 0; i < memory_cluster_count(world->cluster, KIND_NODE); i++) {
-        fake_objects_enlist(&repair_log->fake,
-                            memory_cluster_name_at(world->cluster, KIND_NODE, i));
+        fake_objects_add_machine(&repair_log->fake,
+                                 memory_cluster_name_at(world->cluster, KIND_NODE, i));
         repair_log->replicas++;
     }
     world->fake = &repair_log->fake;
@@ -79,7 +79,7 @@ const char *repair_log_written(const struct request *request)
 
 const struct fake_object *repair_log_deployment(const struct world *world)
 {
-    return fake_objects_find(world->fake, WARE_DEPLOYMENT, FAKE_OBJECTS_DEPLOYMENT);
+    return fake_objects_find(world->fake, FAKE_DEPLOYMENT, FAKE_OBJECTS_DEPLOYMENT);
 }
 
 bool repair_log_replacement(struct world *world, struct replacement_state *record)
@@ -146,7 +146,7 @@ struct policy *repair_policy_new(struct world *world, const char *key)
         .steps.verify_ms = 10 * SECOND_MS,
         .steps.external = {.limits = {attempts_allowed(world), MINUTE_MS},
                            .api_version = FAKE_OBJECTS_REMEDIATION_API,
-                           .kind = WARE_KINDS[WARE_TEMPLATE],
+                           .kind = FAKE_KINDS[FAKE_TEMPLATE],
                            .namespace = FAKE_OBJECTS_NAMESPACE,
                            .name = REPAIR_TEMPLATE},
         .steps.replace.timeout_ms = 30 * SECOND_MS,

@@ -1,4 +1,4 @@
-/* What the checks about repairs share: the fake cluster, and a book of what the server has seen
+/* What the checks about repairs share: the fake cluster, and a log of what the server has seen
  * done. */
 #pragma once
 
@@ -63,7 +63,7 @@ struct repair_log {
         struct direct_read *items;
         size_t count;
     } reads;
-    struct string_list served_records;  /* Those under which an object or a replica was made. */
+    struct string_list acted_records;   /* Those under which an object or a replica was made. */
     struct string_list spared;          /* The Machines that the last step down must not cost. */
     struct string_list machines_before; /* Both as of the last replica that was added. */
     const char *original;
@@ -99,5 +99,5 @@ void repair_policy_apply(struct world *world, const char *name, const struct pol
 /* Deletes every policy, and gives the operator time to undo its work. */
 void repair_log_close(struct world *world);
 
-/* After a long calm: no node that has recovered is under repair, and no passing step has lasted. */
+/* Once settled: no node that has recovered is under repair, and no passing step has lasted. */
 void repair_judge_progress(struct world *world);

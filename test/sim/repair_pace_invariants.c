@@ -28,12 +28,11 @@ static bool may_be_escalating(struct world *world, const struct node *known, con
     bool found =
         is_of(world, string_map_get(actual->annotations, ANNOTATION_REPAIR), known, policy_uid);
     for (size_t i = 0; i < world->inflight.count; i++) {
-        const struct inflight_request *inflight_request = world->inflight.items[i];
+        const struct inflight_request *sent = world->inflight.items[i];
         found = found ||
-                (inflight_request_may_land(inflight_request) &&
-                 is_of(world, repair_log_written(&inflight_request->request), known, policy_uid) &&
-                 string_equal(inflight_request->request.target.resource_version,
-                              actual->resource_version));
+                (inflight_request_may_land(sent) &&
+                 is_of(world, repair_log_written(&sent->request), known, policy_uid) &&
+                 string_equal(sent->request.target.resource_version, actual->resource_version));
     }
     return found;
 }
@@ -58,12 +57,12 @@ static bool may_use(struct world *world, const struct memory_cluster *known,
     return found;
 }
 
-static void judge_room(struct world *world, const struct node *node, const char *account,
+static void judge_room(struct world *world, const struct node *node, const char *budget_name,
                        int64_t used, int64_t limit)
 {
     if (used >= limit) {
         world_fail(world, "%s starts a repair with %" PRId64 " of %" PRId64 " under way in %s",
-                   node->name, used, limit, account);
+                   node->name, used, limit, budget_name);
     } else if (used > 0 && used + 1 == limit) {
         world_reach(world, "repairs that took the last of several slots");
     }
@@ -87,8 +86,8 @@ static void judge_budget(struct world *world, const struct process *process,
     }
 }
 
-static void judge_fallback(struct world *world, const struct process *process,
-                           const struct object *policy, const struct node *node)
+static void judge_own_limit(struct world *world, const struct process *process,
+                            const struct object *policy, const struct node *node)
 {
     const struct memory_cluster *known = process->observed_state.cluster;
     int64_t selected = 0;
@@ -103,15 +102,14 @@ static void judge_fallback(struct world *world, const struct process *process,
     world_reach(world, "repairs under a policy's own 10%");
 }
 
-static void judge_request(struct world *world, const struct inflight_request *inflight_request)
+static void judge_request(struct world *world, const struct inflight_request *sent)
 {
     struct repair_record next;
-    if (!repair_record_parse(repair_log_written(&inflight_request->request), &world->scratch,
-                             &next)) {
+    if (!repair_record_parse(repair_log_written(&sent->request), &world->scratch, &next)) {
         return;
     }
-    const struct memory_cluster *known = inflight_request->sender->observed_state.cluster;
-    const struct node *node = memory_cluster_node(known, inflight_request->request.target.name);
+    const struct memory_cluster *known = sent->sender->observed_state.cluster;
+    const struct node *node = memory_cluster_node(known, sent->request.target.name);
     struct repair_record last = repair_log_record(world, node);
     if (string_equal(last.policy_uid, next.policy_uid) ||
         may_be_escalating(world, node, next.policy_uid)) {
@@ -127,11 +125,11 @@ static void judge_request(struct world *world, const struct inflight_request *in
     }
     for (size_t i = 0; last.phase == PHASE_WAITING && i < memory_cluster_count(known, KIND_BUDGET);
          i++) {
-        judge_budget(world, inflight_request->sender,
-                     memory_cluster_object_at(known, KIND_BUDGET, i), policy, node);
+        judge_budget(world, sent->sender, memory_cluster_object_at(known, KIND_BUDGET, i), policy,
+                     node);
     }
-    if (!is_limited(inflight_request->sender, policy, node)) {
-        judge_fallback(world, inflight_request->sender, policy, node);
+    if (!is_limited(sent->sender, policy, node)) {
+        judge_own_limit(world, sent->sender, policy, node);
     }
 }
 

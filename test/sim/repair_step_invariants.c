@@ -3,8 +3,8 @@
 
 #include "test/sim/repair_log.h"
 
-static void serve_once(struct world *world, const char *name, const char *uid,
-                       enum record_phase phase)
+static void judge_taken_once(struct world *world, const char *name, const char *uid,
+                             enum record_phase phase)
 {
     const struct node *node = memory_cluster_node(world->cluster, name);
     if (node == NULL || !string_equal(node->uid, uid)) {
@@ -12,11 +12,11 @@ static void serve_once(struct world *world, const char *name, const char *uid,
     }
     const char *record = string_map_get(node->annotations, ANNOTATION_REPAIR);
     if (repair_log_record(world, node).phase != phase ||
-        string_list_contains(world->repair_log->served_records, record)) {
+        string_list_contains(world->repair_log->acted_records, record)) {
         world_fail(world, "step %s of %s is taken twice, or out of turn", record_phase_name(phase),
                    name);
     }
-    *ARENA_APPEND(&world->arena, &world->repair_log->served_records) =
+    *ARENA_APPEND(&world->arena, &world->repair_log->acted_records) =
         arena_string(&world->arena, record);
 }
 
@@ -27,7 +27,7 @@ static void note_step_down(struct world *world)
     repair_log->spared = (struct string_list){0};
     for (size_t i = 0; i < repair_log->machines_before.count; i++) {
         const char *name = repair_log->machines_before.items[i];
-        const struct fake_object *machine = fake_objects_find(world->fake, WARE_MACHINE, name);
+        const struct fake_object *machine = fake_objects_find(world->fake, FAKE_MACHINE, name);
         if (machine != NULL &&
             (!string_equal(name, repair_log->original) ||
              !string_map_find(machine->item.annotations, FAKE_OBJECTS_DELETE_MACHINE))) {
@@ -47,7 +47,7 @@ static void judge_replicas(struct world *world)
                    repair_log->replicas + extra);
     }
     if (extra) {
-        serve_once(world, record.node_name, record.node_uid, PHASE_SCALING);
+        judge_taken_once(world, record.node_name, record.node_uid, PHASE_SCALING);
         repair_log->machines_before = arena_string_list(&world->arena, record.machines_before);
         repair_log->original = arena_string(&world->arena, record.old_machine);
         repair_log->replicas_added++;
@@ -58,11 +58,12 @@ static void judge_replicas(struct world *world)
 
 static void judge_call(struct world *world, const struct dynamic_request *call)
 {
-    if (call->verb == VERB_CREATE && string_equal(call->place.kind, WARE_KINDS[WARE_REMEDIATION])) {
-        serve_once(world, string_map_get(call->annotations, "remediation.medik8s.io/node-name"),
-                   string_map_get(call->annotations, ANNOTATION_NODE_UID), PHASE_REQUESTING);
+    if (call->verb == VERB_CREATE && string_equal(call->place.kind, FAKE_KINDS[FAKE_REMEDIATION])) {
+        judge_taken_once(world,
+                         string_map_get(call->annotations, "remediation.medik8s.io/node-name"),
+                         string_map_get(call->annotations, ANNOTATION_NODE_UID), PHASE_REQUESTING);
         world->repair_log->remediations++;
-    } else if (call->sets_replicas && string_equal(call->place.kind, WARE_KINDS[WARE_DEPLOYMENT])) {
+    } else if (call->sets_replicas && string_equal(call->place.kind, FAKE_KINDS[FAKE_DEPLOYMENT])) {
         judge_replicas(world);
     } else if (call->sets_replicas) {
         note_step_down(world); /* Of one MachineSet. */
@@ -73,7 +74,7 @@ static void judge_call(struct world *world, const struct dynamic_request *call)
 
 static bool has_remediation(const struct world *world, const struct node *node)
 {
-    const struct fake_object *object = fake_objects_find(world->fake, WARE_REMEDIATION, node->name);
+    const struct fake_object *object = fake_objects_find(world->fake, FAKE_REMEDIATION, node->name);
     return object != NULL &&
            string_equal(string_map_get(object->item.annotations, ANNOTATION_NODE_UID), node->uid);
 }
@@ -109,7 +110,7 @@ static void judge_step(struct world *world, const struct node *before)
     }
     const char *blocker = blocker_to_step(world, node, record.phase);
     if (blocker != NULL) {
-        world_fail(world, "%s comes to step %s, which %s belies", node->name,
+        world_fail(world, "%s comes to step %s, which %s contradicts", node->name,
                    record_phase_name(record.phase), blocker);
     }
     if (record.phase == PHASE_DRAINED || record.phase == PHASE_REQUESTED ||
@@ -133,8 +134,8 @@ static const char *leftover_of(struct world *world, const char *policy_uid)
             return "a record";
         }
     }
-    for (size_t i = 0; i < world->fake->objects[WARE_REMEDIATION].count; i++) {
-        const struct fake_object *object = world->fake->objects[WARE_REMEDIATION].items[i];
+    for (size_t i = 0; i < world->fake->objects[FAKE_REMEDIATION].count; i++) {
+        const struct fake_object *object = world->fake->objects[FAKE_REMEDIATION].items[i];
         bool holds_nothing =
             partial_object_is_deleting(&object->item) && !is_for_live_node(world, &object->item);
         if (string_equal(object->item.owners.items[0].uid, policy_uid) && !holds_nothing) {
@@ -146,25 +147,25 @@ static const char *leftover_of(struct world *world, const char *policy_uid)
     return extra && string_equal(record.policy_uid, policy_uid) ? "a replica" : NULL;
 }
 
-static void judge_write(struct world *world, const struct inflight_request *inflight_request,
+static void judge_write(struct world *world, const struct inflight_request *sent,
                         const struct node *before)
 {
     if (before != NULL) {
         judge_step(world, before);
-    } else if (inflight_request->request.type == REQUEST_DYNAMIC) {
-        judge_call(world, &inflight_request->request.call);
+    } else if (sent->request.type == REQUEST_DYNAMIC) {
+        judge_call(world, &sent->request.call);
     }
 }
 
-static void judge_request(struct world *world, const struct inflight_request *inflight_request)
+static void judge_request(struct world *world, const struct inflight_request *sent)
 {
-    const struct request *request = &inflight_request->request;
+    const struct request *request = &sent->request;
     if (request->type != REQUEST_SET_FINALIZERS || request->target.kind != KIND_POLICY ||
         string_list_contains(request->finalizers, POLICY_FINALIZER)) {
         return;
     }
-    const struct object *policy = memory_cluster_object(
-        inflight_request->sender->observed_state.cluster, KIND_POLICY, request->target.name);
+    const struct object *policy = memory_cluster_object(sent->sender->observed_state.cluster,
+                                                        KIND_POLICY, request->target.name);
     const char *leftover = leftover_of(world, policy->uid);
     if (leftover != NULL) {
         world_fail(world, "%s is let go while %s of it is left", policy->name, leftover);
@@ -182,7 +183,7 @@ static void judge_settled(struct world *world)
             world_fail(world, "%s keeps a record", node->name);
         }
     }
-    const struct vector *machines = &world->fake->objects[WARE_MACHINE];
+    const struct vector *machines = &world->fake->objects[FAKE_MACHINE];
     for (size_t i = 0; i < machines->count; i++) {
         const struct partial_object *machine =
             &((const struct fake_object *)machines->items[i])->item;
@@ -193,11 +194,11 @@ static void judge_settled(struct world *world)
     const struct partial_object *deployment = &repair_log_deployment(world)->item;
     if (deployment->replicas != world->repair_log->replicas || deployment->annotations.count > 0 ||
         string_map_find(deployment->labels, LABEL_REPLACING) != NULL ||
-        world->fake->objects[WARE_REMEDIATION].count > 0) {
+        world->fake->objects[FAKE_REMEDIATION].count > 0) {
         world_fail(world, "a replica, its record or a remediation is left");
     }
-    for (size_t i = 0; i < world->fake->objects[WARE_LEASE].count; i++) {
-        const struct fake_object *lease = world->fake->objects[WARE_LEASE].items[i];
+    for (size_t i = 0; i < world->fake->objects[FAKE_LEASE].count; i++) {
+        const struct fake_object *lease = world->fake->objects[FAKE_LEASE].items[i];
         const struct node *node =
             memory_cluster_node(world->cluster, lease->item.owners.items[0].name);
         if (node != NULL && string_equal(node->uid, lease->item.owners.items[0].uid)) {

@@ -6,7 +6,7 @@
 #include "test/sim/workload.h"
 #include "test/support/node_edit.h"
 
-#define RIVAL_MARK "by-another"
+#define FOREIGN_MARK "by-another"
 
 static const char *const NAMES[] = {"policy-a", "policy-b"};
 static const char *const KEYS[] = {POLICY_KEY_PREFIX "a", POLICY_KEY_PREFIX "b"};
@@ -57,7 +57,7 @@ static void edit_policy(struct world *world, size_t index)
             CHOICES[i](world, policy);
         }
     } else if (world_chance(world, 35)) {
-        workload_meddle(world, object);
+        workload_delete_or_hold(world, object);
         return;
     } else {
         *policy = *object->spec.policy;
@@ -72,7 +72,7 @@ static void edit_any_policy(struct world *world)
 }
 
 /* NULL if there is none. */
-static struct fake_object *any_ware(struct world *world, enum fake_kind kind)
+static struct fake_object *any_object(struct world *world, enum fake_kind kind)
 {
     const struct vector *objects = &world->fake->objects[kind];
     return objects->count > 0 ? objects->items[world_below(world, objects->count)] : NULL;
@@ -89,7 +89,7 @@ static void schedule_pod(struct world *world)
         return;
     }
     struct fake_object *pod = fake_objects_add(
-        world->fake, WARE_POD, arena_format(&world->scratch, "pod%" PRId64, world_serial(world)));
+        world->fake, FAKE_POD, arena_format(&world->scratch, "pod%" PRId64, world_serial(world)));
     pod->host = arena_string(&world->arena, node->name);
     pod->item.grace_s = WORLD_PICK(world, GRACES_S);
     pod->guarded = world_chance(world, tainted ? 50 : 10);
@@ -154,7 +154,7 @@ static void flip_readiness(struct world *world)
 /* A node that was made again names its Machine, and a rogue one names another's. */
 static void name_machine(struct world *world)
 {
-    const struct fake_object *machine = any_ware(world, WARE_MACHINE);
+    const struct fake_object *machine = any_object(world, FAKE_MACHINE);
     const struct node *found = world_chance(world, 20)
                                    ? workload_node(world)
                                    : memory_cluster_node(world->cluster, machine->item.node_name);
@@ -180,23 +180,24 @@ static void restore_node(struct world *world)
 }
 
 /* Not while a step down is under way. Nothing can keep the right Machine from being missed then. */
-static void meddle_with_machine_deployment(struct world *world)
+static void scale_up_or_delete_machine(struct world *world)
 {
-    const struct vector *machines = &world->fake->objects[WARE_MACHINE];
-    struct fake_object *deployment = any_ware(world, WARE_DEPLOYMENT);
-    bool calm = (int64_t)machines->count == deployment->item.replicas;
+    const struct vector *machines = &world->fake->objects[FAKE_MACHINE];
+    struct fake_object *deployment = any_object(world, FAKE_DEPLOYMENT);
+    bool is_steady = (int64_t)machines->count == deployment->item.replicas;
     for (size_t i = 0; i < machines->count; i++) {
         const struct partial_object *machine =
             &((const struct fake_object *)machines->items[i])->item;
-        calm = calm && string_map_find(machine->annotations, FAKE_OBJECTS_DELETE_MACHINE) == NULL;
+        is_steady =
+            is_steady && string_map_find(machine->annotations, FAKE_OBJECTS_DELETE_MACHINE) == NULL;
     }
-    if (calm && world_chance(world, 50)) {
+    if (is_steady && world_chance(world, 50)) {
         TRACE(world, "user: one more replica");
         deployment->item.replicas++;
         deployment->item.generation++;
         world->repair_log->replicas++;
-    } else if (calm) {
-        struct fake_object *machine = any_ware(world, WARE_MACHINE);
+    } else if (is_steady) {
+        struct fake_object *machine = any_object(world, FAKE_MACHINE);
         TRACE(world, "user: deletes Machine %s", machine->item.name);
         fake_objects_delete(world->fake, machine, 0);
     }
@@ -205,7 +206,7 @@ static void meddle_with_machine_deployment(struct world *world)
 
 /* As an autoscaler does to a Machine that it means to remove. Only before a step down can be under
  * way, since the operator could not see the mark in time. */
-static void mark_rival_machine(struct world *world)
+static void mark_foreign_machine(struct world *world)
 {
     struct replacement_state replacement;
     if (!repair_log_replacement(world, &replacement)) {
@@ -213,24 +214,24 @@ static void mark_rival_machine(struct world *world)
     }
     struct repair_record record =
         repair_log_record(world, memory_cluster_node(world->cluster, replacement.node_name));
-    struct fake_object *machine = any_ware(world, WARE_MACHINE);
+    struct fake_object *machine = any_object(world, FAKE_MACHINE);
     if ((record.phase == PHASE_PROVISIONING || record.phase == PHASE_VACATING) &&
         string_equal(record.node_uid, replacement.node_uid) &&
         string_list_contains(replacement.machines_before, machine->item.name) &&
         !string_equal(machine->item.name, replacement.old_machine)) {
         TRACE(world, "user: marks Machine %s", machine->item.name);
-        fake_objects_annotate(world->fake, machine, FAKE_OBJECTS_DELETE_MACHINE, RIVAL_MARK);
+        fake_objects_annotate(world->fake, machine, FAKE_OBJECTS_DELETE_MACHINE, FOREIGN_MARK);
         world_reach(world, "Machines marked by another");
     }
 }
 
-static void unmark_rival_machines(struct world *world)
+static void unmark_foreign_machines(struct world *world)
 {
-    const struct vector *machines = &world->fake->objects[WARE_MACHINE];
+    const struct vector *machines = &world->fake->objects[FAKE_MACHINE];
     for (size_t i = 0; i < machines->count; i++) {
         struct fake_object *machine = machines->items[i];
         if (string_equal(string_map_get(machine->item.annotations, FAKE_OBJECTS_DELETE_MACHINE),
-                         RIVAL_MARK)) {
+                         FOREIGN_MARK)) {
             TRACE(world, "user: unmarks Machine %s", machine->item.name);
             fake_objects_annotate(world->fake, machine, FAKE_OBJECTS_DELETE_MACHINE, NULL);
         }
@@ -240,7 +241,7 @@ static void unmark_rival_machines(struct world *world)
 /* A RollingUpdate deletes healthy Machines by design, so the scenarios have those. */
 static void change_template(struct world *world)
 {
-    if (any_ware(world, WARE_DEPLOYMENT)->item.custom.rolls_out_on_delete &&
+    if (any_object(world, FAKE_DEPLOYMENT)->item.custom.rolls_out_on_delete &&
         world->fake->template_changes < 9) {
         TRACE(world, "user: changes the template");
         fake_objects_change_template(world->fake);
@@ -255,7 +256,7 @@ static void populate(struct world *world)
         world->fake->machine_api = "cluster.x-k8s.io/v1beta1";
     }
     world->fake->lease_namespace_exists = world_chance(world, 50);
-    any_ware(world, WARE_DEPLOYMENT)->item.custom.rolls_out_on_delete = world_chance(world, 50);
+    any_object(world, FAKE_DEPLOYMENT)->item.custom.rolls_out_on_delete = world_chance(world, 50);
     change_template(world);
     change_new_machines(world);
     run_agents(world);
@@ -283,14 +284,14 @@ static void disturb(struct world *world)
         name_machine,
         name_machine,
         restore_node,
-        meddle_with_machine_deployment,
+        scale_up_or_delete_machine,
         run_agents,
         run_agents,
         run_agents,
         release_failed_nodes,
         change_template,
-        mark_rival_machine,
-        unmark_rival_machines,
+        mark_foreign_machine,
+        unmark_foreign_machines,
     };
     WORLD_PICK(world, ACTIONS)(world);
 }
@@ -299,6 +300,6 @@ const struct check REPAIR_WORKLOAD = {
     .populate = populate,
     .disturb = disturb,
     .weight = 50,
-    .conclude = unmark_rival_machines,
+    .conclude = unmark_foreign_machines,
     .milestones = {"nodes restored with another's record", "Machines marked by another"},
 };

@@ -1,5 +1,5 @@
-/* A detector flags every node, new ones too, and no guard or budget is in the way. Whatever befalls
- * the operator, exactly three nodes get machine steps, and then the policy is stalled. */
+/* A detector flags every node, new ones too, and no guard or budget is in the way. Whatever happens
+ * to the operator, exactly three nodes get machine steps, and then the policy is stalled. */
 #include "test/sim/repair_agent.h"
 #include "test/sim/repair_log.h"
 #include "test/sim/run.h"
@@ -66,7 +66,7 @@ static void play_remediator(struct world *world, const struct inflight_request *
     if (before != NULL) {
         repair_agent_run(world, before->name, false);
     } else if (sent->request.type == REQUEST_DYNAMIC && call->verb == VERB_CREATE &&
-               string_equal(call->place.kind, WARE_KINDS[WARE_REMEDIATION]) &&
+               string_equal(call->place.kind, FAKE_KINDS[FAKE_REMEDIATION]) &&
                world_chance(world, 30)) {
         memory_cluster_remove(world->cluster, KIND_NODE, call->name);
         put_sick_node(world, call->name);
@@ -79,7 +79,7 @@ static void play_remediator(struct world *world, const struct inflight_request *
 
 static void play(struct world *world)
 {
-    run_storm_and_calm(world);
+    run_chaos_and_settle(world);
     run_until(world, RUN_MS);
     const struct status *status =
         &memory_cluster_object(world->cluster, KIND_POLICY, POLICY)->status;

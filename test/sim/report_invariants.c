@@ -42,12 +42,12 @@ static void populate(struct world *world)
     world->report_log = ARENA_NEW(&world->arena, struct report_log, 1);
 }
 
-static void judge_request(struct world *world, const struct inflight_request *inflight)
+static void judge_request(struct world *world, const struct inflight_request *sent)
 {
-    const struct request *request = &inflight->request;
+    const struct request *request = &sent->request;
     if (request->type == REQUEST_PATCH_NODE) {
         struct sent_patch patch = {
-            .sender = inflight->sender_name,
+            .sender = sent->sender_name,
             .id = request->id,
             .node = arena_string(&world->arena, request->target.name),
             .base_version = arena_string(&world->arena, request->target.resource_version),
@@ -107,7 +107,7 @@ static void note_surplus(struct world *world, struct sent_patch *patch, const st
     }
 }
 
-static void judge_write(struct world *world, const struct inflight_request *inflight,
+static void judge_write(struct world *world, const struct inflight_request *sent,
                         const struct node *before)
 {
     if (before == NULL) {
@@ -116,7 +116,7 @@ static void judge_write(struct world *world, const struct inflight_request *infl
     const struct node *after = memory_cluster_node(world->cluster, before->name);
     for (size_t p = 0; p < world->report_log->count; p++) {
         struct sent_patch *patch = &world->report_log->items[p];
-        if (patch->sender == inflight->sender_name && patch->id == inflight->request.id) {
+        if (patch->sender == sent->sender_name && patch->id == sent->request.id) {
             patch->made_version = arena_string(&world->arena, after->resource_version);
             note_surplus(world, patch, after, before, true);
             note_surplus(world, patch, before, after, false);
@@ -148,7 +148,7 @@ static struct edit *find_unreported(struct sent_patch *patch, const struct chang
 }
 
 /* A NodeConfig reports a new value and the loss of the old as one update. */
-static bool tick_off(struct sent_patch *patch, const struct change *change)
+static bool mark_reported(struct sent_patch *patch, const struct change *change)
 {
     bool added = change->action != CHANGE_REMOVE;
     struct edit *edit = find_unreported(patch, change, added);
@@ -186,7 +186,7 @@ static void judge_report(struct world *world, const struct process *process,
         for (size_t p = 0; p < world->report_log->count; p++) {
             struct sent_patch *patch = &world->report_log->items[p];
             if (is_of(patch, process, change->node.name) &&
-                is_known_to_sender(patch) == (pass == 0) && tick_off(patch, change)) {
+                is_known_to_sender(patch) == (pass == 0) && mark_reported(patch, change)) {
                 if (patch->reply_lost) {
                     world_reach(world, "changes reported although the reply was lost");
                 }

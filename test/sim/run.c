@@ -5,11 +5,11 @@
 #include "test/support/fake_objects.h"
 
 #define START_WALL_MS INT64_C(1767225600000) /* 2026-01-01T00:00:00Z */
-#define STORM_MS (5 * MINUTE_MS)
+#define CHAOS_MS (5 * MINUTE_MS)
 /* Outlasts every wait, back-off and clock step. It ends between two edges of any budget's window,
- * which fall on whole and half minutes, and so does the hush that follows it. */
-#define CALM_END_MS (STORM_MS + 10 * MINUTE_MS + 20 * SECOND_MS)
-#define HUSH_MS (9 * SECOND_MS)
+ * which fall on whole and half minutes, and so does the quiet period that follows it. */
+#define SETTLED_MS (CHAOS_MS + 10 * MINUTE_MS + 20 * SECOND_MS)
+#define QUIET_MS (9 * SECOND_MS)
 
 enum {
     STEPS_AT_ONE_INSTANT_MAX = 1000
@@ -103,19 +103,19 @@ static void disturb(struct world *world)
 }
 
 /* Races need things to happen close together and waits need them far apart, so gaps are both. */
-static void storm(struct world *world)
+static void run_chaos(struct world *world)
 {
     static const int64_t GAPS_MS[] = {0, 20, 20, SECOND_MS, 3 * SECOND_MS, 12 * SECOND_MS};
-    while (world->failure == NULL && world_now_ms(world) < STORM_MS) {
+    while (world->failure == NULL && world_now_ms(world) < CHAOS_MS) {
         disturb(world);
         run_until(world, world_now_ms(world) + world_between(world, 0, WORLD_PICK(world, GAPS_MS)));
     }
 }
 
-static void calm(struct world *world)
+static void settle(struct world *world)
 {
-    TRACE(world, "the storm is over");
-    world->weather = (struct weather){0};
+    TRACE(world, "the faults end");
+    world->fault_rates = (struct fault_rates){0};
     for (size_t slot = 0; slot < slot_count(world); slot++) {
         if (world->processes[slot] != NULL) {
             world->processes[slot]->offset.wall_ms = 0;
@@ -123,7 +123,7 @@ static void calm(struct world *world)
             world->processes[slot]->must_turn = true;
         }
     }
-    run_until(world, CALM_END_MS);
+    run_until(world, SETTLED_MS);
 }
 
 static void forbid_change(void *world, const struct input *input)
@@ -132,22 +132,22 @@ static void forbid_change(void *world, const struct input *input)
                kind_names(input->kind)->plural);
 }
 
-void run_hush(struct world *world)
+void run_quiet_period(struct world *world)
 {
     struct input_sink watcher = {world, forbid_change};
     memory_cluster_watch(world->cluster, &watcher);
-    run_until(world, CALM_END_MS + HUSH_MS);
+    run_until(world, SETTLED_MS + QUIET_MS);
     memory_cluster_unwatch(world->cluster, &watcher);
 }
 
-void run_storm_and_calm(struct world *world)
+void run_chaos_and_settle(struct world *world)
 {
     world->elects = world_chance(world, 50);
     CHECKS_CALL(populate, world)
-    storm(world);
+    run_chaos(world);
     if (world->failure == NULL) {
         CHECKS_CALL(conclude, world)
-        calm(world);
+        settle(world);
     }
 }
 

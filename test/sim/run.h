@@ -1,4 +1,4 @@
-/* The course of one run: a storm of changes and faults, a long calm, and the final judgement. */
+/* The course of one run: random changes and faults, time to settle, and the final checks. */
 #pragma once
 
 #include "core/base/error.h"
@@ -10,6 +10,6 @@ MUST_USE bool run_seed(const struct suite *suite, uint64_t seed, bool tracing,
 
 /* The parts that a suite is made of. None lets time pass once an invariant has broken. */
 void run_until(struct world *world, int64_t end_ms);
-void run_storm_and_calm(struct world *world);
+void run_chaos_and_settle(struct world *world);
 /* Some seconds more, in which nothing may be written. */
-void run_hush(struct world *world);
+void run_quiet_period(struct world *world);

@@ -55,8 +55,8 @@ static void expect_condition(struct world *world, const struct object *object, c
     }
 }
 
-static void enrol(struct world *world, struct string_list *node_set, const struct node *node,
-                  bool member)
+static void add_if(struct world *world, struct string_list *node_set, const struct node *node,
+                   bool member)
 {
     if (member) {
         *ARENA_APPEND(&world->scratch, node_set) = node->name;
@@ -123,13 +123,13 @@ static void expect_node(struct world *world, const struct object *object, const 
     enum oracle_signal signal = oracle_signal_at(policy, node, world->clock.now.wall_ms);
     bool tainted = oracle_own_taint(policy, node->taints) != NULL;
     bool held = is_held(object, node) && signal == (tainted ? ORACLE_CLEARED : ORACLE_MATCHED);
-    enrol(world, &expected->selected, node, true);
-    enrol(world, &expected->matched, node, signal == ORACLE_MATCHED);
-    enrol(world, &expected->pending, node, signal == ORACLE_MATCHED && !tainted && !held);
-    enrol(world, &expected->held, node, held);
-    enrol(world, &expected->unknown, node, signal == ORACLE_UNKNOWN);
-    enrol(world, &expected->remediated, node, tainted);
-    enrol(world, &expected->vetoed, node, oracle_is_vetoed(node));
+    add_if(world, &expected->selected, node, true);
+    add_if(world, &expected->matched, node, signal == ORACLE_MATCHED);
+    add_if(world, &expected->pending, node, signal == ORACLE_MATCHED && !tainted && !held);
+    add_if(world, &expected->held, node, held);
+    add_if(world, &expected->unknown, node, signal == ORACLE_UNKNOWN);
+    add_if(world, &expected->remediated, node, tainted);
+    add_if(world, &expected->vetoed, node, oracle_is_vetoed(node));
     expected->signal_present |= node_condition(node, policy->condition.type) != NULL;
     struct oracle_guard guard =
         oracle_guard(world->cluster, policy, node, world->clock.now.wall_ms);

@@ -104,12 +104,11 @@ static const char *describe_request(struct arena *arena, const struct request *r
     }
 }
 
-void trace_inflight_request(struct world *world, const struct inflight_request *inflight_request,
+void trace_inflight_request(struct world *world, const struct inflight_request *sent,
                             const char *verb)
 {
-    TRACE(world, "%s #%" PRIu64 " %s: %s", inflight_request->sender_name,
-          inflight_request->request.id, verb,
-          describe_request(&world->scratch, &inflight_request->request));
+    TRACE(world, "%s #%" PRIu64 " %s: %s", sent->sender_name, sent->request.id, verb,
+          describe_request(&world->scratch, &sent->request));
 }
 
 static void trace_log_entry(void *self, const struct log_entry *log_entry)

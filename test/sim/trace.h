@@ -7,6 +7,6 @@
 /* A watcher of the cluster; its context is the world. */
 void trace_change(void *world, const struct input *input);
 void trace_input(const struct process *process, const struct input *input);
-void trace_inflight_request(struct world *world, const struct inflight_request *inflight_request,
+void trace_inflight_request(struct world *world, const struct inflight_request *sent,
                             const char *verb);
 struct log_port trace_log_port(struct process *process);

@@ -2,7 +2,7 @@
 
 static int64_t lag_ms(struct world *world)
 {
-    if (!world_chance(world, world->weather.slow_watches)) {
+    if (!world_chance(world, world->fault_rates.slow_watches)) {
         return world_between(world, 0, 20);
     }
     return world_between(world, 0, world_chance(world, 10) ? 30 * SECOND_MS : 3 * SECOND_MS);
@@ -21,7 +21,7 @@ static void on_change(void *context, const struct input *input)
     if (watch->following && input->kind == watch->kind && input->type != INPUT_SYNC_BEGIN) {
         /* A watch that is silently stuck from the start makes a fresh list look current. */
         bool sticks =
-            watch->untried && world_chance(watch->world, watch->world->weather.slow_watches);
+            watch->untried && world_chance(watch->world, watch->world->fault_rates.slow_watches);
         watch->untried = false;
         push(watch, input,
              sticks ? world_between(watch->world, 0, 20 * SECOND_MS) : lag_ms(watch->world));
@@ -94,7 +94,7 @@ static void answer_list(struct watch *watch)
     watch->list_ms = TIME_NEVER;
     if (kind_names(watch->kind)->optional &&
         memory_cluster_count(world->cluster, watch->kind) == 0 &&
-        world_chance(world, world->weather.slow_watches)) {
+        world_chance(world, world->fault_rates.slow_watches)) {
         push(watch, &(struct input){.type = INPUT_KIND_ABSENT, .kind = watch->kind}, 0);
         begin_after(watch, 10 * SECOND_MS);
         return;

@@ -67,17 +67,17 @@ void workload_apply(struct world *world, struct object *object)
 }
 
 /* The finalizer is never left to block a deletion, so whatever stays is the operator's fault. */
-static void meddle(struct world *world, struct object *object, bool deletes)
+static void delete_or_hold(struct world *world, struct object *object, bool deletes)
 {
     struct object *next = object_revise(object);
     next->finalizers = (struct string_list){0};
     for (size_t i = 0; i < object->finalizers.count; i++) {
-        if (!string_equal(object->finalizers.items[i], RIVAL_FINALIZER)) {
+        if (!string_equal(object->finalizers.items[i], FOREIGN_FINALIZER)) {
             *ARENA_APPEND(&next->arena, &next->finalizers) = object->finalizers.items[i];
         }
     }
     if (!deletes && !object->deleting) {
-        *ARENA_APPEND(&next->arena, &next->finalizers) = RIVAL_FINALIZER;
+        *ARENA_APPEND(&next->arena, &next->finalizers) = FOREIGN_FINALIZER;
     }
     if (next->finalizers.count != object->finalizers.count) {
         memory_cluster_put_object(world->cluster, next);
@@ -88,12 +88,12 @@ static void meddle(struct world *world, struct object *object, bool deletes)
     object_release(next);
 }
 
-void workload_meddle(struct world *world, struct object *object)
+void workload_delete_or_hold(struct world *world, struct object *object)
 {
-    meddle(world, object, world_chance(world, 70));
+    delete_or_hold(world, object, world_chance(world, 70));
 }
 
 void workload_delete(struct world *world, struct object *object)
 {
-    meddle(world, object, true);
+    delete_or_hold(world, object, true);
 }

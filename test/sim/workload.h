@@ -6,7 +6,7 @@
 /* A taint's key tells whose it is. Each policy has a value of its own. A person who uses a policy's
  * key gives the taint another value or, to copy the policy's taint, a time. */
 #define POLICY_KEY_PREFIX "policy.test/"
-#define RIVAL_KEY_PREFIX "rival.test/"
+#define FOREIGN_KEY_PREFIX "foreign.test/"
 #define KUBERNETES_KEY "node.kubernetes.io/not-ready"
 #define BY_HAND "by-hand"
 
@@ -20,7 +20,7 @@
 #define KURED_ANNOTATION "weave.works/kured-reboot-in-progress"
 #define MEDIK8S_LABEL "remediation.medik8s.io/exclude-from-remediation"
 
-#define RIVAL_FINALIZER "rival.test/hold"
+#define FOREIGN_FINALIZER "foreign.test/hold"
 #define BAD_OPERATOR "Resembles" /* Makes a selector invalid. */
 
 /* Each seed has about half of these, since a rule that holds a node back hides the others. */
@@ -46,5 +46,5 @@ struct selector workload_selector(struct world *world);
 /* Applies the object as a user would, and gives up the caller's reference to it. */
 void workload_apply(struct world *world, struct object *object);
 /* Deletes the object, or has another controller add or remove a finalizer of its own. */
-void workload_meddle(struct world *world, struct object *object);
+void workload_delete_or_hold(struct world *world, struct object *object);
 void workload_delete(struct world *world, struct object *object);

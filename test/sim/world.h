@@ -14,7 +14,7 @@ enum {
 
 /* How often things go wrong, in percent. Each seed has its own, and some faults it lacks
  * altogether, since one fault can hide another. */
-struct weather {
+struct fault_rates {
     unsigned slow_requests;
     unsigned failed_requests;
     unsigned slow_watches;
@@ -26,8 +26,8 @@ struct world {
     struct random random;
     struct memory_clock clock; /* True time. Each process reads it with an offset of its own. */
     struct memory_cluster *cluster;
-    struct weather weather; /* All zero once the storm is over. */
-    bool elects;            /* Two processes and an election, or else one and none. */
+    struct fault_rates fault_rates; /* All zero once the chaos is over. */
+    bool elects;                    /* Two processes and an election, or else one and none. */
     struct process *processes[WORLD_PROCESSES_MAX]; /* NULL while down. */
     int64_t restart_ms[WORLD_PROCESSES_MAX];
     struct vector inflight;    /* Requests that have not both landed and been answered. */

@@ -8,7 +8,7 @@ static struct taints foreign_taints(struct arena *arena, const struct node *node
     struct taints foreign = {0};
     for (size_t i = 0; i < node->taints.count; i++) {
         const struct taint *taint = &node->taints.items[i];
-        if (string_starts_with(taint->key, RIVAL_KEY_PREFIX) ||
+        if (string_starts_with(taint->key, FOREIGN_KEY_PREFIX) ||
             string_equal(taint->value, BY_HAND) || string_equal(taint->key, KUBERNETES_KEY) ||
             string_equal(taint->key, AUTOSCALER_KEY) || string_equal(taint->key, KARPENTER_KEY)) {
             *ARENA_APPEND(arena, &foreign) = *taint;
@@ -30,76 +30,76 @@ static void judge_foreign_taints(struct world *world, const struct node *before)
     }
 }
 
-static void judge_leadership(struct world *world, const struct inflight_request *inflight_request)
+static void judge_leadership(struct world *world, const struct inflight_request *sent)
 {
     const struct lease *lease =
         memory_cluster_lease(world->cluster, PROCESS_NAMESPACE, ELECTION_LEASE_NAME);
-    if (lease == NULL || !string_equal(lease->holder, inflight_request->sender_name)) {
+    if (lease == NULL || !string_equal(lease->holder, sent->sender_name)) {
         world_fail(world, "a write by %s landed while it did not hold the lease",
-                   inflight_request->sender_name);
+                   sent->sender_name);
     } else if (lease->transitions > 0) {
         world_reach(world, "writes after a change of leader");
     }
 }
 
-static void judge_write(struct world *world, const struct inflight_request *inflight_request,
+static void judge_write(struct world *world, const struct inflight_request *sent,
                         const struct node *before)
 {
-    const struct request *request = &inflight_request->request;
+    const struct request *request = &sent->request;
     if (request->type == REQUEST_GET_LEASE || request->type == REQUEST_PUT_LEASE ||
         (request->type == REQUEST_DYNAMIC && !verb_writes(request->call.verb))) {
         return;
     }
     if (world->elects) {
-        judge_leadership(world, inflight_request);
+        judge_leadership(world, sent);
     }
     if (before != NULL) {
         judge_foreign_taints(world, before);
     }
-    if (inflight_request->failed) {
+    if (sent->failed) {
         world_reach(world, "writes that landed although they were reported as failed");
     }
-    if (inflight_request->sender == NULL) {
+    if (sent->sender == NULL) {
         world_reach(world, "writes that landed after their sender died");
     }
 }
 
-static void judge_finalizers(struct world *world, const struct inflight_request *inflight_request)
+static void judge_finalizers(struct world *world, const struct inflight_request *sent)
 {
-    const struct request *request = &inflight_request->request;
+    const struct request *request = &sent->request;
     const struct object *object =
         memory_cluster_object(world->cluster, request->target.kind, request->target.name);
     if (object != NULL &&
         string_equal(object->resource_version, request->target.resource_version) &&
-        string_list_contains(object->finalizers, RIVAL_FINALIZER) &&
-        !string_list_contains(request->finalizers, RIVAL_FINALIZER)) {
+        string_list_contains(object->finalizers, FOREIGN_FINALIZER) &&
+        !string_list_contains(request->finalizers, FOREIGN_FINALIZER)) {
         world_fail(world, "a foreign finalizer is dropped from %s", object->name);
     }
 }
 
-static void judge_patch(struct world *world, const struct inflight_request *inflight_request)
+static void judge_patch(struct world *world, const struct inflight_request *sent)
 {
-    const struct observed_state *observed_state = &inflight_request->sender->observed_state;
-    const struct target *target = &inflight_request->request.target;
+    const struct observed_state *observed_state = &sent->sender->observed_state;
+    const struct target *target = &sent->request.target;
     if (!observed_state->synced[KIND_NODE] || !observed_state->synced[KIND_POLICY] ||
         !observed_state->synced[KIND_BUDGET]) {
         world_fail(world, "%s is patched while a watch is down", target->name);
         return;
     }
-    struct sightings sightings = observed_state_sightings(observed_state, target->name);
+    struct seen_versions versions = observed_state_versions(observed_state, target->name);
     if (memory_cluster_node(observed_state->cluster, target->name) == NULL ||
-        !string_equal(sightings.items[sightings.count - 1].node->resource_version,
+        !string_equal(versions.items[versions.count - 1].node->resource_version,
                       target->resource_version)) {
         world_fail(world, "a patch of %s does not name the version last seen", target->name);
     }
 }
 
-static void judge_request(struct world *world, const struct inflight_request *inflight_request)
+static void judge_request(struct world *world, const struct inflight_request *sent)
 {
-    if (inflight_request->request.type == REQUEST_PATCH_NODE) {
-        judge_patch(world, inflight_request);
-    } else if (inflight_request->request.type == REQUEST_SET_FINALIZERS) {
-        judge_finalizers(world, inflight_request);
+    if (sent->request.type == REQUEST_PATCH_NODE) {
+        judge_patch(world, sent);
+    } else if (sent->request.type == REQUEST_SET_FINALIZERS) {
+        judge_finalizers(world, sent);
     }
 }
 

@@ -4,16 +4,16 @@
 
 #include "test/support/node_edit.h"
 
-const char *const WARE_KINDS[WARE_KIND_COUNT] = {
-    [WARE_POD] = "Pod",
-    [WARE_TEMPLATE] = "RebootTemplate",
-    [WARE_REMEDIATION] = "Reboot",
-    [WARE_MACHINE] = "Machine",
-    [WARE_DEPLOYMENT] = "MachineDeployment",
-    [WARE_MACHINE_SET] = "MachineSet",
-    [WARE_CLUSTER] = "Cluster",
-    [WARE_NODE_CLAIM] = "NodeClaim",
-    [WARE_LEASE] = "Lease",
+const char *const FAKE_KINDS[FAKE_KIND_COUNT] = {
+    [FAKE_POD] = "Pod",
+    [FAKE_TEMPLATE] = "RebootTemplate",
+    [FAKE_REMEDIATION] = "Reboot",
+    [FAKE_MACHINE] = "Machine",
+    [FAKE_DEPLOYMENT] = "MachineDeployment",
+    [FAKE_MACHINE_SET] = "MachineSet",
+    [FAKE_CLUSTER] = "Cluster",
+    [FAKE_NODE_CLAIM] = "NodeClaim",
+    [FAKE_LEASE] = "Lease",
 };
 
 void fake_objects_init(struct fake_objects *fake, struct memory_cluster *cluster,
@@ -28,13 +28,13 @@ void fake_objects_init(struct fake_objects *fake, struct memory_cluster *cluster
 
 void fake_objects_fini(struct fake_objects *fake)
 {
-    for (size_t i = 0; i < WARE_KIND_COUNT; i++) {
+    for (size_t i = 0; i < FAKE_KIND_COUNT; i++) {
         vector_fini(&fake->objects[i]);
     }
     arena_fini(&fake->arena);
 }
 
-static const char *name_of_ware(const void *fake_object)
+static const char *name_of(const void *fake_object)
 {
     return ((const struct fake_object *)fake_object)->item.name;
 }
@@ -43,8 +43,8 @@ struct fake_object *fake_objects_find(const struct fake_objects *fake, enum fake
                                       const char *name)
 {
     const struct vector *objects = &fake->objects[kind];
-    size_t rank = vector_rank(objects, name, name_of_ware);
-    bool found = rank < objects->count && string_equal(name_of_ware(objects->items[rank]), name);
+    size_t rank = vector_rank(objects, name, name_of);
+    bool found = rank < objects->count && string_equal(name_of(objects->items[rank]), name);
     return found ? objects->items[rank] : NULL;
 }
 
@@ -66,18 +66,18 @@ struct fake_object *fake_objects_add(struct fake_objects *fake, enum fake_kind k
     *fake_object = (struct fake_object){kind, fake_objects_blank_item(), "",
                                         .created_ms = fake->clock->now.wall_ms};
     fake_objects_touch(fake, fake_object);
-    fake_object->item.namespace = kind == WARE_LEASE        ? "medik8s-leases"
-                                  : kind == WARE_NODE_CLAIM ? ""
+    fake_object->item.namespace = kind == FAKE_LEASE        ? "medik8s-leases"
+                                  : kind == FAKE_NODE_CLAIM ? ""
                                                             : FAKE_OBJECTS_NAMESPACE;
     fake_object->item.created_ms = fake_object->created_ms / SECOND_MS * SECOND_MS;
-    fake_object->item.controller_kind = kind == WARE_POD ? "ReplicaSet" : "";
+    fake_object->item.controller_kind = kind == FAKE_POD ? "ReplicaSet" : "";
     fake_object->item.name = arena_string(&fake->arena, name);
     fake_object->item.uid = fake_object->item.resource_version;
     fake_object->item.created_ms = fake_object->created_ms / SECOND_MS * SECOND_MS;
-    fake_object->item.controller_kind = kind == WARE_POD ? "ReplicaSet" : "";
-    fake_object->item.is_template = kind == WARE_TEMPLATE;
-    fake_object->item.payload = kind == WARE_TEMPLATE ? "{}" : NULL;
-    vector_insert(&fake->objects[kind], vector_rank(&fake->objects[kind], name, name_of_ware),
+    fake_object->item.controller_kind = kind == FAKE_POD ? "ReplicaSet" : "";
+    fake_object->item.is_template = kind == FAKE_TEMPLATE;
+    fake_object->item.payload = kind == FAKE_TEMPLATE ? "{}" : NULL;
+    vector_insert(&fake->objects[kind], vector_rank(&fake->objects[kind], name, name_of),
                   fake_object);
     return fake_object;
 }

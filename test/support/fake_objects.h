@@ -15,20 +15,20 @@
 #define FAKE_OBJECTS_TICK_MS SECOND_MS
 
 enum fake_kind {
-    WARE_POD,
-    WARE_TEMPLATE,
-    WARE_REMEDIATION,
-    WARE_MACHINE,
-    WARE_DEPLOYMENT,
-    WARE_MACHINE_SET,
-    WARE_CLUSTER,
-    WARE_NODE_CLAIM,
-    WARE_LEASE,
-    WARE_KIND_COUNT
+    FAKE_POD,
+    FAKE_TEMPLATE,
+    FAKE_REMEDIATION,
+    FAKE_MACHINE,
+    FAKE_DEPLOYMENT,
+    FAKE_MACHINE_SET,
+    FAKE_CLUSTER,
+    FAKE_NODE_CLAIM,
+    FAKE_LEASE,
+    FAKE_KIND_COUNT
 };
 
 /* "Pod", "RebootTemplate", "Reboot", "Machine" and so on. */
-extern const char *const WARE_KINDS[WARE_KIND_COUNT];
+extern const char *const FAKE_KINDS[FAKE_KIND_COUNT];
 
 struct fake_object {
     enum fake_kind kind;
@@ -62,7 +62,7 @@ struct fake_objects {
     const struct memory_clock *clock;
     struct fake_objects_observer observer;
     struct dynamic_server others; /* Answers for what a drain reads besides pods. Optional. */
-    struct vector objects[WARE_KIND_COUNT]; /* In order of name. */
+    struct vector objects[FAKE_KIND_COUNT]; /* In order of name. */
     int64_t serial;
     int64_t new_machines;
     size_t template_changes;
@@ -72,8 +72,8 @@ struct fake_objects {
     const char *machine_api; /* The one version that is served. */
     enum new_machine new_machine;
     bool lease_namespace_exists;
-    bool unserved[WARE_KIND_COUNT];
-    bool forbidden[WARE_KIND_COUNT];
+    bool unserved[FAKE_KIND_COUNT];
+    bool forbidden[FAKE_KIND_COUNT];
 };
 
 /* From now on it answers the cluster's calls. It must not move afterwards. */
@@ -104,7 +104,7 @@ void fake_objects_delete(struct fake_objects *fake, struct fake_object *fake_obj
 void fake_objects_report(struct fake_objects *fake, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Gives a node a Machine, "m-" and its name, and the MachineDeployment a replica for it. */
-void fake_objects_enlist(struct fake_objects *fake, const char *node_name);
+void fake_objects_add_machine(struct fake_objects *fake, const char *node_name);
 /* Writes on a node what Cluster API would for this Machine. */
 void fake_objects_link(struct fake_objects *fake, struct node *node,
                        const struct partial_object *machine);
@@ -114,7 +114,7 @@ void fake_objects_change_template(struct fake_objects *fake);
 /* Puts the MachineDeployment under the Cluster's topology. Negative replicas set none. */
 void fake_objects_set_topology(struct fake_objects *fake, int64_t replicas);
 /* Gives a node a NodeClaim, "c-" and its name, as Karpenter would. */
-void fake_objects_claim(struct fake_objects *fake, const char *node_name);
+void fake_objects_add_node_claim(struct fake_objects *fake, const char *node_name);
 
 /* Runs the stand-ins for the kubelets, the remediator, Karpenter and Cluster API once. */
 void fake_objects_tick(struct fake_objects *fake);

@@ -9,18 +9,18 @@
 
 static struct fake_object *deployment_of(const struct fake_objects *fake)
 {
-    return fake_objects_find(fake, WARE_DEPLOYMENT, FAKE_OBJECTS_DEPLOYMENT);
+    return fake_objects_find(fake, FAKE_DEPLOYMENT, FAKE_OBJECTS_DEPLOYMENT);
 }
 
 /* The oldest comes first. */
 static struct fake_object *set_at(const struct fake_objects *fake, size_t index)
 {
-    return fake->objects[WARE_MACHINE_SET].items[index];
+    return fake->objects[FAKE_MACHINE_SET].items[index];
 }
 
 static struct fake_object *newest_set(const struct fake_objects *fake)
 {
-    return set_at(fake, fake->objects[WARE_MACHINE_SET].count - 1);
+    return set_at(fake, fake->objects[FAKE_MACHINE_SET].count - 1);
 }
 
 static struct fake_object *add_member(struct fake_objects *fake, enum fake_kind kind,
@@ -37,14 +37,14 @@ static struct fake_object *add_member(struct fake_objects *fake, enum fake_kind 
 static void add_set(struct fake_objects *fake)
 {
     const char *name =
-        arena_format(&fake->arena, "set%02zu", fake->objects[WARE_MACHINE_SET].count + 1);
-    add_member(fake, WARE_MACHINE_SET, name)->item.replicas = 0;
+        arena_format(&fake->arena, "set%02zu", fake->objects[FAKE_MACHINE_SET].count + 1);
+    add_member(fake, FAKE_MACHINE_SET, name)->item.replicas = 0;
 }
 
 static struct fake_object *add_machine(struct fake_objects *fake, const struct fake_object *set,
                                        const char *name)
 {
-    struct fake_object *machine = add_member(fake, WARE_MACHINE, name);
+    struct fake_object *machine = add_member(fake, FAKE_MACHINE, name);
     *ARENA_APPEND(&fake->arena, &machine->item.owners) =
         (struct owner){fake->machine_api, "MachineSet", set->item.name, set->item.uid};
     machine->item.provider_id = arena_format(&fake->arena, "test://%s", name);
@@ -84,16 +84,16 @@ static void join(struct fake_objects *fake, struct fake_object *machine, struct 
     memory_cluster_put_node(fake->cluster, &node);
 }
 
-void fake_objects_enlist(struct fake_objects *fake, const char *node_name)
+void fake_objects_add_machine(struct fake_objects *fake, const char *node_name)
 {
     struct fake_object *deployment = deployment_of(fake);
     if (deployment == NULL) {
-        deployment = fake_objects_add(fake, WARE_DEPLOYMENT, FAKE_OBJECTS_DEPLOYMENT);
+        deployment = fake_objects_add(fake, FAKE_DEPLOYMENT, FAKE_OBJECTS_DEPLOYMENT);
         deployment->item.replicas = 0;
         deployment->item.generation = deployment->item.observed_generation = 1;
         string_map_put(&fake->arena, &deployment->item.labels, CLUSTER_API_PREFIX "cluster-name",
                        FAKE_OBJECTS_CLUSTER);
-        fake_objects_add(fake, WARE_CLUSTER, FAKE_OBJECTS_CLUSTER);
+        fake_objects_add(fake, FAKE_CLUSTER, FAKE_OBJECTS_CLUSTER);
         add_set(fake);
     }
     scale_by(fake, deployment, 1);
@@ -111,7 +111,7 @@ void fake_objects_change_template(struct fake_objects *fake)
 
 void fake_objects_set_topology(struct fake_objects *fake, int64_t replicas)
 {
-    struct fake_object *cluster = fake_objects_find(fake, WARE_CLUSTER, FAKE_OBJECTS_CLUSTER);
+    struct fake_object *cluster = fake_objects_find(fake, FAKE_CLUSTER, FAKE_OBJECTS_CLUSTER);
     struct string_map *labels = &deployment_of(fake)->item.labels;
     cluster->item.custom = (struct custom_fields){0};
     *ARENA_APPEND(&fake->arena, &cluster->item.custom.topology) =
@@ -162,8 +162,8 @@ static int64_t count_in(const struct fake_objects *fake, const struct fake_objec
                         bool only_available)
 {
     int64_t count = 0;
-    for (size_t i = 0; i < fake->objects[WARE_MACHINE].count; i++) {
-        const struct fake_object *machine = fake->objects[WARE_MACHINE].items[i];
+    for (size_t i = 0; i < fake->objects[FAKE_MACHINE].count; i++) {
+        const struct fake_object *machine = fake->objects[FAKE_MACHINE].items[i];
         count += is_in(machine, set) &&
                  (!only_available ||
                   (!partial_object_is_deleting(&machine->item) &&
@@ -186,7 +186,7 @@ static int urgency(const struct partial_object *machine)
 
 static void scale_down(struct fake_objects *fake, const struct fake_object *set, int64_t surplus)
 {
-    const struct vector *machines = &fake->objects[WARE_MACHINE];
+    const struct vector *machines = &fake->objects[FAKE_MACHINE];
     for (int level = 3; level >= 0; level--) {
         for (size_t i = 0; i < machines->count && surplus > 0; i++) {
             struct fake_object *machine = machines->items[i];
@@ -230,13 +230,13 @@ static void reconcile_deployment(struct fake_objects *fake, struct fake_object *
     bool on_delete = deployment->item.custom.rolls_out_on_delete;
     int64_t wanted = deployment->item.replicas;
     while (!deployment->item.paused &&
-           fake->objects[WARE_MACHINE_SET].count <= fake->template_changes) {
+           fake->objects[FAKE_MACHINE_SET].count <= fake->template_changes) {
         add_set(fake);
     }
     struct fake_object *newest = newest_set(fake);
     int64_t asked = 0;
     int64_t present = 0;
-    for (size_t i = 0; i < fake->objects[WARE_MACHINE_SET].count; i++) {
+    for (size_t i = 0; i < fake->objects[FAKE_MACHINE_SET].count; i++) {
         struct fake_object *set = set_at(fake, i);
         int64_t count = count_in(fake, set, false);
         if (on_delete && set != newest && count < set->item.replicas) {
@@ -257,7 +257,7 @@ static void reconcile_deployment(struct fake_objects *fake, struct fake_object *
 void fake_objects_tick_cluster_api(struct fake_objects *fake)
 {
     struct fake_object *deployment = deployment_of(fake);
-    const struct fake_object *cluster = fake_objects_find(fake, WARE_CLUSTER, FAKE_OBJECTS_CLUSTER);
+    const struct fake_object *cluster = fake_objects_find(fake, FAKE_CLUSTER, FAKE_OBJECTS_CLUSTER);
     if (deployment == NULL || cluster == NULL) {
         return;
     }
@@ -276,10 +276,10 @@ void fake_objects_tick_cluster_api(struct fake_objects *fake)
     if (!is_paused) {
         reconcile_deployment(fake, deployment);
     }
-    for (size_t i = 0; i < fake->objects[WARE_MACHINE_SET].count; i++) {
+    for (size_t i = 0; i < fake->objects[FAKE_MACHINE_SET].count; i++) {
         reconcile_set(fake, set_at(fake, i));
     }
-    const struct vector *machines = &fake->objects[WARE_MACHINE];
+    const struct vector *machines = &fake->objects[FAKE_MACHINE];
     if (!is_paused) {
         set_number(fake, deployment, &deployment->item.running_replicas, (int64_t)machines->count);
         set_number(fake, deployment, &deployment->item.current_replicas,

@@ -5,12 +5,12 @@
 
 #define FINALIZING_MS (3 * SECOND_MS)
 
-void fake_objects_claim(struct fake_objects *fake, const char *node_name)
+void fake_objects_add_node_claim(struct fake_objects *fake, const char *node_name)
 {
     struct arena *arena = &fake->arena;
     struct node node = *memory_cluster_node(fake->cluster, node_name);
     struct fake_object *claim =
-        fake_objects_add(fake, WARE_NODE_CLAIM, arena_format(arena, "c-%s", node_name));
+        fake_objects_add(fake, FAKE_NODE_CLAIM, arena_format(arena, "c-%s", node_name));
     claim->item.node_name = arena_string(arena, node_name);
     claim->item.provider_id = node.provider_id = arena_format(arena, "test://c-%s", node_name);
     string_map_put(arena, &claim->item.labels, "karpenter.sh/nodepool", "default");
@@ -20,7 +20,7 @@ void fake_objects_claim(struct fake_objects *fake, const char *node_name)
 
 static void finish_deletions(struct fake_objects *fake, enum fake_kind kind)
 {
-    int64_t delay_ms = kind == WARE_POD ? 0 : FINALIZING_MS;
+    int64_t delay_ms = kind == FAKE_POD ? 0 : FINALIZING_MS;
     for (size_t i = fake->objects[kind].count; i-- > 0;) {
         const struct fake_object *fake_object = fake->objects[kind].items[i];
         if (!partial_object_is_deleting(&fake_object->item) || fake_object->stuck ||
@@ -29,7 +29,7 @@ static void finish_deletions(struct fake_objects *fake, enum fake_kind kind)
         }
         vector_remove_at(&fake->objects[kind], i);
         const struct node *node = memory_cluster_node(fake->cluster, fake_object->item.node_name);
-        if ((kind == WARE_MACHINE || kind == WARE_NODE_CLAIM) && node != NULL &&
+        if ((kind == FAKE_MACHINE || kind == FAKE_NODE_CLAIM) && node != NULL &&
             string_equal(node->provider_id, fake_object->item.provider_id)) {
             memory_cluster_remove(fake->cluster, KIND_NODE, fake_object->item.node_name);
         }
@@ -38,7 +38,7 @@ static void finish_deletions(struct fake_objects *fake, enum fake_kind kind)
 
 void fake_objects_tick(struct fake_objects *fake)
 {
-    for (enum fake_kind kind = 0; kind < WARE_KIND_COUNT; kind++) {
+    for (enum fake_kind kind = 0; kind < FAKE_KIND_COUNT; kind++) {
         finish_deletions(fake, kind);
     }
     fake_objects_tick_cluster_api(fake);

@@ -9,7 +9,7 @@ enum {
 };
 
 /* One is irregular, so that only discovery can find it. */
-static const char *const PLURALS[WARE_KIND_COUNT] = {
+static const char *const PLURALS[FAKE_KIND_COUNT] = {
     "pods",        "reboottemplates", "rebootings", "machines", "machinedeployments",
     "machinesets", "clusters",        "nodeclaims", "leases"};
 
@@ -19,10 +19,10 @@ static struct reply replied(enum outcome outcome, const char *message)
         .outcome = outcome, .message = message, .answer = {.next_page = "", .plural = ""}};
 }
 
-/* WARE_KIND_COUNT if it is not served there. */
+/* FAKE_KIND_COUNT if it is not served there. */
 static enum fake_kind kind_at(const struct fake_objects *fake, const struct dynamic_request *call)
 {
-    const char *const apis[WARE_KIND_COUNT] = {"v1",
+    const char *const apis[FAKE_KIND_COUNT] = {"v1",
                                                FAKE_OBJECTS_REMEDIATION_API,
                                                FAKE_OBJECTS_REMEDIATION_API,
                                                fake->machine_api,
@@ -32,15 +32,15 @@ static enum fake_kind kind_at(const struct fake_objects *fake, const struct dyna
                                                "karpenter.sh/v1",
                                                "coordination.k8s.io/v1"};
     const struct resource_ref *place = &call->place;
-    for (enum fake_kind kind = 0; kind < WARE_KIND_COUNT; kind++) {
-        bool named = call->verb == VERB_DISCOVER ? string_equal(place->kind, WARE_KINDS[kind])
+    for (enum fake_kind kind = 0; kind < FAKE_KIND_COUNT; kind++) {
+        bool named = call->verb == VERB_DISCOVER ? string_equal(place->kind, FAKE_KINDS[kind])
                                                  : string_equal(place->plural, PLURALS[kind]);
         if (named && !fake->unserved[kind] && string_equal(place->api_version, apis[kind]) &&
-            place->management == (kind >= WARE_MACHINE && kind <= WARE_CLUSTER)) {
+            place->management == (kind >= FAKE_MACHINE && kind <= FAKE_CLUSTER)) {
             return kind;
         }
     }
-    return WARE_KIND_COUNT;
+    return FAKE_KIND_COUNT;
 }
 
 static const char *value_in(const char *selector)
@@ -75,7 +75,7 @@ static bool is_listed(const struct fake_object *fake_object, const struct dynami
         return value != NULL &&
                (value_in(selector) == NULL || string_equal(value, value_in(selector)));
     }
-    assert(fake_object->kind != WARE_POD ||
+    assert(fake_object->kind != FAKE_POD ||
            call->field_selector != NULL); /* Never the cluster's. */
     return call->field_selector == NULL ||
            string_equal(fake_object->host, value_in(call->field_selector));
@@ -118,17 +118,17 @@ static struct reply create(struct fake_objects *fake, enum fake_kind kind,
     if (fake_objects_find(fake, kind, call->name) != NULL) {
         return replied(OUTCOME_CONFLICT, "409: it already exists");
     }
-    if (kind == WARE_LEASE && !fake->lease_namespace_exists) {
+    if (kind == FAKE_LEASE && !fake->lease_namespace_exists) {
         return replied(OUTCOME_GONE, "404: namespaces \"medik8s-leases\" not found");
     }
     struct dynamic_request kept = dynamic_request_copy(&fake->arena, call);
     struct fake_object *fake_object = fake_objects_add(fake, kind, call->name);
     fake_object->item.annotations = kept.annotations;
     *ARENA_APPEND(&fake->arena, &fake_object->item.owners) = kept.owner;
-    if (kind == WARE_LEASE) {
+    if (kind == FAKE_LEASE) {
         set_lease(fake, &fake_object->item, &kept.lease);
     } else {
-        fake_objects_report(fake, "%s %s is created", WARE_KINDS[kind], call->name);
+        fake_objects_report(fake, "%s %s is created", FAKE_KINDS[kind], call->name);
     }
     return replied(OUTCOME_DONE, "");
 }
@@ -152,9 +152,9 @@ static struct reply patch(struct fake_objects *fake, struct fake_object *fake_ob
         item->generation += item->replicas != call->replicas;
         item->replicas = call->replicas;
         fake_objects_report(fake, "%s is set to %" PRId64 " replicas", item->name, item->replicas);
-    } else if (fake_object->kind == WARE_LEASE) {
+    } else if (fake_object->kind == FAKE_LEASE) {
         set_lease(fake, item, &kept.lease);
-    } else if (fake_object->kind == WARE_MACHINE) {
+    } else if (fake_object->kind == FAKE_MACHINE) {
         bool marked = string_map_find(item->annotations, FAKE_OBJECTS_DELETE_MACHINE) != NULL;
         fake_objects_report(fake, "Machine %s is %s", item->name, marked ? "marked" : "unmarked");
     } else {
@@ -167,8 +167,8 @@ static struct reply patch(struct fake_objects *fake, struct fake_object *fake_ob
     return replied(OUTCOME_DONE, "");
 }
 
-static struct reply remove_ware(struct fake_objects *fake, struct fake_object *fake_object,
-                                const struct dynamic_request *call)
+static struct reply remove_object(struct fake_objects *fake, struct fake_object *fake_object,
+                                  const struct dynamic_request *call)
 {
     if (!string_equal(call->uid, fake_object->item.uid) ||
         (call->resource_version != NULL &&
@@ -180,7 +180,7 @@ static struct reply remove_ware(struct fake_objects *fake, struct fake_object *f
         return replied(OUTCOME_REJECTED, "429: The disruption budget web needs 1 healthy pods");
     }
     const char *verb = call->verb == VERB_EVICT ? "evicted" : "deleted";
-    if (fake_object->kind == WARE_POD) {
+    if (fake_object->kind == FAKE_POD) {
         int64_t own_s = fake_object->item.grace_s != PARTIAL_OBJECT_ABSENT
                             ? fake_object->item.grace_s
                             : POD_GRACE_S;
@@ -189,10 +189,10 @@ static struct reply remove_ware(struct fake_objects *fake, struct fake_object *f
         fake_objects_report(fake, "Pod %s is %s with %" PRId64 "s", call->name, verb, grace_s);
     } else {
         fake_objects_delete(fake, fake_object, 0);
-        if (fake_object->kind == WARE_LEASE) { /* It has no finalizer. */
-            vector_remove(&fake->objects[WARE_LEASE], fake_object);
+        if (fake_object->kind == FAKE_LEASE) { /* It has no finalizer. */
+            vector_remove(&fake->objects[FAKE_LEASE], fake_object);
         }
-        fake_objects_report(fake, "%s %s is %s", WARE_KINDS[fake_object->kind], call->name, verb);
+        fake_objects_report(fake, "%s %s is %s", FAKE_KINDS[fake_object->kind], call->name, verb);
     }
     return replied(OUTCOME_DONE, "");
 }
@@ -211,7 +211,7 @@ static struct reply answer_by_name(struct fake_objects *fake, enum fake_kind kin
         return reply;
     }
     return call->verb == VERB_PATCH ? patch(fake, fake_object, call)
-                                    : remove_ware(fake, fake_object, call);
+                                    : remove_object(fake, fake_object, call);
 }
 
 struct reply fake_objects_answer(void *self, const struct dynamic_request *call,
@@ -228,7 +228,7 @@ struct reply fake_objects_answer(void *self, const struct dynamic_request *call,
                                            : replied(OUTCOME_DONE, "");
     }
     enum fake_kind kind = kind_at(fake, call);
-    if (kind == WARE_KIND_COUNT) {
+    if (kind == FAKE_KIND_COUNT) {
         return replied(OUTCOME_GONE, "404: the server could not find the requested resource");
     }
     if (call->verb == VERB_DISCOVER) {
