@@ -46,8 +46,8 @@ Test(leases, of_two_candidates_only_the_first_makes_or_takes_it)
 {
     const char *resource_version = put(lease_of("a", "")).resource_version;
     EXPECT_OUTCOME(put(lease_of("b", "")), OUTCOME_CONFLICT);
-    EXPECT_OUTCOME(put(lease_of("b", resource_version)),
-                   OUTCOME_DONE); /* Although another holds it. */
+    /* The server goes by the version alone, whoever holds the Lease. */
+    EXPECT_OUTCOME(put(lease_of("b", resource_version)), OUTCOME_DONE);
     EXPECT_OUTCOME(put(lease_of("c", resource_version)), OUTCOME_CONFLICT);
     cr_assert_str_eq(get().lease.holder, "b");
 }

@@ -1,8 +1,6 @@
 # Each fixtures/scenarios/NAME.scenario is the test scenario.NAME.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(test_scenario ${sources})
-target_link_libraries(test_scenario PRIVATE warden_support_asan)
-set_target_properties(test_scenario PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+warden_add_test_program(test_scenario asan ${sources})
 
 file(GLOB files CONFIGURE_DEPENDS ${FIXTURES_DIR}/scenarios/*.scenario)
 foreach(file IN LISTS files)

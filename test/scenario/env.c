@@ -33,7 +33,7 @@ static const char *time_of_day(struct scenario_env *env)
     return arena_string_sized(&env->arena, time, strcspn(time, "Z"));
 }
 
-static void add_pairs(struct arena *arena, struct string_list *traits, const char *what,
+static void add_pairs(struct arena *arena, struct string_list *facts, const char *what,
                       struct string_map pairs)
 {
     for (size_t i = 0; i < pairs.count; i++) {
@@ -43,41 +43,41 @@ static void add_pairs(struct arena *arena, struct string_list *traits, const cha
             !string_equal(pair->key, ANNOTATION_CORDONED) &&
             !string_equal(pair->key, ANNOTATION_TRIGGERS) &&
             !string_equal(pair->key, ANNOTATION_TAINTED)) {
-            *ARENA_APPEND(arena, traits) =
+            *ARENA_APPEND(arena, facts) =
                 arena_format(arena, "%s %s=%s", what, pair->key, pair->value);
         }
     }
 }
 
 /* All that the operator could change about a node or an object, but its status. */
-static struct string_list traits_of(struct arena *arena, const struct input *input)
+static struct string_list facts_of(struct arena *arena, const struct input *input)
 {
-    struct string_list traits = {0};
+    struct string_list facts = {0};
     if (input->type == INPUT_UPSERT_NODE) {
         for (size_t i = 0; i < input->node->taints.count; i++) {
-            *ARENA_APPEND(arena, &traits) = arena_format(
+            *ARENA_APPEND(arena, &facts) = arena_format(
                 arena, "taint %s", taint_describe(arena, &input->node->taints.items[i]));
         }
         if (input->node->unschedulable) {
-            *ARENA_APPEND(arena, &traits) = "cordon";
+            *ARENA_APPEND(arena, &facts) = "cordon";
         }
-        add_pairs(arena, &traits, "label", input->node->labels.pairs);
-        add_pairs(arena, &traits, "annotation", input->node->annotations);
+        add_pairs(arena, &facts, "label", input->node->labels.pairs);
+        add_pairs(arena, &facts, "annotation", input->node->annotations);
     } else if (input->type == INPUT_UPSERT_OBJECT) {
         for (size_t i = 0; i < input->object->finalizers.count; i++) {
-            *ARENA_APPEND(arena, &traits) =
+            *ARENA_APPEND(arena, &facts) =
                 arena_format(arena, "finalizer %s", input->object->finalizers.items[i]);
         }
     }
-    return traits;
+    return facts;
 }
 
-static void say_surplus(struct scenario_env *env, const char *name, const char *verb,
-                        struct string_list traits, struct string_list others)
+static void say_difference(struct scenario_env *env, const char *name, const char *verb,
+                           struct string_list facts, struct string_list others)
 {
-    for (size_t i = 0; i < traits.count; i++) {
-        if (!string_list_contains(others, traits.items[i])) {
-            scenario_env_say(env, "%s %s %s %s", time_of_day(env), name, verb, traits.items[i]);
+    for (size_t i = 0; i < facts.count; i++) {
+        if (!string_list_contains(others, facts.items[i])) {
+            scenario_env_say(env, "%s %s %s %s", time_of_day(env), name, verb, facts.items[i]);
         }
     }
 }
@@ -116,14 +116,14 @@ static void on_change(void *context, const struct input *input)
         last = ARENA_NEW(&env->arena, struct string_list, 1);
         map_add(&env->last_seen[input->kind], arena_string(&env->arena, name), last);
     }
-    struct string_list traits = traits_of(&env->arena, input);
+    struct string_list facts = facts_of(&env->arena, input);
     if (env->operator_acts && input->type == INPUT_DELETE) {
         scenario_env_say(env, "%s %s is gone", time_of_day(env), name);
     } else if (env->operator_acts) {
-        say_surplus(env, name, "loses", *last, traits);
-        say_surplus(env, name, "gains", traits, *last);
+        say_difference(env, name, "loses", *last, facts);
+        say_difference(env, name, "gains", facts, *last);
     }
-    *last = traits;
+    *last = facts;
     if (input->type == INPUT_UPSERT_NODE) {
         say_step(env, input->node);
     }

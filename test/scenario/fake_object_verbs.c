@@ -45,7 +45,7 @@ static bool set_value(struct fake_objects *fake, struct fake_object *fake_object
 {
     struct partial_object *item = &fake_object->item;
     if (string_equal(key, "on")) {
-        fake_object->host = item->node_name = value;
+        item->node_name = value;
     } else if (string_equal(key, "ready")) {
         item->ready = string_equal(value, "yes");
     } else if (string_equal(key, "app")) {
@@ -170,11 +170,12 @@ static bool run_repairs(struct scenario_env *env, struct string_list words, stru
 }
 
 const struct scenario_verb FAKE_OBJECTS_VERBS[] = {
-    {"set", "KIND NAMES [SETTING=VALUE...]", 2, run_set},
-    {"machines", "NODES", 1, run_machines},
-    {"nodeclaims", "NODES", 1, run_claims},
-    {"new-machines", "healthy|sick|silent|never|cordoned|tainted|unavailable", 1, run_new_machines},
-    {"access", "KIND granted|forbidden|unserved", 2, run_access},
-    {"repairs", "POLICY", 1, run_repairs},
+    {"set", "KIND NAMES [SETTING=VALUE...]", 2, .run = run_set},
+    {"machines", "NODES", 1, .run = run_machines},
+    {"nodeclaims", "NODES", 1, .run = run_claims},
+    {"new-machines", "healthy|sick|silent|never|cordoned|tainted|unavailable", 1,
+     .run = run_new_machines},
+    {"access", "KIND granted|forbidden|unserved", 2, .run = run_access},
+    {"repairs", "POLICY", 1, .run = run_repairs},
     {0},
 };

@@ -165,26 +165,6 @@ static bool show_node(struct scenario_env *env, struct node *node, struct string
     return true;
 }
 
-/* The first word names the nodes, and the others are for `edit`. */
-static bool edit_each(struct scenario_env *env, struct string_list words, struct error *error,
-                      bool (*edit)(struct scenario_env *, struct node *, struct string_list,
-                                   struct error *))
-{
-    struct string_list names = names_expand(&env->arena, words.items[0]);
-    for (size_t i = 0; i < names.count; i++) {
-        const struct node *found = memory_cluster_node(env->simulation.cluster, names.items[i]);
-        if (found == NULL) {
-            return error_set(error, "there is no node %s", names.items[i]);
-        }
-        struct node node = *found;
-        if (!edit(env, &node, words_after(words, 1), error)) {
-            return false;
-        }
-        memory_cluster_put_node(env->simulation.cluster, &node);
-    }
-    return true;
-}
-
 static bool run_nodes(struct scenario_env *env, struct string_list words, struct error *error)
 {
     struct string_list names = names_expand(&env->arena, words.items[0]);
@@ -199,56 +179,17 @@ static bool run_nodes(struct scenario_env *env, struct string_list words, struct
     return true;
 }
 
-static bool run_condition(struct scenario_env *env, struct string_list words, struct error *error)
-{
-    return edit_each(env, words, error, edit_condition);
-}
-
-static bool run_heartbeat(struct scenario_env *env, struct string_list words, struct error *error)
-{
-    return edit_each(env, words, error, edit_heartbeat);
-}
-
-static bool run_reason(struct scenario_env *env, struct string_list words, struct error *error)
-{
-    return edit_each(env, words, error, edit_reason);
-}
-
-static bool run_node(struct scenario_env *env, struct string_list words, struct error *error)
-{
-    return edit_each(env, words, error, edit_state);
-}
-
-static bool run_taint(struct scenario_env *env, struct string_list words, struct error *error)
-{
-    return edit_each(env, words, error, edit_taints);
-}
-
-static bool run_label(struct scenario_env *env, struct string_list words, struct error *error)
-{
-    return edit_each(env, words, error, edit_labels);
-}
-
-static bool run_annotate(struct scenario_env *env, struct string_list words, struct error *error)
-{
-    return edit_each(env, words, error, edit_annotations);
-}
-
-static bool run_show(struct scenario_env *env, struct string_list words, struct error *error)
-{
-    return edit_each(env, words, error, show_node);
-}
-
 const struct scenario_verb NODE_VERBS[] = {
-    {"nodes", "NODES [LABEL=VALUE...]", 1, run_nodes},
+    {"nodes", "NODES [LABEL=VALUE...]", 1, .run = run_nodes},
     {"condition", "NODES TYPE=STATUS|TYPE- [untimed|DURATION ago|DURATION ahead]", 2,
-     run_condition},
-    {"heartbeat", "NODES TYPE [DURATION ago]", 2, run_heartbeat},
-    {"reason", "NODES TYPE REASON [MESSAGE...]", 3, run_reason},
-    {"node", "NODES created [DURATION ago]|boot=ID|cordoned|uncordoned|deleting", 2, run_node},
-    {"taint", "NODES KEY[=VALUE]:EFFECT|KEY-...", 2, run_taint},
-    {"label", "NODES KEY=VALUE|KEY-...", 2, run_label},
-    {"annotate", "NODES KEY=VALUE|KEY-...", 2, run_annotate},
-    {"show", "NODES", 1, run_show},
+     .edit = edit_condition},
+    {"heartbeat", "NODES TYPE [DURATION ago]", 2, .edit = edit_heartbeat},
+    {"reason", "NODES TYPE REASON [MESSAGE...]", 3, .edit = edit_reason},
+    {"node", "NODES created [DURATION ago]|boot=ID|cordoned|uncordoned|deleting", 2,
+     .edit = edit_state},
+    {"taint", "NODES KEY[=VALUE]:EFFECT|KEY-...", 2, .edit = edit_taints},
+    {"label", "NODES KEY=VALUE|KEY-...", 2, .edit = edit_labels},
+    {"annotate", "NODES KEY=VALUE|KEY-...", 2, .edit = edit_annotations},
+    {"show", "NODES", 1, .edit = show_node},
     {0},
 };

@@ -258,13 +258,13 @@ static bool run_resume(struct scenario_env *env, struct string_list words, struc
 }
 
 const struct scenario_verb OBJECT_VERBS[] = {
-    {"apply", "KIND NAME [SPEC]", 2, run_apply},
-    {"load", "FILE...", 1, run_load},
-    {"patch", "KIND NAME SPEC", 3, run_patch},
-    {"relabel", "KIND NAME [KEY=VALUE...]", 2, run_relabel},
-    {"delete", "KIND NAMES", 2, run_delete},
-    {"status", "KIND NAME", 2, run_status},
-    {"slow-start", "POLICY", 1, run_slow_start},
-    {"resume", "POLICY", 1, run_resume},
+    {"apply", "KIND NAME [SPEC]", 2, .run = run_apply},
+    {"load", "FILE...", 1, .run = run_load},
+    {"patch", "KIND NAME SPEC", 3, .run = run_patch},
+    {"relabel", "KIND NAME [KEY=VALUE...]", 2, .run = run_relabel},
+    {"delete", "KIND NAMES", 2, .run = run_delete},
+    {"status", "KIND NAME", 2, .run = run_status},
+    {"slow-start", "POLICY", 1, .run = run_slow_start},
+    {"resume", "POLICY", 1, .run = run_resume},
     {0},
 };

@@ -39,8 +39,7 @@ static bool run_restart(struct scenario_env *env, struct string_list words, stru
             options.status_list_limit = strtoul(option.items[1], NULL, 10);
         } else if (string_equal(words.items[i], "undo-all")) {
             options.undo_all = true;
-        } else if (string_equal(words.items[i], "abandon")) {
-            options.abandon = true;
+
         } else {
             return error_set(error, "there is no option \"%s\"", words.items[i]);
         }
@@ -56,26 +55,15 @@ static bool run_verbose(struct scenario_env *env, struct string_list words, stru
            error_set(error, "expected on or off");
 }
 
-static bool settled_engine(struct scenario_env *env, const struct engine **engine,
-                           struct error *error)
+static bool run_waits(struct scenario_env *env, struct string_list words, struct error *error)
 {
     if (env->simulation.loop == NULL) {
         return error_set(error, "the operator is not running");
     }
     scenario_env_run(env, 0);
-    *engine = loop_engine(env->simulation.loop);
-    return true;
-}
-
-static bool run_waits(struct scenario_env *env, struct string_list words, struct error *error)
-{
-    const struct engine *engine = NULL;
-    if (!settled_engine(env, &engine, error)) {
-        return false;
-    }
     struct arena *arena = &env->arena;
     struct string_list names = names_expand(arena, words.count > 0 ? words.items[0] : "");
-    struct waits waits = view_waits(engine, arena);
+    struct waits waits = view_waits(loop_engine(env->simulation.loop), arena);
     for (size_t i = 0; i < waits.count; i++) {
         const struct wait *wait = &waits.items[i];
         if (names.count == 0 || string_list_contains(names, wait->node)) {
@@ -90,11 +78,11 @@ static bool run_waits(struct scenario_env *env, struct string_list words, struct
 }
 
 const struct scenario_verb OPERATOR_VERBS[] = {
-    {"wait", "DURATION", 1, run_wait},
-    {"clock", "TIME", 1, run_clock},
-    {"kill", "", 0, run_kill},
-    {"restart", "[handover=DURATION] [list-limit=COUNT] [undo-all] [abandon]", 0, run_restart},
-    {"verbose", "on|off", 1, run_verbose},
-    {"waits", "[NODES]", 0, run_waits},
+    {"wait", "DURATION", 1, .run = run_wait},
+    {"clock", "TIME", 1, .run = run_clock},
+    {"kill", "", 0, .run = run_kill},
+    {"restart", "[handover=DURATION] [list-limit=COUNT] [undo-all]", 0, .run = run_restart},
+    {"verbose", "on|off", 1, .run = run_verbose},
+    {"waits", "[NODES]", 0, .run = run_waits},
     {0},
 };

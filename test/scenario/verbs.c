@@ -82,6 +82,24 @@ const char *names_fold(struct arena *arena, struct string_list names)
     return names.count > 0 ? words_join(arena, parts, ",") : "none";
 }
 
+static bool edit_each(struct scenario_env *env, const struct scenario_verb *verb,
+                      struct string_list words, struct error *error)
+{
+    struct string_list names = names_expand(&env->arena, words.items[0]);
+    for (size_t i = 0; i < names.count; i++) {
+        const struct node *found = memory_cluster_node(env->simulation.cluster, names.items[i]);
+        if (found == NULL) {
+            return error_set(error, "there is no node %s", names.items[i]);
+        }
+        struct node node = *found;
+        if (!verb->edit(env, &node, words_after(words, 1), error)) {
+            return false;
+        }
+        memory_cluster_put_node(env->simulation.cluster, &node);
+    }
+    return true;
+}
+
 static bool run_command(struct scenario_env *env, struct string_list words, struct error *error)
 {
     static const struct scenario_verb *const TABLES[] = {
@@ -94,7 +112,8 @@ static bool run_command(struct scenario_env *env, struct string_list words, stru
             if (words.count <= verb->words_min) {
                 return error_set(error, "usage: %s %s", verb->name, verb->usage);
             }
-            return verb->run(env, words_after(words, 1), error);
+            return verb->edit != NULL ? edit_each(env, verb, words_after(words, 1), error)
+                                      : verb->run(env, words_after(words, 1), error);
         }
     }
     return error_set(error, "there is no command \"%s\"", words.items[0]);

@@ -8,6 +8,9 @@ struct scenario_verb {
     const char *usage;
     size_t words_min; /* After its name. */
     bool (*run)(struct scenario_env *env, struct string_list words, struct error *error);
+    /* In place of `run`: edits each node that the first word names, and gets the other words. */
+    bool (*edit)(struct scenario_env *env, struct node *node, struct string_list words,
+                 struct error *error);
 };
 
 /* Each ends with a verb that has no name. */

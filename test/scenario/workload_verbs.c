@@ -66,9 +66,9 @@ static bool run_forbid(struct scenario_env *env, struct string_list words, struc
 }
 
 const struct scenario_verb WORKLOAD_VERBS[] = {
-    {"pod", "NAME DETAIL=VALUE...", 2, run_pod},
-    {"attach", "CLAIM NODE|nowhere", 2, run_attach},
-    {"pdb", "APP DISRUPTIONS-ALLOWED", 2, run_pdb},
-    {"forbid", "PLURAL|nothing", 1, run_forbid},
+    {"pod", "NAME DETAIL=VALUE...", 2, .run = run_pod},
+    {"attach", "CLAIM NODE|nowhere", 2, .run = run_attach},
+    {"pdb", "APP DISRUPTIONS-ALLOWED", 2, .run = run_pdb},
+    {"forbid", "PLURAL|nothing", 1, .run = run_forbid},
     {0},
 };

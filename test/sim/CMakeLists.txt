@@ -10,17 +10,18 @@ foreach(suffix "" _asan)
         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
 endforeach()
 
-add_test(NAME sim COMMAND test_sim --seed 1 --count 1000)
-add_test(NAME sim.sanitized COMMAND test_sim_asan --seed 100001 --count 80)
-add_test(NAME sim.repairs COMMAND test_sim --suite repairs --seed 1 --count 700)
-add_test(NAME sim.repairs.sanitized COMMAND test_sim_asan --suite repairs --seed 100001 --count 50)
-add_test(NAME sim.kills COMMAND test_sim --suite kills)
-add_test(NAME sim.history COMMAND test_sim --suite history --seed 1 --count 300)
-add_test(NAME sim.history.sanitized COMMAND test_sim_asan --suite history --seed 100001 --count 30)
-add_test(NAME sim.wrong-detector COMMAND test_sim --suite wrong-detector --seed 1 --count 100)
-add_test(NAME sim.maintenance COMMAND test_sim --suite maintenance --seed 1 --count 300)
-set_tests_properties(sim.wrong-detector sim.maintenance
-    sim sim.sanitized sim.repairs sim.repairs.sanitized sim.kills sim.history
-    sim.history.sanitized PROPERTIES
-    TIMEOUT 300
-    ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=abort_on_error=1")
+function(warden_add_sim name program)
+    add_test(NAME ${name} COMMAND ${program} ${ARGN})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300
+        ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=abort_on_error=1")
+endfunction()
+
+warden_add_sim(sim test_sim --seed 1 --count 1000)
+warden_add_sim(sim.sanitized test_sim_asan --seed 100001 --count 80)
+warden_add_sim(sim.repairs test_sim --suite repairs --seed 1 --count 700)
+warden_add_sim(sim.repairs.sanitized test_sim_asan --suite repairs --seed 100001 --count 50)
+warden_add_sim(sim.kills test_sim --suite kills)
+warden_add_sim(sim.history test_sim --suite history --seed 1 --count 300)
+warden_add_sim(sim.history.sanitized test_sim_asan --suite history --seed 100001 --count 30)
+warden_add_sim(sim.wrong-detector test_sim --suite wrong-detector --seed 1 --count 100)
+warden_add_sim(sim.maintenance test_sim --suite maintenance --seed 1 --count 300)

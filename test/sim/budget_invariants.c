@@ -54,8 +54,8 @@ static bool uses_limit(const struct world *world, const struct oracle_limit *lim
 static bool is_unconfirmed(const struct observed_state *observed_state,
                            const struct oracle_limit *limit, const struct node *node)
 {
-    struct seen_versions versions = observed_state_versions(observed_state, node->name);
-    const char *resource_version = versions.items[versions.count - 1].node->resource_version;
+    const char *resource_version =
+        observed_state_latest(observed_state, node->name)->resource_version;
     for (size_t i = 0; i < observed_state->attempts.count; i++) {
         const struct attempt *attempt = &observed_state->attempts.items[i];
         if (string_equal(attempt->resource_version, resource_version) &&

@@ -68,10 +68,8 @@ static void apply(struct world *world, const char *name)
               entry.window.duration, entry.window.time_zone);
     } while (world_chance(world, 25));
 
-    struct object *object = object_new(KIND_BUDGET);
-    object->name = name;
-    object->spec.budget = budget;
-    workload_apply(world, object);
+    workload_apply(world,
+                   (struct object){.kind = KIND_BUDGET, .name = name, .spec.budget = budget});
 }
 
 /* As on a server, the policy's generation stays. */

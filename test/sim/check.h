@@ -6,7 +6,7 @@
 #include "test/sim/process.h"
 
 enum {
-    CHECK_MILESTONES_MAX = 10
+    CHECK_MILESTONES_MAX = 16
 };
 
 /* Every function is optional. */

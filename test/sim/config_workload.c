@@ -39,10 +39,8 @@ static void submit(struct world *world, const char *name, struct node_config *co
           node_describe_pairs(scratch, config->labels),
           node_describe_pairs(scratch, config->annotations),
           node_describe_taints(scratch, config->taints), config->problem != NULL ? " (bad)" : "");
-    struct object *object = object_new(KIND_CONFIG);
-    object->name = name;
-    object->spec.config = config;
-    workload_apply(world, object);
+    workload_apply(world,
+                   (struct object){.kind = KIND_CONFIG, .name = name, .spec.config = config});
 }
 
 /* The oracle reads only this form of pattern. */

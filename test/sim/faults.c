@@ -11,39 +11,37 @@ static void choose_fault_rates(struct world *world)
     world->fault_rates.slow_watches = WORLD_PICK(world, PERCENTS);
 }
 
-static void crash(struct world *world, size_t slot)
+static void crash(struct world *world, struct process *process)
 {
-    world->processes[slot]->dies_ms = world_now_ms(world);
+    process->dies_ms = world_now_ms(world);
     world_reach(world, "crashes");
 }
 
-/* The worst moment for it, which chance alone would seldom hit. */
-static void crash_while_writing(struct world *world, size_t slot)
+/* The worst moment for a crash, which chance alone would seldom hit. */
+static void crash_while_writing(struct world *world, struct process *process)
 {
-    world->processes[slot]->dies_while_writing = true;
+    (void)world;
+    process->dies_while_writing = true;
 }
 
-static void stop(struct world *world, size_t slot)
+static void stop(struct world *world, struct process *process)
 {
-    struct process *process = world->processes[slot];
     TRACE(world, "%s is asked to stop", process->name);
     loop_stop(process->loop);
     process->must_turn = true;
     world_reach(world, "clean stops");
 }
 
-static void freeze(struct world *world, size_t slot)
+static void freeze(struct world *world, struct process *process)
 {
-    struct process *process = world->processes[slot];
     int64_t length_ms = world_between(world, SECOND_MS, 40 * SECOND_MS);
     TRACE(world, "%s freezes for %" PRId64 " ms", process->name, length_ms);
     process->frozen_until_ms = world_now_ms(world) + length_ms;
     world_reach(world, "freezes");
 }
 
-static void cut_off(struct world *world, size_t slot)
+static void cut_off(struct world *world, struct process *process)
 {
-    struct process *process = world->processes[slot];
     int64_t length_ms = world_between(world, SECOND_MS, 25 * SECOND_MS);
     TRACE(world, "%s is cut off for %" PRId64 " ms", process->name, length_ms);
     process->cut_off_until_ms = world_now_ms(world) + length_ms;
@@ -53,9 +51,9 @@ static void cut_off(struct world *world, size_t slot)
     world_reach(world, "partitions");
 }
 
-static void break_watch(struct world *world, size_t slot)
+static void break_watch(struct world *world, struct process *process)
 {
-    struct watch *watch = &world->processes[slot]->watches[world_below(world, KIND_COUNT)];
+    struct watch *watch = &process->watches[world_below(world, KIND_COUNT)];
     if (world_chance(world, 75)) {
         watch_break(watch, world_between(world, 0, 8 * SECOND_MS));
     } else if (watch->started) {
@@ -64,9 +62,8 @@ static void break_watch(struct world *world, size_t slot)
     world_reach(world, "broken watches");
 }
 
-static void step_clock(struct world *world, size_t slot)
+static void step_clock(struct world *world, struct process *process)
 {
-    struct process *process = world->processes[slot];
     process->offset.wall_ms = world_between(world, -90 * SECOND_MS, 90 * SECOND_MS);
     process->must_turn = true;
     TRACE(world, "%s has its wall clock off by %" PRId64 " ms", process->name,
@@ -76,13 +73,13 @@ static void step_clock(struct world *world, size_t slot)
 
 static void disturb(struct world *world)
 {
-    static void (*const PROCESS_FAULTS[])(struct world *, size_t) = {
+    static void (*const PROCESS_FAULTS[])(struct world *, struct process *) = {
         crash,   crash_while_writing, crash_while_writing, stop,       freeze,
         cut_off, break_watch,         break_watch,         step_clock,
     };
-    size_t slot = world_below(world, world->elects ? WORLD_PROCESSES_MAX : 1);
-    if (world->processes[slot] != NULL) {
-        WORLD_PICK(world, PROCESS_FAULTS)(world, slot);
+    struct process *process = world->processes[world_below(world, world_slot_count(world))];
+    if (process != NULL) {
+        WORLD_PICK(world, PROCESS_FAULTS)(world, process);
     }
 }
 

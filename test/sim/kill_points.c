@@ -70,7 +70,7 @@ static const struct kill_case CASES[] = {
      .remediations = 1, .replicas_added = 1, .original_goes = true},
 };
 
-/* The seed is not drawn from but counted through: case, then side, then write. */
+/* Consecutive seeds count through the cases, then before and after, then the writes. */
 static const struct kill_case *case_of(const struct world *world)
 {
     return &CASES[world->seed % COUNT_OF(CASES)];
@@ -93,14 +93,6 @@ static void kill_before(struct world *world, const struct inflight_request *sent
     }
 }
 
-static void report(struct world *world, struct node *node, enum condition_status sick)
-{
-    node_set_condition(&world->scratch, node,
-                       (struct node_condition){.type = "Sick",
-                                               .transition_ms = world->clock.now.wall_ms,
-                                               .status = sick});
-}
-
 static void play_event(struct world *world)
 {
     struct node node = *memory_cluster_node(world->cluster, SICK_NODE);
@@ -113,7 +105,7 @@ static void play_event(struct world *world)
         return;
     }
     if (case_of(world)->event == NODE_RECOVERS) {
-        report(world, &node, CONDITION_FALSE);
+        workload_report(world, &node, "Sick", false);
     } else {
         node_set_pair(&world->scratch, &node.annotations, ANNOTATION_VETO, "true");
     }
@@ -141,20 +133,13 @@ static void populate(struct world *world)
     const struct kill_case *played = case_of(world);
     TRACE(world, "the case is \"%s\"", played->name);
     for (size_t i = 0; i < COUNT_OF(NODES); i++) {
-        struct node node = node_named(NODES[i]);
-        node.boot_id = "first";
-        node_set_condition(&world->scratch, &node,
-                           (struct node_condition){.type = "Ready",
-                                                   .transition_ms = world->clock.now.wall_ms,
-                                                   .status = CONDITION_TRUE});
-        report(world, &node, string_equal(node.name, SICK_NODE) ? CONDITION_TRUE : CONDITION_FALSE);
-        memory_cluster_put_node(world->cluster, &node);
+        workload_put_node(world, NODES[i], string_equal(NODES[i], SICK_NODE), TIME_UNSET);
     }
     repair_log_open(world);
     world->fake->new_machine = played->new_machine;
     for (size_t i = 0; i < COUNT_OF(PODS); i++) {
         struct fake_object *pod = fake_objects_add(world->fake, FAKE_POD, PODS[i]);
-        pod->host = SICK_NODE;
+        pod->item.node_name = SICK_NODE;
         pod->item.grace_s = 2;
     }
     struct policy *policy = repair_policy_new(world, POLICY_KEY_PREFIX "a");

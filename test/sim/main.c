@@ -125,11 +125,10 @@ int main(int argc, char **argv)
 {
     struct options options = {.suite = &TAINT_SUITE, .first = 1};
     if (argc < 1 || !parse_options(argv + 1, &options)) {
-        (void)fputs("usage: test_sim [--suite "
-                    "taints|repairs|kills|wrong-detector|history|maintenance] [--seed "
-                    "FIRST] [--count SEEDS] "
-                    "[--trace]\n",
-                    stderr);
+        (void)fputs(
+            "usage: test_sim [--suite taints|repairs|kills|wrong-detector|history|maintenance]\n"
+            "                [--seed FIRST] [--count SEEDS] [--trace]\n",
+            stderr);
         return 2;
     }
     (void)setvbuf(stdout, NULL, _IOLBF, 0);

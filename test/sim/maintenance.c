@@ -1,18 +1,15 @@
 /* A rolling reboot and a Hold share one budget with a policy whose nodes fall sick at random.
  * Whatever happens to the operator, the three together keep the budget, and each node of the pool
  * is rebooted exactly once. */
+#include "test/sim/repair_agent.h"
 #include "test/sim/repair_log.h"
 #include "test/sim/run.h"
 #include "test/sim/workload.h"
-#include "test/support/node_edit.h"
-
-#include <inttypes.h>
 
 #define ROLL "roll"
 #define HOLD "hold"
 #define HELD_NODE "n0"
 #define FAULT_KEY POLICY_KEY_PREFIX "a"
-#define FIRST_BOOT "first"
 
 enum {
     NODE_COUNT = 6
@@ -23,19 +20,10 @@ static size_t limit_of(const struct world *world)
     return 1 + world->seed % 3;
 }
 
-static void set_condition(struct world *world, struct node *node, const char *type, bool holds)
-{
-    node_set_condition(&world->scratch, node,
-                       (struct node_condition){.type = type,
-                                               .transition_ms = world->clock.now.wall_ms,
-                                               .status = holds ? CONDITION_TRUE : CONDITION_FALSE});
-}
-
 static void set_sick(struct world *world, size_t index, bool sick)
 {
-    const char *name = memory_cluster_name_at(world->cluster, KIND_NODE, index);
-    struct node node = *memory_cluster_node(world->cluster, name);
-    set_condition(world, &node, "Sick", sick);
+    struct node node = *memory_cluster_node_at(world->cluster, index);
+    workload_report(world, &node, "Sick", sick);
     memory_cluster_put_node(world->cluster, &node);
 }
 
@@ -48,41 +36,24 @@ static void apply_maintenance(struct world *world, const char *name, enum mainte
     maintenance->policy.steps.reboot.limits.timeout_ms = 10 * MINUTE_MS;
     maintenance->policy.steps.verify_ms = 10 * SECOND_MS;
     maintenance_prepare(maintenance, name);
-    struct object *object = object_new(KIND_MAINTENANCE);
-    object->name = name;
-    object->spec.maintenance = maintenance;
     TRACE(world, "user: applies maintenance %s", name);
-    workload_apply(world, object);
-}
-
-static void apply_budget(struct world *world)
-{
-    struct budget *budget = ARENA_NEW(&world->arena, struct budget, 1);
-    budget->topology_key = "";
-    *ARENA_APPEND(&world->arena, &budget->entries) =
-        (struct budget_entry){arena_format(&world->arena, "%zu", limit_of(world)), {"", "", ""}};
-    struct object *object = object_new(KIND_BUDGET);
-    object->name = "all";
-    object->spec.budget = budget;
-    workload_apply(world, object);
+    workload_apply(
+        world,
+        (struct object){.kind = KIND_MAINTENANCE, .name = name, .spec.maintenance = maintenance});
 }
 
 static void populate(struct world *world)
 {
     struct string_list pool = {0};
     for (size_t i = 0; i < NODE_COUNT; i++) {
-        struct node node = node_named(arena_format(&world->arena, "n%zu", i));
-        node.boot_id = FIRST_BOOT;
-        node.created_ms = 0;
-        set_condition(world, &node, "Ready", true);
-        set_condition(world, &node, "Sick", false);
-        memory_cluster_put_node(world->cluster, &node);
-        if (!string_equal(node.name, HELD_NODE)) {
-            *ARENA_APPEND(&world->arena, &pool) = node.name;
+        const char *name = arena_format(&world->arena, "n%zu", i);
+        workload_put_node(world, name, false, 0);
+        if (!string_equal(name, HELD_NODE)) {
+            *ARENA_APPEND(&world->arena, &pool) = name;
         }
     }
     repair_log_open(world);
-    apply_budget(world);
+    workload_apply_budget(world, arena_format(&world->arena, "%zu", limit_of(world)));
     struct policy *policy = repair_policy_new(world, FAULT_KEY);
     policy->guard.max_percent = 100;
     policy->steps.drain.present = true;
@@ -129,8 +100,7 @@ static void judge_budget(struct world *world)
     size_t rolling = 0;
     size_t sick = 0;
     for (size_t i = 0; i < NODE_COUNT; i++) {
-        const struct node *node = memory_cluster_node(
-            world->cluster, memory_cluster_name_at(world->cluster, KIND_NODE, i));
+        const struct node *node = memory_cluster_node_at(world->cluster, i);
         taken += maintenance_of(node) != NULL || has_fault_taint(node);
         rolling += string_equal(maintenance_of(node), ROLL);
         sick += has_fault_taint(node);
@@ -147,20 +117,15 @@ static void judge_budget(struct world *world)
     }
 }
 
-static void play_agent(struct world *world, const struct node *found)
+static void play_agent(struct world *world, const struct node *node)
 {
-    const char *request = string_map_get(found->annotations, ANNOTATION_REBOOT);
-    if (!string_equal(request, arena_format(&world->scratch, "v1;boot=%s", found->boot_id))) {
+    if (!repair_agent_is_asked(world, node)) {
         return;
     }
-    if (!string_equal(found->boot_id, FIRST_BOOT) || !found->unschedulable) {
-        world_fail(world, "%s is rebooted twice, or without a drain", found->name);
+    if (!string_equal(node->boot_id, FIRST_BOOT) || !node->unschedulable) {
+        world_fail(world, "%s is rebooted twice, or without a drain", node->name);
     }
-    TRACE(world, "agent: reboots %s", found->name);
-    struct node node = *found;
-    node.boot_id = arena_format(&world->scratch, "boot%" PRId64, world_serial(world));
-    memory_cluster_put_node(world->cluster, &node);
-    world->repair_log->reboots++;
+    repair_agent_reboot(world, node, false);
 }
 
 static void judge_write(struct world *world, const struct inflight_request *sent,
@@ -191,13 +156,13 @@ static void play(struct world *world)
         &memory_cluster_object(world->cluster, KIND_MAINTENANCE, ROLL)->status;
     const struct status_condition *ready = status_condition(status, "Ready");
     if (world->repair_log->reboots != NODE_COUNT - 1 ||
-        status_count(status, "doneCount") != NODE_COUNT - 1 || ready->status != CONDITION_TRUE) {
+        status_count(status, "doneCount") != NODE_COUNT - 1 || ready == NULL ||
+        ready->status != CONDITION_TRUE) {
         world_fail(world, "the roll ends after %zu reboots with: %s", world->repair_log->reboots,
                    ready != NULL ? ready->message : "no status");
     }
     for (size_t i = 0; i < NODE_COUNT; i++) {
-        const struct node *node = memory_cluster_node(
-            world->cluster, memory_cluster_name_at(world->cluster, KIND_NODE, i));
+        const struct node *node = memory_cluster_node_at(world->cluster, i);
         if (node->taints.count > 0 || node->unschedulable) {
             world_fail(world, "%s is never given back", node->name);
         }

@@ -170,6 +170,13 @@ struct seen_versions observed_state_versions(const struct observed_state *observ
     return *versions;
 }
 
+const struct node *observed_state_latest(const struct observed_state *observed_state,
+                                         const char *node)
+{
+    struct seen_versions versions = observed_state_versions(observed_state, node);
+    return versions.items[versions.count - 1].node;
+}
+
 const struct seen_spec *observed_state_spec(const struct observed_state *observed_state,
                                             const struct object *object)
 {

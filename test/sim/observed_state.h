@@ -77,6 +77,8 @@ void observed_state_note_request(struct observed_state *observed_state,
 /* The node must have been seen. */
 struct seen_versions observed_state_versions(const struct observed_state *observed_state,
                                              const char *node);
+const struct node *observed_state_latest(const struct observed_state *observed_state,
+                                         const char *node);
 /* The policy or budget must have been seen. */
 const struct seen_spec *observed_state_spec(const struct observed_state *observed_state,
                                             const struct object *object);

@@ -81,6 +81,9 @@ bool oracle_may_be_flapping(const struct policy *policy, struct seen_versions ve
 /* Whether a disruptive policy must still wait for the budgets that were applied with it. */
 bool oracle_spec_is_new(const struct observed_state *observed_state, const struct object *policy,
                         struct instant now);
+/* When the node's present signal began, by this value of ANNOTATION_TRIGGERS; or TIME_NEVER. */
+int64_t oracle_recorded_since_ms(const char *annotation, const struct policy *policy,
+                                 const struct node *node);
 
 /* Budgets: oracle_budgets.c. */
 
@@ -99,8 +102,7 @@ struct oracle_limit {
     const struct object *object; /* The declared budget, or the policy whose own limit it is. */
     const struct memory_cluster *cluster;
     int64_t wall_ms;
-    const struct node
-        *member; /* Of a declared budget: a node of the topology value that is meant. */
+    const struct node *member; /* Stands for its topology value, in a declared budget. */
 };
 
 struct oracle_limits {
@@ -135,8 +137,3 @@ bool oracle_limit_counts(const struct oracle_limit *limit, const struct node *no
                          struct taints taints);
 int64_t oracle_limit_used(const struct oracle_limit *limit);
 bool oracle_limit_has_room(const struct oracle_limit *limit, const struct node *node);
-
-/* When this value of ANNOTATION_TRIGGERS says that the node's present signal began, or TIME_NEVER.
- */
-int64_t oracle_recorded_since_ms(const char *annotation, const struct policy *policy,
-                                 const struct node *node);

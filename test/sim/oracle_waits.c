@@ -1,5 +1,4 @@
-/* Each answer is the most that a process could make of what it has seen, by either of its clocks.
- */
+/* Each answer is the longest wait that a process could claim, by either of its clocks. */
 #include "test/sim/oracle.h"
 
 #include <stdio.h>

@@ -4,13 +4,6 @@
 #include "test/sim/repair_log.h"
 #include "test/sim/workload.h"
 
-static const struct node *last_sighted(const struct observed_state *observed_state,
-                                       const char *name)
-{
-    struct seen_versions versions = observed_state_versions(observed_state, name);
-    return versions.items[versions.count - 1].node;
-}
-
 /* A process that writes a status has its caches complete, and so has judged its guard by them. */
 static void note_holds(struct process *process, const char *name)
 {
@@ -28,7 +21,7 @@ static void note_holds(struct process *process, const char *name)
                          ORACLE_GUARD_TRIPPED)) {
             *ARENA_APPEND(&observed_state->arena, &observed_state->holds) = (struct guard_hold){
                 arena_string(&observed_state->arena, policy->uid), policy->generation,
-                last_sighted(observed_state, node->name), now.monotonic_ms};
+                observed_state_latest(observed_state, node->name), now.monotonic_ms};
         }
     }
 }
@@ -38,7 +31,7 @@ static bool was_just_held(const struct process *process, const struct object *po
 {
     const struct observed_state *observed_state = &process->observed_state;
     struct instant now = process_now(process);
-    const struct node *version = last_sighted(observed_state, node->name);
+    const struct node *version = observed_state_latest(observed_state, node->name);
     for (size_t i = observed_state->holds.count; i-- > 0;) {
         const struct guard_hold *hold = &observed_state->holds.items[i];
         if (hold->node == version && hold->generation == policy->generation &&
@@ -188,7 +181,6 @@ static void judge_repair_start(struct world *world, const struct process *proces
     }
 }
 
-/* A patch can land only on the version that it names, so this is also what the server sees. */
 /* The next process trusts a recorded first sight, so it may be no earlier than this one can
  * justify. */
 static void judge_first_sights(struct world *world, const struct process *process,
@@ -209,6 +201,7 @@ static void judge_first_sights(struct world *world, const struct process *proces
     }
 }
 
+/* A patch can land only on the version that it names, so the known node is also the server's. */
 static void judge_request(struct world *world, const struct inflight_request *sent)
 {
     const struct request *request = &sent->request;

@@ -81,10 +81,8 @@ static void apply(struct world *world, const char *name, const struct policy *po
           policy->paused ? "; paused" : "");
     TRACE(world, "user:   startup %" PRId64 ", heartbeats of up to %" PRId64,
           policy->debounce.startup_ms, policy->condition.max_heartbeat_age_ms);
-    struct object *object = object_new(KIND_POLICY);
-    object->name = name;
-    object->spec.policy = policy;
-    workload_apply(world, object);
+    workload_apply(world,
+                   (struct object){.kind = KIND_POLICY, .name = name, .spec.policy = policy});
 }
 
 static void create(struct world *world, const char *name)
@@ -127,8 +125,5 @@ const struct check POLICY_WORKLOAD = {
     .populate = populate,
     .disturb = disturb,
     .weight = 7,
-    /* As the settled statuses show them. */
-    .milestones = {"TaintClash", "young nodes held back", "stale conditions held back",
-                   "nodes left to others' maintenance", "nodes held for the control plane",
-                   "tainted nodes that give no signal"},
+
 };

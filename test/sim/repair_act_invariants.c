@@ -42,8 +42,7 @@ static const char *blocker_to(struct world *world, const struct process *process
 
 /* The node as it was read, or NULL if the act has no cause. */
 static const struct node *judge_cause(struct world *world, const struct inflight_request *sent,
-                                      const char *name, enum record_phase phase,
-                                      enum record_phase or_phase)
+                                      const char *name, enum record_phase phase)
 {
     const struct direct_read *read = last_read(world, sent->sender_name, name);
     const char *blocker = "it has not just been read";
@@ -51,8 +50,9 @@ static const struct node *judge_cause(struct world *world, const struct inflight
         struct repair_record record = repair_log_record(world, &read->node);
         const struct object *policy =
             repair_log_policy(sent->sender->observed_state.cluster, record.policy_uid);
-        bool also_drains = phase == PHASE_DRAINING && record.phase == PHASE_EMPTYING;
-        blocker = record.phase != phase && record.phase != or_phase && !also_drains
+        bool also_drains = phase == PHASE_DRAINING &&
+                           (record.phase == PHASE_VACATING || record.phase == PHASE_EMPTYING);
+        blocker = record.phase != phase && !also_drains
                       ? "its record is at another step"
                       : blocker_to(world, sent->sender, &read->node, policy);
     }
@@ -79,7 +79,7 @@ static void judge_pod(struct world *world, const struct inflight_request *sent)
     const struct dynamic_request *call = &sent->request.call;
     const struct fake_object *pod = fake_objects_find(world->fake, FAKE_POD, call->name);
     const struct node *node =
-        pod != NULL ? judge_cause(world, sent, pod->host, PHASE_DRAINING, PHASE_VACATING) : NULL;
+        pod != NULL ? judge_cause(world, sent, pod->item.node_name, PHASE_DRAINING) : NULL;
     if (node == NULL) {
         return;
     }
@@ -100,11 +100,10 @@ static bool has_healthy_replacement(struct world *world, const struct inflight_r
     for (size_t i = 0; i < world->repair_log->reads.count; i++) {
         const struct node *node = &world->repair_log->reads.items[i].node;
         const char *machine = string_map_get(node->annotations, ANNOTATION_MACHINE);
-        const struct node_condition *ready = node_condition(node, "Ready");
+
         if (last_read(world, sent->sender_name, node->name) == &world->repair_log->reads.items[i] &&
             machine != NULL && !string_list_contains(world->repair_log->machines_before, machine) &&
-            ready != NULL && ready->status == CONDITION_TRUE &&
-            oracle_signal(policy->spec.policy, node) == ORACLE_CLEARED) {
+            oracle_is_ready(node) && oracle_signal(policy->spec.policy, node) == ORACLE_CLEARED) {
             return true;
         }
     }
@@ -116,8 +115,7 @@ static void judge_retirement(struct world *world, const struct inflight_request 
 {
     const struct fake_object *machine =
         fake_objects_find(world->fake, FAKE_MACHINE, record->old_machine);
-    const struct node *node =
-        judge_cause(world, sent, record->node_name, PHASE_RETIRING, PHASE_RETIRING);
+    const struct node *node = judge_cause(world, sent, record->node_name, PHASE_RETIRING);
     if (node == NULL || machine == NULL) {
         return;
     }
@@ -139,7 +137,7 @@ static void judge_patch(struct world *world, const struct inflight_request *sent
     if (call->sets_replicas &&
         replacement_state_parse(string_map_get(call->annotations, ANNOTATION_REPLACEMENT),
                                 &world->scratch, &record)) {
-        judge_cause(world, sent, record.node_name, PHASE_SCALING, PHASE_SCALING);
+        judge_cause(world, sent, record.node_name, PHASE_SCALING);
         return;
     }
     if (!repair_log_replacement(world, &record)) {
@@ -149,10 +147,10 @@ static void judge_patch(struct world *world, const struct inflight_request *sent
         fake_objects_find(world->fake, FAKE_MACHINE, record.old_machine);
     bool marks = string_map_get(call->annotations, FAKE_OBJECTS_DELETE_MACHINE) != NULL &&
                  string_equal(call->name, record.old_machine);
-    bool steps_down =
+    bool scales_down =
         call->sets_replicas && original != NULL && !partial_object_is_deleting(&original->item) &&
         string_map_find(original->item.annotations, FAKE_OBJECTS_DELETE_MACHINE) != NULL;
-    if (marks || steps_down) {
+    if (marks || scales_down) {
         judge_retirement(world, sent, &record);
     }
 }
@@ -162,7 +160,7 @@ static void judge_deletion(struct world *world, const struct inflight_request *s
     const struct fake_object *machine =
         fake_objects_find(world->fake, FAKE_MACHINE, sent->request.call.name);
     if (machine != NULL) {
-        judge_cause(world, sent, machine->item.node_name, PHASE_DELETING, PHASE_DELETING);
+        judge_cause(world, sent, machine->item.node_name, PHASE_DELETING);
     }
 }
 
@@ -174,11 +172,9 @@ static void judge_request(struct world *world, const struct inflight_request *se
     }
     if (string_equal(call->place.kind, FAKE_KINDS[FAKE_POD])) {
         judge_pod(world, sent);
-    } else if (call->verb == VERB_CREATE &&
-               string_equal(call->place.kind, FAKE_KINDS[FAKE_REMEDIATION])) {
-        judge_cause(world, sent, call->name, PHASE_REQUESTING, PHASE_REQUESTING);
-    } else if (call->verb == VERB_DELETE &&
-               string_equal(call->place.kind, FAKE_KINDS[FAKE_MACHINE])) {
+    } else if (request_is_call(&sent->request, VERB_CREATE, FAKE_REMEDIATION)) {
+        judge_cause(world, sent, call->name, PHASE_REQUESTING);
+    } else if (request_is_call(&sent->request, VERB_DELETE, FAKE_MACHINE)) {
         judge_deletion(world, sent);
     } else if (call->verb == VERB_PATCH) {
         judge_patch(world, sent);

@@ -1,6 +1,7 @@
 /* What must hold whenever a machine is rebooted, handed to a remediator or given up. */
 #include <string.h>
 
+#include "test/sim/oracle.h"
 #include "test/sim/repair_log.h"
 
 /* A pod that is older than this was there when the pass that acts listed the node's pods. */
@@ -28,7 +29,7 @@ static void judge_pods(struct world *world, const struct inflight_request *sent,
     bool drains = steps->drain.present || steps->reboot.present || !steps->external.present;
     for (size_t i = 0; drains && i < world->fake->objects[FAKE_POD].count; i++) {
         const struct fake_object *pod = world->fake->objects[FAKE_POD].items[i];
-        if (string_equal(pod->host, name) && pod->guarded &&
+        if (string_equal(pod->item.node_name, name) && pod->guarded &&
             !string_equal(pod->item.controller_kind, "DaemonSet") &&
             !partial_object_is_deleting(&pod->item) &&
             world->clock.now.wall_ms - pod->created_ms > PASS_MAX_MS) {
@@ -78,26 +79,19 @@ static void judge_record(struct world *world, const struct inflight_request *sen
     }
 }
 
-static bool creates_remediation(const struct request *request)
-{
-    return request->type == REQUEST_DYNAMIC && request->call.verb == VERB_CREATE &&
-           string_equal(request->call.place.kind, FAKE_KINDS[FAKE_REMEDIATION]);
-}
-
 static void judge_request(struct world *world, const struct inflight_request *sent)
 {
     const struct dynamic_request *call = &sent->request.call;
     struct replacement_state replacement;
     if (sent->request.type != REQUEST_DYNAMIC) {
         judge_record(world, sent);
-    } else if (creates_remediation(&sent->request)) {
+    } else if (request_is_call(&sent->request, VERB_CREATE, FAKE_REMEDIATION)) {
         judge_pods(world, sent, call->name);
     } else if (string_map_get(call->annotations, FAKE_OBJECTS_DELETE_MACHINE) != NULL &&
                repair_log_replacement(world, &replacement) &&
                string_equal(call->name, replacement.old_machine)) {
         judge_pods(world, sent, replacement.node_name);
-    } else if (call->verb == VERB_DELETE &&
-               string_equal(call->place.kind, FAKE_KINDS[FAKE_MACHINE])) {
+    } else if (request_is_call(&sent->request, VERB_DELETE, FAKE_MACHINE)) {
         const struct fake_object *machine =
             fake_objects_find(world->fake, FAKE_MACHINE, call->name);
         if (machine != NULL) {
@@ -112,7 +106,7 @@ static void judge_success(struct world *world, const struct node *before)
     struct repair_record record = repair_log_record(world, before);
     const struct object *policy = repair_log_policy(world->cluster, record.policy_uid);
     bool watches_sick = policy != NULL && string_equal(policy->spec.policy->condition.type, "Sick");
-    if (record.phase != PHASE_VERIFYING || !node_is_ready(before) ||
+    if (record.phase != PHASE_VERIFYING || !oracle_is_ready(before) ||
         (watches_sick && (sick == NULL || sick->status != CONDITION_FALSE))) {
         world_fail(world, "the repair of %s succeeds although it is not healthy", before->name);
     }
@@ -122,7 +116,7 @@ static void judge_success(struct world *world, const struct node *before)
 static void judge_write(struct world *world, const struct inflight_request *sent,
                         const struct node *before)
 {
-    if (creates_remediation(&sent->request)) {
+    if (request_is_call(&sent->request, VERB_CREATE, FAKE_REMEDIATION)) {
         repair_log_count_attempt(
             world, "external", string_map_get(sent->request.call.annotations, ANNOTATION_NODE_UID));
     }
@@ -140,8 +134,8 @@ static void judge_write(struct world *world, const struct inflight_request *sent
     if (next.phase == PHASE_WITHDRAWING &&
         repair_log_record(world, before).phase == PHASE_REQUESTED &&
         strstr(repair_log_written(&sent->request), ";ending=cancelled") != NULL) {
-        repair_log_forget_attempt(world, "external",
-                                  before->uid); /* No remediator had taken it up. */
+        /* No remediator had taken it up. */
+        repair_log_forget_attempt(world, "external", before->uid);
     }
     if (next.phase == PHASE_VERIFIED) {
         judge_success(world, before);

@@ -1,8 +1,8 @@
 #include "test/sim/repair_log.h"
 
-#include "core/repair/record.h"
 #include <inttypes.h>
 
+#include "core/repair/record.h"
 #include "test/sim/run.h"
 #include "test/sim/workload.h"
 
@@ -68,6 +68,12 @@ struct repair_record repair_log_record(struct world *world, const struct node *n
                                    &world->scratch, &record) &&
                string_equal(record.node_uid, node->uid);
     return own ? record : (struct repair_record){"", "", PHASE_WAITING, 0};
+}
+
+bool request_is_call(const struct request *request, enum verb verb, enum fake_kind kind)
+{
+    return request->type == REQUEST_DYNAMIC && request->call.verb == verb &&
+           string_equal(request->call.place.kind, FAKE_KINDS[kind]);
 }
 
 const char *repair_log_written(const struct request *request)
@@ -164,10 +170,8 @@ void repair_policy_apply(struct world *world, const char *name, const struct pol
           policy->steps.reboot.present ? " reboot" : "",
           policy->steps.external.present ? " external" : "",
           policy->steps.replace.present ? " replace" : "", policy->paused ? " paused" : "");
-    struct object *object = object_new(KIND_POLICY);
-    object->name = name;
-    object->spec.policy = policy;
-    workload_apply(world, object);
+    workload_apply(world,
+                   (struct object){.kind = KIND_POLICY, .name = name, .spec.policy = policy});
 }
 
 void repair_log_close(struct world *world)

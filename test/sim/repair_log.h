@@ -64,7 +64,7 @@ struct repair_log {
         size_t count;
     } reads;
     struct string_list acted_records;   /* Those under which an object or a replica was made. */
-    struct string_list spared;          /* The Machines that the last step down must not cost. */
+    struct string_list spared;          /* The Machines that the last scale-down must not cost. */
     struct string_list machines_before; /* Both as of the last replica that was added. */
     const char *original;
 
@@ -80,6 +80,8 @@ void repair_log_open(struct world *world);
 
 /* Its phase is PHASE_WAITING unless the node, which may be NULL, has a record of its own. */
 struct repair_record repair_log_record(struct world *world, const struct node *node);
+/* Whether it is a call with this verb on this kind. */
+bool request_is_call(const struct request *request, enum verb verb, enum fake_kind kind);
 /* The record that a request writes to a node; NULL if it writes none. */
 const char *repair_log_written(const struct request *request);
 /* False unless the MachineDeployment says that it has an extra replica. */

@@ -140,7 +140,7 @@ static void judge_progress(struct world *world, const struct node *node)
     bool passing = record.phase == PHASE_WITHDRAWING || record.phase == PHASE_REVERTING ||
                    record.phase == PHASE_PROVISIONING || record.phase == PHASE_RETIRING ||
                    record.phase == PHASE_RECALLING || record.phase == PHASE_VERIFIED;
-    bool recovered = policy != NULL && record.phase != PHASE_FAILED && node_is_ready(node) &&
+    bool recovered = policy != NULL && record.phase != PHASE_FAILED && oracle_is_ready(node) &&
                      oracle_policy_is_valid(world->cluster, policy) &&
                      oracle_signal(policy->spec.policy, node) == ORACLE_CLEARED &&
                      oracle_has_transition_time(policy->spec.policy, node);

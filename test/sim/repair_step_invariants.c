@@ -21,7 +21,7 @@ static void judge_taken_once(struct world *world, const char *name, const char *
 }
 
 /* Of the Machines from before, only a marked one may go. The marks are judged as acts. */
-static void note_step_down(struct world *world)
+static void note_scale_down(struct world *world)
 {
     struct repair_log *repair_log = world->repair_log;
     repair_log->spared = (struct string_list){0};
@@ -52,13 +52,14 @@ static void judge_replicas(struct world *world)
         repair_log->original = arena_string(&world->arena, record.old_machine);
         repair_log->replicas_added++;
     } else {
-        note_step_down(world);
+        note_scale_down(world);
     }
 }
 
-static void judge_call(struct world *world, const struct dynamic_request *call)
+static void judge_call(struct world *world, const struct request *request)
 {
-    if (call->verb == VERB_CREATE && string_equal(call->place.kind, FAKE_KINDS[FAKE_REMEDIATION])) {
+    const struct dynamic_request *call = &request->call;
+    if (request_is_call(request, VERB_CREATE, FAKE_REMEDIATION)) {
         judge_taken_once(world,
                          string_map_get(call->annotations, "remediation.medik8s.io/node-name"),
                          string_map_get(call->annotations, ANNOTATION_NODE_UID), PHASE_REQUESTING);
@@ -66,7 +67,7 @@ static void judge_call(struct world *world, const struct dynamic_request *call)
     } else if (call->sets_replicas && string_equal(call->place.kind, FAKE_KINDS[FAKE_DEPLOYMENT])) {
         judge_replicas(world);
     } else if (call->sets_replicas) {
-        note_step_down(world); /* Of one MachineSet. */
+        note_scale_down(world); /* Of one MachineSet. */
     } else if (call->verb == VERB_EVICT) {
         world->repair_log->evictions++;
     }
@@ -101,7 +102,7 @@ static const char *blocker_to_step(struct world *world, const struct node *node,
     return NULL;
 }
 
-static void judge_step(struct world *world, const struct node *before)
+static void judge_phase(struct world *world, const struct node *before)
 {
     const struct node *node = memory_cluster_node(world->cluster, before->name);
     struct repair_record record = repair_log_record(world, node);
@@ -151,9 +152,9 @@ static void judge_write(struct world *world, const struct inflight_request *sent
                         const struct node *before)
 {
     if (before != NULL) {
-        judge_step(world, before);
+        judge_phase(world, before);
     } else if (sent->request.type == REQUEST_DYNAMIC) {
-        judge_call(world, &sent->request.call);
+        judge_call(world, &sent->request);
     }
 }
 

@@ -38,8 +38,8 @@ static void choose_drain(struct world *world, struct policy *policy)
                                          : ON_TIMEOUT_HOLD;
 }
 
-/* The machine steps are never edited: what a policy made for a node that then goes unseen is looked
- * for only where the policy still points. */
+/* The machine steps are never edited, since the operator finds what a deleted node left behind only
+ * through the steps that its policy still has. */
 static void edit_policy(struct world *world, size_t index)
 {
     static void (*const CHOICES[])(struct world *, struct policy *) = {choose_limits, choose_waits,
@@ -90,7 +90,7 @@ static void schedule_pod(struct world *world)
     }
     struct fake_object *pod = fake_objects_add(
         world->fake, FAKE_POD, arena_format(&world->scratch, "pod%" PRId64, world_serial(world)));
-    pod->host = arena_string(&world->arena, node->name);
+    pod->item.node_name = arena_string(&world->arena, node->name);
     pod->item.grace_s = WORLD_PICK(world, GRACES_S);
     pod->guarded = world_chance(world, tainted ? 50 : 10);
     pod->stuck = world_chance(world, 15);
@@ -107,7 +107,7 @@ static void run_agents(struct world *world)
     for (size_t i = 0; i < memory_cluster_count(world->cluster, KIND_NODE); i++) {
         struct node node = *memory_cluster_node_at(world->cluster, i);
         if (node.boot_id == NULL) {
-            node.boot_id = "first";
+            node.boot_id = FIRST_BOOT;
             memory_cluster_put_node(world->cluster, &node);
         } else {
             repair_agent_run(world, arena_string(&world->scratch, node.name),
@@ -142,11 +142,7 @@ static void flip_readiness(struct world *world)
     const struct node *found = workload_node(world);
     if (found != NULL) {
         struct node node = *found;
-        enum condition_status ready = world_chance(world, 50) ? CONDITION_TRUE : CONDITION_FALSE;
-        node_set_condition(&world->scratch, &node,
-                           (struct node_condition){.type = "Ready",
-                                                   .transition_ms = world->clock.now.wall_ms,
-                                                   .status = ready});
+        workload_report(world, &node, "Ready", world_chance(world, 50));
         memory_cluster_put_node(world->cluster, &node);
     }
 }
@@ -179,7 +175,8 @@ static void restore_node(struct world *world)
     }
 }
 
-/* Not while a step down is under way. Nothing can keep the right Machine from being missed then. */
+/* Not during a scale-down, when the operator cannot keep Cluster API from taking another Machine.
+ */
 static void scale_up_or_delete_machine(struct world *world)
 {
     const struct vector *machines = &world->fake->objects[FAKE_MACHINE];
@@ -204,7 +201,7 @@ static void scale_up_or_delete_machine(struct world *world)
     fake_objects_touch(world->fake, deployment);
 }
 
-/* As an autoscaler does to a Machine that it means to remove. Only before a step down can be under
+/* As an autoscaler does to a Machine that it means to remove. Only before a scale-down can be under
  * way, since the operator could not see the mark in time. */
 static void mark_foreign_machine(struct world *world)
 {

@@ -4,7 +4,6 @@
 #include "test/sim/repair_log.h"
 #include "test/sim/run.h"
 #include "test/sim/workload.h"
-#include "test/support/node_edit.h"
 
 #define POLICY "policy-a"
 #define RUN_MS (25 * MINUTE_MS)
@@ -14,40 +13,15 @@ enum {
     FAILURES = 3
 };
 
-static void put_sick_node(struct world *world, const char *name)
-{
-    struct node node = node_named(name);
-    node.boot_id = "first";
-    node.created_ms = world->clock.now.wall_ms;
-    static const char *const TYPES[] = {"Ready", "Sick"};
-    for (size_t i = 0; i < COUNT_OF(TYPES); i++) {
-        node_set_condition(&world->scratch, &node,
-                           (struct node_condition){.type = TYPES[i],
-                                                   .transition_ms = world->clock.now.wall_ms,
-                                                   .status = CONDITION_TRUE});
-    }
-    memory_cluster_put_node(world->cluster, &node);
-}
-
-static void lift_budget(struct world *world)
-{
-    struct budget *budget = ARENA_NEW(&world->arena, struct budget, 1);
-    budget->topology_key = "";
-    *ARENA_APPEND(&world->arena, &budget->entries) = (struct budget_entry){"100%", {"", "", ""}};
-    struct object *object = object_new(KIND_BUDGET);
-    object->name = "all";
-    object->spec.budget = budget;
-    workload_apply(world, object);
-}
-
 static void populate(struct world *world)
 {
     for (size_t i = 0; i < NODE_COUNT; i++) {
-        put_sick_node(world, arena_format(&world->arena, "n%zu", i));
+        workload_put_node(world, arena_format(&world->arena, "n%zu", i), true,
+                          world->clock.now.wall_ms);
     }
     repair_log_open(world);
     world->fake->new_machine = NEW_MACHINE_SICK;
-    lift_budget(world);
+    workload_apply_budget(world, "100%");
     struct policy *policy = repair_policy_new(world, POLICY_KEY_PREFIX "a");
     size_t steps = 1 + world_below(world, 7);
     policy->guard.max_percent = 100;
@@ -65,11 +39,10 @@ static void play_remediator(struct world *world, const struct inflight_request *
     const struct dynamic_request *call = &sent->request.call;
     if (before != NULL) {
         repair_agent_run(world, before->name, false);
-    } else if (sent->request.type == REQUEST_DYNAMIC && call->verb == VERB_CREATE &&
-               string_equal(call->place.kind, FAKE_KINDS[FAKE_REMEDIATION]) &&
+    } else if (request_is_call(&sent->request, VERB_CREATE, FAKE_REMEDIATION) &&
                world_chance(world, 30)) {
         memory_cluster_remove(world->cluster, KIND_NODE, call->name);
-        put_sick_node(world, call->name);
+        workload_put_node(world, call->name, true, world->clock.now.wall_ms);
         world_reach(world, "nodes deleted by a remediator");
     }
     if (world->repair_log->changed_nodes.count > FAILURES) {

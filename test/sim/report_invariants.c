@@ -77,8 +77,8 @@ static bool has_taint(const struct node *node, const struct taint *taint)
 }
 
 /* Notes all that `node` has and `other` lacks, but for our own bookkeeping. */
-static void note_surplus(struct world *world, struct sent_patch *patch, const struct node *node,
-                         const struct node *other, bool added)
+static void note_difference(struct world *world, struct sent_patch *patch, const struct node *node,
+                            const struct node *other, bool added)
 {
     for (size_t i = 0; i < node->taints.count; i++) {
         const struct taint *taint = &node->taints.items[i];
@@ -118,8 +118,8 @@ static void judge_write(struct world *world, const struct inflight_request *sent
         struct sent_patch *patch = &world->report_log->items[p];
         if (patch->sender == sent->sender_name && patch->id == sent->request.id) {
             patch->made_version = arena_string(&world->arena, after->resource_version);
-            note_surplus(world, patch, after, before, true);
-            note_surplus(world, patch, before, after, false);
+            note_difference(world, patch, after, before, true);
+            note_difference(world, patch, before, after, false);
         }
     }
 }

@@ -15,11 +15,6 @@ enum {
     STEPS_AT_ONE_INSTANT_MAX = 1000
 };
 
-static size_t slot_count(const struct world *world)
-{
-    return world->elects ? WORLD_PROCESSES_MAX : 1;
-}
-
 static int64_t slot_due_ms(const struct world *world, size_t slot)
 {
     const struct process *process = world->processes[slot];
@@ -63,7 +58,7 @@ void run_until(struct world *world, int64_t end_ms)
     while (world->failure == NULL) {
         int64_t due_ms = network_due_ms(world);
         due_ms = min_i64(due_ms, world->fake != NULL ? world->fake_objects_due_ms : TIME_NEVER);
-        for (size_t slot = 0; slot < slot_count(world); slot++) {
+        for (size_t slot = 0; slot < world_slot_count(world); slot++) {
             due_ms = min_i64(due_ms, slot_due_ms(world, slot));
         }
         steps_at_this_instant = due_ms > world_now_ms(world) ? 0 : steps_at_this_instant + 1;
@@ -80,7 +75,7 @@ void run_until(struct world *world, int64_t end_ms)
             world->fake_objects_due_ms += FAKE_OBJECTS_TICK_MS;
         }
         network_advance(world);
-        for (size_t slot = 0; slot < slot_count(world); slot++) {
+        for (size_t slot = 0; slot < world_slot_count(world); slot++) {
             if (slot_due_ms(world, slot) <= world_now_ms(world)) {
                 turn_slot(world, slot);
             }
@@ -116,7 +111,7 @@ static void settle(struct world *world)
 {
     TRACE(world, "the faults end");
     world->fault_rates = (struct fault_rates){0};
-    for (size_t slot = 0; slot < slot_count(world); slot++) {
+    for (size_t slot = 0; slot < world_slot_count(world); slot++) {
         if (world->processes[slot] != NULL) {
             world->processes[slot]->offset.wall_ms = 0;
             world->processes[slot]->dies_while_writing = false;

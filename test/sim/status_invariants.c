@@ -292,5 +292,7 @@ static void judge_settled(struct world *world)
 const struct check STATUS_INVARIANTS = {
     .judge_settled = judge_settled,
     .milestones = {"InvalidSpec", "Paused", "GuardTripped", "NodesRemediated", "BudgetExhausted",
-                   "Pending", "Held", "NoRemediation"},
+                   "Pending", "Held", "NoRemediation", "TaintClash", "young nodes held back",
+                   "stale conditions held back", "nodes left to others' maintenance",
+                   "nodes held for the control plane", "tainted nodes that give no signal"},
 };

@@ -99,9 +99,8 @@ static const char *describe_request(struct arena *arena, const struct request *r
     case REQUEST_PUT_LEASE:
         return arena_format(arena, "lease v%s to \"%s\"", request->lease.resource_version,
                             request->lease.holder);
-    default:
-        return arena_format(arena, "request of type %d", (int)request->type);
     }
+    panic("request type out of range");
 }
 
 void trace_inflight_request(struct world *world, const struct inflight_request *sent,

@@ -9,9 +9,8 @@ struct watch {
     enum kind kind;
     struct input_sink watcher;
     struct stream stream;
-    int64_t list_ms; /* When the server answers the list that has begun; otherwise TIME_NEVER. */
-    int64_t
-        resumes_ms; /* When the outage of a watch that will resume ends; otherwise TIME_NEVER. */
+    int64_t list_ms;    /* When the server answers the list that has begun; otherwise TIME_NEVER. */
+    int64_t resumes_ms; /* When a broken watch will resume; otherwise TIME_NEVER. */
     bool started;
     bool following;
     bool untried; /* No change has come through it since its list. */

@@ -1,5 +1,7 @@
 #include "test/sim/workload.h"
 
+#include "test/support/node_edit.h"
+
 bool workload_has(const struct world *world, enum workload_trait trait)
 {
     struct random random = {~world->seed};
@@ -57,13 +59,40 @@ struct selector workload_selector(struct world *world)
     return selector;
 }
 
-/* The initial objects are equally old. Each later one is younger than all before it. */
-void workload_apply(struct world *world, struct object *object)
+void workload_report(struct world *world, struct node *node, const char *type, bool holds)
 {
+    node_report(&world->scratch, node, type, holds, world->clock.now.wall_ms);
+}
+
+void workload_put_node(struct world *world, const char *name, bool sick, int64_t created_ms)
+{
+    struct node node = node_named(name);
+    node.boot_id = FIRST_BOOT;
+    node.created_ms = created_ms;
+    workload_report(world, &node, "Ready", true);
+    workload_report(world, &node, "Sick", sick);
+    memory_cluster_put_node(world->cluster, &node);
+}
+
+/* The initial objects are equally old. Each later one is younger than all before it. */
+void workload_apply(struct world *world, struct object manifest)
+{
+    struct object *object = object_new(manifest.kind);
+    object->name = manifest.name;
+    object->spec = manifest.spec;
     object->created_ms =
         world_now_ms(world) > 0 ? world->clock.now.wall_ms + world_serial(world) : 0;
     memory_cluster_apply_object(world->cluster, object);
     object_release(object);
+}
+
+void workload_apply_budget(struct world *world, const char *nodes)
+{
+    struct budget *budget = ARENA_NEW(&world->arena, struct budget, 1);
+    budget->topology_key = "";
+    *ARENA_APPEND(&world->arena, &budget->entries) = (struct budget_entry){nodes, {"", "", ""}};
+    workload_apply(world,
+                   (struct object){.kind = KIND_BUDGET, .name = "all", .spec.budget = budget});
 }
 
 /* The finalizer is never left to block a deletion, so whatever stays is the operator's fault. */

@@ -1,4 +1,4 @@
-/* The vocabulary that workloads share with each other and with the invariants. */
+/* The keys and edits that workloads share with each other and with the invariants. */
 #pragma once
 
 #include "test/sim/world.h"
@@ -9,6 +9,7 @@
 #define FOREIGN_KEY_PREFIX "foreign.test/"
 #define KUBERNETES_KEY "node.kubernetes.io/not-ready"
 #define BY_HAND "by-hand"
+#define FIRST_BOOT "first"
 
 #define ZONE_LABEL "topology.kubernetes.io/zone"
 #define CONTROL_PLANE_LABEL "node-role.kubernetes.io/control-plane"
@@ -43,8 +44,15 @@ const struct node *workload_node(struct world *world);
 /* Over the labels `pool` (a or b) and `zone` (x, y or z). Now and then it is invalid. */
 struct selector workload_selector(struct world *world);
 
-/* Applies the object as a user would, and gives up the caller's reference to it. */
-void workload_apply(struct world *world, struct object *object);
+/* Sets a condition to True or False as of now. The caller then puts the node. */
+void workload_report(struct world *world, struct node *node, const char *type, bool holds);
+/* Puts a Ready node on its first boot, with the condition Sick. */
+void workload_put_node(struct world *world, const char *name, bool sick, int64_t created_ms);
+
+/* Applies an object with this kind, name and spec, as a user would. */
+void workload_apply(struct world *world, struct object manifest);
+/* One budget for every node and policy. */
+void workload_apply_budget(struct world *world, const char *nodes);
 /* Deletes the object, or has another controller add or remove a finalizer of its own. */
 void workload_delete_or_hold(struct world *world, struct object *object);
 void workload_delete(struct world *world, struct object *object);

@@ -7,6 +7,11 @@ int64_t world_now_ms(const struct world *world)
     return world->clock.now.monotonic_ms;
 }
 
+size_t world_slot_count(const struct world *world)
+{
+    return world->elects ? WORLD_PROCESSES_MAX : 1;
+}
+
 int64_t world_serial(struct world *world)
 {
     return ++world->serial;

@@ -51,6 +51,8 @@ struct milestone {
 };
 
 int64_t world_now_ms(const struct world *world);
+/* How many of `processes` this run uses. */
+size_t world_slot_count(const struct world *world);
 /* A number that this run has not used yet. */
 int64_t world_serial(struct world *world);
 

@@ -86,9 +86,9 @@ static void judge_patch(struct world *world, const struct inflight_request *sent
         world_fail(world, "%s is patched while a watch is down", target->name);
         return;
     }
-    struct seen_versions versions = observed_state_versions(observed_state, target->name);
+
     if (memory_cluster_node(observed_state->cluster, target->name) == NULL ||
-        !string_equal(versions.items[versions.count - 1].node->resource_version,
+        !string_equal(observed_state_latest(observed_state, target->name)->resource_version,
                       target->resource_version)) {
         world_fail(world, "a patch of %s does not name the version last seen", target->name);
     }

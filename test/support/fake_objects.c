@@ -53,18 +53,13 @@ void fake_objects_touch(struct fake_objects *fake, struct fake_object *fake_obje
     fake_object->item.resource_version = arena_format(&fake->arena, "%" PRId64, ++fake->serial);
 }
 
-struct partial_object fake_objects_blank_item(void)
-{
-    return partial_object_blank();
-}
-
 struct fake_object *fake_objects_add(struct fake_objects *fake, enum fake_kind kind,
                                      const char *name)
 {
     assert(fake_objects_find(fake, kind, name) == NULL);
     struct fake_object *fake_object = ARENA_NEW(&fake->arena, struct fake_object, 1);
-    *fake_object = (struct fake_object){kind, fake_objects_blank_item(), "",
-                                        .created_ms = fake->clock->now.wall_ms};
+    *fake_object =
+        (struct fake_object){kind, partial_object_blank(), .created_ms = fake->clock->now.wall_ms};
     fake_objects_touch(fake, fake_object);
     fake_object->item.namespace = kind == FAKE_LEASE        ? "medik8s-leases"
                                   : kind == FAKE_NODE_CLAIM ? ""
@@ -73,8 +68,6 @@ struct fake_object *fake_objects_add(struct fake_objects *fake, enum fake_kind k
     fake_object->item.controller_kind = kind == FAKE_POD ? "ReplicaSet" : "";
     fake_object->item.name = arena_string(&fake->arena, name);
     fake_object->item.uid = fake_object->item.resource_version;
-    fake_object->item.created_ms = fake_object->created_ms / SECOND_MS * SECOND_MS;
-    fake_object->item.controller_kind = kind == FAKE_POD ? "ReplicaSet" : "";
     fake_object->item.is_template = kind == FAKE_TEMPLATE;
     fake_object->item.payload = kind == FAKE_TEMPLATE ? "{}" : NULL;
     vector_insert(&fake->objects[kind], vector_rank(&fake->objects[kind], name, name_of),

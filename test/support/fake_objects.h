@@ -33,7 +33,6 @@ extern const char *const FAKE_KINDS[FAKE_KIND_COUNT];
 struct fake_object {
     enum fake_kind kind;
     struct partial_object item; /* Its strings last as long as the fake cluster. */
-    const char *host;           /* The node that a pod is bound to. */
     int64_t created_ms;
     bool guarded; /* A disruption budget refuses its eviction. */
     bool stuck;   /* Its deletion never ends: a dead kubelet, or a finalizer that stays. */
@@ -80,9 +79,6 @@ struct fake_objects {
 void fake_objects_init(struct fake_objects *fake, struct memory_cluster *cluster,
                        const struct memory_clock *clock);
 void fake_objects_fini(struct fake_objects *fake);
-
-/* An item with every field missing. */
-struct partial_object fake_objects_blank_item(void);
 
 /* There must be none of that name. */
 struct fake_object *fake_objects_add(struct fake_objects *fake, enum fake_kind kind,

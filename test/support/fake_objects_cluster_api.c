@@ -130,15 +130,9 @@ static void boot(struct fake_objects *fake, struct fake_object *machine)
     struct node node = node_named(machine->item.name);
     node.created_ms = now_ms / SECOND_MS * SECOND_MS;
     node.unschedulable = fake->new_machine == NEW_MACHINE_CORDONED;
-    node_set_condition(&fake->arena, &node,
-                       (struct node_condition){
-                           .type = "Ready", .transition_ms = now_ms, .status = CONDITION_TRUE});
+    node_report(&fake->arena, &node, "Ready", true, now_ms);
     if (fake->new_machine != NEW_MACHINE_SILENT) {
-        enum condition_status sick =
-            fake->new_machine == NEW_MACHINE_SICK ? CONDITION_TRUE : CONDITION_FALSE;
-        node_set_condition(
-            &fake->arena, &node,
-            (struct node_condition){.type = "Sick", .transition_ms = now_ms, .status = sick});
+        node_report(&fake->arena, &node, "Sick", fake->new_machine == NEW_MACHINE_SICK, now_ms);
     }
     if (fake->new_machine == NEW_MACHINE_TAINTED) {
         *ARENA_APPEND(&fake->arena, &node.taints) = (struct taint){
@@ -173,7 +167,7 @@ static int64_t count_in(const struct fake_objects *fake, const struct fake_objec
 }
 
 /* A MachineSet that shrinks takes the highest first, and breaks ties by name. */
-static int urgency(const struct partial_object *machine)
+static int deletion_priority(const struct partial_object *machine)
 {
     if (partial_object_is_deleting(machine)) {
         return 3;
@@ -190,7 +184,7 @@ static void scale_down(struct fake_objects *fake, const struct fake_object *set,
     for (int level = 3; level >= 0; level--) {
         for (size_t i = 0; i < machines->count && surplus > 0; i++) {
             struct fake_object *machine = machines->items[i];
-            if (!is_in(machine, set) || urgency(&machine->item) != level) {
+            if (!is_in(machine, set) || deletion_priority(&machine->item) != level) {
                 continue;
             }
             surplus--;

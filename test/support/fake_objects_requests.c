@@ -55,7 +55,7 @@ static struct reply list_node(const struct fake_objects *fake, const struct dyna
     struct reply reply = replied(OUTCOME_DONE, "");
     const struct node *node = memory_cluster_node(fake->cluster, value_in(call->field_selector));
     if (node != NULL) {
-        struct partial_object item = fake_objects_blank_item();
+        struct partial_object item = partial_object_blank();
         item.name = node->name;
         item.uid = node->uid;
         item.resource_version = node->resource_version;
@@ -75,10 +75,10 @@ static bool is_listed(const struct fake_object *fake_object, const struct dynami
         return value != NULL &&
                (value_in(selector) == NULL || string_equal(value, value_in(selector)));
     }
-    assert(fake_object->kind != FAKE_POD ||
-           call->field_selector != NULL); /* Never the cluster's. */
+    /* The operator never lists every pod of the cluster. */
+    assert(fake_object->kind != FAKE_POD || call->field_selector != NULL);
     return call->field_selector == NULL ||
-           string_equal(fake_object->host, value_in(call->field_selector));
+           string_equal(fake_object->item.node_name, value_in(call->field_selector));
 }
 
 /* The server would show every page as of the first. These are fresh, which promises less. */
@@ -237,10 +237,9 @@ struct reply fake_objects_answer(void *self, const struct dynamic_request *call,
         return reply;
     }
     if (fake->forbidden[kind]) {
-        return (struct reply){.outcome = OUTCOME_REJECTED,
-                              .forbidden = true,
-                              .message = "403: forbidden",
-                              .answer = {.next_page = "", .plural = ""}};
+        struct reply reply = replied(OUTCOME_REJECTED, "403: forbidden");
+        reply.forbidden = true;
+        return reply;
     }
     if (call->verb == VERB_LIST) {
         return list(fake, kind, call, arena);

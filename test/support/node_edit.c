@@ -28,6 +28,15 @@ void node_set_condition(struct arena *arena, struct node *node, struct node_cond
     *ARENA_APPEND(arena, &node->conditions) = condition;
 }
 
+void node_report(struct arena *arena, struct node *node, const char *type, bool holds,
+                 int64_t wall_ms)
+{
+    enum condition_status status = holds ? CONDITION_TRUE : CONDITION_FALSE;
+    node_set_condition(
+        arena, node,
+        (struct node_condition){.type = type, .transition_ms = wall_ms, .status = status});
+}
+
 /* A NULL effect stands for any. */
 static void drop_taints(struct arena *arena, struct node *node, const char *key, const char *effect)
 {

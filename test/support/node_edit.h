@@ -8,6 +8,9 @@
 struct node node_named(const char *name);
 
 void node_set_condition(struct arena *arena, struct node *node, struct node_condition condition);
+/* True or False since `wall_ms`, with no heartbeat. */
+void node_report(struct arena *arena, struct node *node, const char *type, bool holds,
+                 int64_t wall_ms);
 void node_drop_condition(struct arena *arena, struct node *node, const char *type);
 /* Replaces a taint with the same key and effect, or else appends. */
 void node_set_taint(struct arena *arena, struct node *node, struct taint taint);

@@ -54,8 +54,8 @@ void fixture_feed(struct engine *engine, struct input input)
 struct engine *fixture_engine(void)
 {
     struct engine *engine = engine_new(&(struct engine_options){.node_writes_max = 1});
-    fixture_feed(engine,
-                 (struct input){.type = INPUT_TICK}); /* The first step asks for the syncs. */
+    /* The first step asks for the syncs. */
+    fixture_feed(engine, (struct input){.type = INPUT_TICK});
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         fixture_feed(engine, (struct input){.type = INPUT_SYNC_BEGIN, .kind = kind});
         fixture_feed(engine, (struct input){.type = INPUT_SYNC_END, .kind = kind});

@@ -60,7 +60,7 @@ static void begin(void)
     simulation.log = (struct log_port){NULL, count_syncs};
     fake_objects_init(&fake, simulation.cluster, &simulation.clock);
     memory_cluster_dynamic_server(simulation.cluster)->answer = answer;
-    fake_objects_add(&fake, FAKE_POD, "web")->host = "n1";
+    fake_objects_add(&fake, FAKE_POD, "web")->item.node_name = "n1";
 
     struct node node = node_named("n1");
     node_set_condition(
@@ -142,7 +142,7 @@ Test(repair_race, a_read_that_a_frozen_process_finds_waiting_is_made_again)
 Test(repair_race, a_pod_whose_eviction_is_forbidden_does_not_keep_the_others)
 {
     forbidden_pods = "db";
-    fake_objects_add(&fake, FAKE_POD, "db")->host = "n1";
+    fake_objects_add(&fake, FAKE_POD, "db")->item.node_name = "n1";
     simulation_run_until(&simulation, 0);
     cr_assert(is_evicted());
     cr_assert_str_eq(repair_message(), "cannot evict pod default/db: 403");
@@ -151,7 +151,7 @@ Test(repair_race, a_pod_whose_eviction_is_forbidden_does_not_keep_the_others)
 Test(repair_race, when_every_eviction_is_forbidden_the_missing_right_is_named)
 {
     forbidden_pods = "";
-    fake_objects_add(&fake, FAKE_POD, "db")->host = "n1";
+    fake_objects_add(&fake, FAKE_POD, "db")->item.node_name = "n1";
     simulation_run_until(&simulation, 0);
     cr_assert_not_null(
         strstr(repair_message(), "403. Grant the rights of the deploy component \"drain\""));
