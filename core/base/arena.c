@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/base/buffer.h"
 #include "core/base/memory.h"
 
 enum {
@@ -103,6 +104,18 @@ const char *arena_string(struct arena *arena, const char *text)
     return text != NULL ? arena_string_sized(arena, text, strlen(text)) : NULL;
 }
 
+const char *arena_string_cut(struct arena *arena, const char *text, size_t max_bytes)
+{
+    return arena_string_sized(arena, text, string_fit(text, max_bytes));
+}
+
+void arena_copy_strings(struct arena *arena, const char **const texts[])
+{
+    for (; *texts != NULL; texts++) {
+        **texts = arena_string(arena, **texts);
+    }
+}
+
 const char *arena_string_trimmed(struct arena *arena, const char *start, const char *end)
 {
     static const char WHITE_SPACE[] = " \t\n\v\f\r";
@@ -132,6 +145,15 @@ struct string_list arena_split(struct arena *arena, const char *text, char separ
     }
     *ARENA_APPEND(arena, &parts) = arena_string(arena, text);
     return parts;
+}
+
+const char *arena_join(struct arena *arena, struct string_list parts, const char *separator)
+{
+    CLEANUP(buffer_fini) struct buffer text = {0};
+    for (size_t i = 0; i < parts.count; i++) {
+        buffer_format(&text, "%s%s", i > 0 ? separator : "", parts.items[i]);
+    }
+    return arena_string(arena, buffer_string(&text));
 }
 
 const char *arena_vformat(struct arena *arena, const char *format, va_list arguments)

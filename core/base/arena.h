@@ -36,11 +36,20 @@ const char *arena_string(struct arena *arena, const char *text);
 const char *arena_string_sized(struct arena *arena, const char *bytes, size_t length);
 struct string_list arena_string_list(struct arena *arena, struct string_list list);
 
+/* At most `max_bytes` of the text, in whole characters. */
+const char *arena_string_cut(struct arena *arena, const char *text, size_t max_bytes);
+
+/* Replaces each of the strings, given by address, with a copy. */
+#define ARENA_COPY_STRINGS(arena, ...) \
+    arena_copy_strings(arena, (const char **[]){__VA_ARGS__, NULL})
+void arena_copy_strings(struct arena *arena, const char **const texts[]);
+
 /* The text from `start` up to `end`, without the white space around it. */
 const char *arena_string_trimmed(struct arena *arena, const char *start, const char *end);
 
 /* The parts between separators. Empty ones count, so there is always at least one. */
 struct string_list arena_split(struct arena *arena, const char *text, char separator);
+const char *arena_join(struct arena *arena, struct string_list parts, const char *separator);
 
 const char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 const char *arena_vformat(struct arena *arena, const char *format, va_list arguments)

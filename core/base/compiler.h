@@ -20,5 +20,10 @@
 #define CONTAINER_OF(pointer, type, member) \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
+/* Sorts any struct with `items` and `count`. qsort() must not get the NULL of an empty one. */
+#define LIST_SORT(list, compare)                                                                 \
+    ((list).count > 1 ? qsort((void *)(list).items, (list).count, sizeof *(list).items, compare) \
+                      : (void)0)
+
 /* Stops on a broken invariant of our own. Never for outside data. `why` is a string literal. */
 #define panic(why) (assert(0 && (why)), abort())

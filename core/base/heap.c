@@ -7,39 +7,36 @@ static struct heap_entry *entry_at(const struct heap *heap, size_t position)
     return heap->entries.items[position - 1];
 }
 
-static void place(struct heap *heap, struct heap_entry *entry, size_t position)
+static void put_at(struct heap *heap, struct heap_entry *entry, size_t position)
 {
     heap->entries.items[position - 1] = entry;
     entry->position = position;
 }
 
-static bool precedes(struct heap *heap, const struct heap_entry *a, const struct heap_entry *b)
+static bool precedes(const struct heap_entry *a, const struct heap_entry *b)
 {
-    if (heap->comparisons != NULL) {
-        ++*heap->comparisons;
-    }
     return a->key != b->key ? a->key < b->key : strcmp(a->name, b->name) < 0;
 }
 
 /* Fills the hole at `position` with `entry`, sifting it up or down as needed. */
 static void sift(struct heap *heap, struct heap_entry *entry, size_t position)
 {
-    while (position > 1 && precedes(heap, entry, entry_at(heap, position / 2))) {
-        place(heap, entry_at(heap, position / 2), position);
+    while (position > 1 && precedes(entry, entry_at(heap, position / 2))) {
+        put_at(heap, entry_at(heap, position / 2), position);
         position /= 2;
     }
     for (size_t child = position * 2; child <= heap->entries.count; child = position * 2) {
         if (child < heap->entries.count &&
-            precedes(heap, entry_at(heap, child + 1), entry_at(heap, child))) {
+            precedes(entry_at(heap, child + 1), entry_at(heap, child))) {
             child++;
         }
-        if (!precedes(heap, entry_at(heap, child), entry)) {
+        if (!precedes(entry_at(heap, child), entry)) {
             break;
         }
-        place(heap, entry_at(heap, child), position);
+        put_at(heap, entry_at(heap, child), position);
         position = child;
     }
-    place(heap, entry, position);
+    put_at(heap, entry, position);
 }
 
 void heap_fini(struct heap *heap)

@@ -12,7 +12,6 @@ struct heap_entry {
 
 struct heap {
     struct vector entries;
-    uint64_t *comparisons; /* If set, counts the work done. */
 };
 
 void heap_fini(struct heap *heap);

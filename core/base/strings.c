@@ -14,6 +14,19 @@ bool string_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+bool string_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+bool string_skip(const char **rest, char expected)
+{
+    bool found = **rest == expected;
+    *rest += found ? 1 : 0;
+    return found;
+}
+
 uint64_t string_hash(const char *text)
 {
     uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
@@ -91,7 +104,5 @@ static int compare_texts(const void *a, const void *b)
 
 void string_list_sort(struct string_list list)
 {
-    if (list.count > 1) {
-        qsort(list.items, list.count, sizeof *list.items, compare_texts);
-    }
+    LIST_SORT(list, compare_texts);
 }

@@ -11,6 +11,15 @@ struct string_list {
 /* NULL equals only NULL. */
 bool string_equal(const char *a, const char *b);
 bool string_starts_with(const char *text, const char *prefix);
+bool string_ends_with(const char *text, const char *suffix);
+
+static inline const char *string_or_empty(const char *text)
+{
+    return text != NULL ? text : "";
+}
+
+/* Steps over the next character if it is the expected one. */
+bool string_skip(const char **rest, char expected);
 
 /* The same on every machine and in every run. Not for secrets. */
 uint64_t string_hash(const char *text);

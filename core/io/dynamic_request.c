@@ -34,28 +34,11 @@ const char *dynamic_request_describe(struct arena *arena, const struct dynamic_r
 struct dynamic_request dynamic_request_copy(struct arena *arena, const struct dynamic_request *call)
 {
     struct dynamic_request copy = *call;
-    const char **texts[] = {
-        &copy.place.api_version,
-        &copy.place.kind,
-        &copy.place.plural,
-        &copy.place.namespace,
-        &copy.name,
-        &copy.label_selector,
-        &copy.field_selector,
-        &copy.page,
-        &copy.on_node,
-        &copy.uid,
-        &copy.resource_version,
-        &copy.owner.api_version,
-        &copy.owner.kind,
-        &copy.owner.name,
-        &copy.owner.uid,
-        &copy.payload,
-        &copy.lease.holder,
-    };
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        *texts[i] = arena_string(arena, *texts[i]);
-    }
+    ARENA_COPY_STRINGS(arena, &copy.place.api_version, &copy.place.kind, &copy.place.plural,
+                       &copy.place.namespace, &copy.name, &copy.label_selector,
+                       &copy.field_selector, &copy.page, &copy.on_node, &copy.uid,
+                       &copy.resource_version, &copy.owner.api_version, &copy.owner.kind,
+                       &copy.owner.name, &copy.owner.uid, &copy.payload, &copy.lease.holder);
     copy.labels = string_map_copy(arena, call->labels);
     copy.annotations = string_map_copy(arena, call->annotations);
     return copy;

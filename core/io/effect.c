@@ -72,9 +72,6 @@ struct change change_copy(struct arena *arena, const struct change *change)
     struct change copy = *change;
     copy.node = reference_copy(arena, change->node);
     copy.by = reference_copy(arena, change->by);
-    copy.key = arena_string(arena, change->key);
-    copy.value = arena_string(arena, change->value);
-    copy.effect = arena_string(arena, change->effect);
-    copy.why = arena_string(arena, change->why);
+    ARENA_COPY_STRINGS(arena, &copy.key, &copy.value, &copy.effect, &copy.why);
     return copy;
 }

@@ -49,14 +49,13 @@ void report_repair(struct engine_context *ctx, struct reference node, struct ref
     if (owner.name != NULL) {
         report_event(ctx, owner, reason, event_note);
     }
-    context_log(ctx,
-                (struct log_entry){info->warning ? LOG_WARNING : LOG_INFO,
-                                   "repair",
-                                   {{"node", node.name},
-                                    {report_log_key(owner), owner.name != NULL ? owner.name : ""},
-                                    {"reason", info->name},
-                                    {"detail", note}},
-                                   .reports_action = !info->warning});
+    context_log(ctx, (struct log_entry){info->warning ? LOG_WARNING : LOG_INFO,
+                                        "repair",
+                                        {{"node", node.name},
+                                         {report_log_key(owner), string_or_empty(owner.name)},
+                                         {"reason", info->name},
+                                         {"detail", note}},
+                                        .reports_action = !info->warning});
 }
 
 void report_repair_due(struct engine_context *ctx, struct reference node, struct reference owner,
@@ -77,15 +76,13 @@ void report_pod_removal(struct engine_context *ctx, struct pod_removal removal)
     struct arena *arena = &ctx->arena;
     removal.node = reference_copy(arena, removal.node);
     removal.owner = reference_copy(arena, removal.owner);
-    removal.namespace = arena_string(arena, removal.namespace);
-    removal.name = arena_string(arena, removal.name);
+    ARENA_COPY_STRINGS(arena, &removal.namespace, &removal.name);
     context_emit(ctx, (struct effect){.type = EFFECT_POD_REMOVED, .pod_removal = removal});
     context_log(ctx, (struct log_entry){
                          LOG_INFO,
                          MESSAGES[removal.deleted][removal.unconfirmed],
                          {{"node", removal.node.name},
-                          {report_log_key(removal.owner),
-                           removal.owner.name != NULL ? removal.owner.name : ""},
+                          {report_log_key(removal.owner), string_or_empty(removal.owner.name)},
                           {"pod", arena_format(arena, "%s/%s", removal.namespace, removal.name)}},
                          .reports_action = true});
 }

@@ -36,13 +36,6 @@ static const struct {
     {"@hourly", "0 * * * *"},
 };
 
-static bool skip(const char **rest, char expected)
-{
-    bool found = **rest == expected;
-    *rest += found ? 1 : 0;
-    return found;
-}
-
 static bool read_number(const char **rest, int *value)
 {
     int64_t number = 0;
@@ -83,13 +76,13 @@ static bool read_item(const char **rest, const struct field_rule *rule, uint64_t
 {
     int first = rule->min;
     int last = rule->max;
-    int ctx = 1;
-    bool star = skip(rest, '*') || skip(rest, '?');
+    int step = 1;
+    bool star = string_skip(rest, '*') || string_skip(rest, '?');
     if (!star) {
         if (!read_value(rest, rule, &first)) {
             return false;
         }
-        if (skip(rest, '-')) {
+        if (string_skip(rest, '-')) {
             if (!read_value(rest, rule, &last)) {
                 return false;
             }
@@ -100,13 +93,13 @@ static bool read_item(const char **rest, const struct field_rule *rule, uint64_t
             last = first;
         }
     }
-    if ((skip(rest, '/') && !read_number(rest, &ctx)) || ctx == 0 || first > last) {
+    if ((string_skip(rest, '/') && !read_number(rest, &step)) || step == 0 || first > last) {
         return false;
     }
-    for (int value = first; value <= last; value += ctx) {
+    for (int value = first; value <= last; value += step) {
         *allowed |= UINT64_C(1) << value;
     }
-    *unrestricted |= star && ctx == 1;
+    *unrestricted |= star && step == 1;
     return true;
 }
 
@@ -118,7 +111,7 @@ static bool read_field(const char *text, size_t length, const struct field_rule 
         if (!read_item(&rest, rule, allowed, unrestricted)) {
             return false;
         }
-    } while (skip(&rest, ','));
+    } while (string_skip(&rest, ','));
     return rest == text + length;
 }
 

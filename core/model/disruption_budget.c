@@ -20,11 +20,8 @@ struct disruption_budget *disruption_budget_copy(struct arena *arena,
 {
     struct disruption_budget *copy = ARENA_NEW(arena, struct disruption_budget, 1);
     *copy = *budget;
-    const char **texts[] = {&copy->namespace, &copy->name, &copy->min_available,
-                            &copy->max_unavailable, &copy->unhealthy_pod_policy};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        *texts[i] = arena_string(arena, *texts[i]);
-    }
+    ARENA_COPY_STRINGS(arena, &copy->namespace, &copy->name, &copy->min_available,
+                       &copy->max_unavailable, &copy->unhealthy_pod_policy);
     copy->selector = (struct selector){.labels = string_map_copy(arena, budget->selector.labels)};
     for (size_t i = 0; i < budget->selector.expressions.count; i++) {
         const struct requirement *requirement = &budget->selector.expressions.items[i];

@@ -91,29 +91,23 @@ bool node_equal(const struct node *a, const struct node *b)
 
 struct node node_copy(struct arena *arena, const struct node *node)
 {
-    struct node copy = {
-        .name = arena_string(arena, node->name),
-        .uid = arena_string(arena, node->uid),
-        .resource_version = arena_string(arena, node->resource_version),
-        .provider_id = arena_string(arena, node->provider_id),
-        .labels = labels_of(string_map_copy(arena, labels_to_string_map(arena, node->labels))),
-        .annotations = string_map_copy(arena, node->annotations),
-        .taints = taints_copy(arena, node->taints),
-        .created_ms = node->created_ms,
-        .deleting = node->deleting,
-        .boot_id = arena_string(arena, node->boot_id),
-        .unschedulable = node->unschedulable,
-    };
+    struct node copy = *node;
+    ARENA_COPY_STRINGS(arena, &copy.name, &copy.uid, &copy.resource_version, &copy.provider_id,
+                       &copy.boot_id);
+    copy.labels = labels_of(string_map_copy(arena, labels_to_string_map(arena, node->labels)));
+    copy.annotations = string_map_copy(arena, node->annotations);
+    copy.taints = taints_copy(arena, node->taints);
+    copy.conditions = (struct node_conditions){0};
     for (size_t i = 0; i < node->conditions.count; i++) {
-        struct node_condition *condition = ARENA_APPEND(arena, &copy.conditions);
-        *condition = node->conditions.items[i];
-        condition->type = arena_string(arena, condition->type);
+        struct node_condition own = node->conditions.items[i];
+        own.type = arena_string(arena, own.type);
+        *ARENA_APPEND(arena, &copy.conditions) = own;
     }
+    copy.details = (struct condition_details){0};
     for (size_t i = 0; i < node->details.count; i++) {
-        const struct condition_detail *detail = &node->details.items[i];
-        *ARENA_APPEND(arena, &copy.details) = (struct condition_detail){
-            arena_string(arena, detail->type), arena_string(arena, detail->reason),
-            arena_string(arena, detail->message)};
+        struct condition_detail own = node->details.items[i];
+        ARENA_COPY_STRINGS(arena, &own.type, &own.reason, &own.message);
+        *ARENA_APPEND(arena, &copy.details) = own;
     }
     return copy;
 }

@@ -22,7 +22,7 @@ static const struct {
 
 static const char *copy_message(struct arena *arena, const char *text)
 {
-    return arena_string_sized(arena, text, string_fit(text, NODE_REPAIR_MESSAGE_MAX));
+    return arena_string_cut(arena, text, NODE_REPAIR_MESSAGE_MAX);
 }
 
 int64_t node_repair_latest_ms(const struct node_repair *repair)
@@ -34,12 +34,8 @@ int64_t node_repair_latest_ms(const struct node_repair *repair)
 struct node_repair node_repair_copy(struct arena *arena, const struct node_repair *repair)
 {
     struct node_repair copy = *repair;
-    const char **texts[] = {&copy.name,     &copy.resource_version, &copy.node_name,
-                            &copy.node_uid, &copy.owner_kind,       &copy.owner_name,
-                            &copy.owner_uid};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        *texts[i] = arena_string(arena, *texts[i]);
-    }
+    ARENA_COPY_STRINGS(arena, &copy.name, &copy.resource_version, &copy.node_name, &copy.node_uid,
+                       &copy.owner_kind, &copy.owner_name, &copy.owner_uid);
     copy.cause = copy_message(arena, repair->cause);
     copy.steps.count = copy.evicted_pods.count = 0;
     for (size_t i = 0; i < repair->steps.count; i++) {
@@ -54,12 +50,12 @@ struct node_repair node_repair_copy(struct arena *arena, const struct node_repai
     return copy;
 }
 
-/* The step that this one repeats, if it were put at `place`, or NULL. Steps of one
+/* The step that this one repeats, if it were put at `index`, or NULL. Steps of one
  * instant have no order, so it may repeat any of them, or the one before them all. */
-static struct node_repair_step *find_repeated(const struct node_repair *repair, size_t place,
+static struct node_repair_step *find_repeated(const struct node_repair *repair, size_t index,
                                               const struct node_repair_step *step)
 {
-    for (size_t i = place; i-- > 0;) {
+    for (size_t i = index; i-- > 0;) {
         struct node_repair_step *earlier = &repair->steps.items[i];
         if (string_equal(earlier->reason, step->reason)) {
             return earlier;
@@ -74,12 +70,12 @@ static struct node_repair_step *find_repeated(const struct node_repair *repair, 
 void node_repair_add_step(struct arena *arena, struct node_repair *repair,
                           struct node_repair_step step)
 {
-    size_t place = repair->steps.count;
-    while (place > 0 && repair->steps.items[place - 1].time_ms > step.time_ms) {
-        place--;
+    size_t index = repair->steps.count;
+    while (index > 0 && repair->steps.items[index - 1].time_ms > step.time_ms) {
+        index--;
     }
     step.message = copy_message(arena, step.message);
-    struct node_repair_step *repeated = find_repeated(repair, place, &step);
+    struct node_repair_step *repeated = find_repeated(repair, index, &step);
     if (repeated != NULL) {
         repeated->message = step.message;
         return;
@@ -87,8 +83,8 @@ void node_repair_add_step(struct arena *arena, struct node_repair *repair,
     step.reason = arena_string(arena, step.reason);
     (void)ARENA_APPEND(arena, &repair->steps);
     struct node_repair_step *steps = repair->steps.items;
-    memmove(&steps[place + 1], &steps[place], (repair->steps.count - 1 - place) * sizeof step);
-    steps[place] = step;
+    memmove(&steps[index + 1], &steps[index], (repair->steps.count - 1 - index) * sizeof step);
+    steps[index] = step;
 
     /* How it began and how it stands matter most, so the middle gives way. */
     size_t middle = NODE_REPAIR_STEPS_MAX / 2;

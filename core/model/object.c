@@ -28,10 +28,8 @@ struct object *object_revise(struct object *original)
     copy->arena = (struct arena){0};
     copy->references = 1;
     copy->spec_owner = object_retain(original->spec_owner ? original->spec_owner : original);
-    copy->name = arena_string(&copy->arena, original->name);
-    copy->uid = arena_string(&copy->arena, original->uid);
-    copy->resource_version = arena_string(&copy->arena, original->resource_version);
-    copy->problem = arena_string(&copy->arena, original->problem);
+    ARENA_COPY_STRINGS(&copy->arena, &copy->name, &copy->uid, &copy->resource_version,
+                       &copy->problem);
     copy->finalizers = arena_string_list(&copy->arena, original->finalizers);
     copy->labels = string_map_copy(&copy->arena, original->labels);
     copy->status = status_copy(&copy->arena, &original->status);

@@ -35,40 +35,32 @@ struct partial_object partial_object_blank(void)
 struct partial_object partial_object_copy(struct arena *arena, const struct partial_object *item)
 {
     struct partial_object copy = *item;
-    const char **texts[] = {&copy.namespace,        &copy.name,        &copy.uid,
-                            &copy.resource_version, &copy.phase,       &copy.node_name,
-                            &copy.provider_id,      &copy.payload,     &copy.unreadable,
-                            &copy.priority_class,   &copy.volume_name, &copy.controller_kind};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        *texts[i] = arena_string(arena, *texts[i]);
-    }
+    ARENA_COPY_STRINGS(arena, &copy.namespace, &copy.name, &copy.uid, &copy.resource_version,
+                       &copy.phase, &copy.node_name, &copy.provider_id, &copy.payload,
+                       &copy.unreadable, &copy.priority_class, &copy.volume_name,
+                       &copy.controller_kind);
     copy.custom = custom_fields_copy(arena, &item->custom);
     copy.labels = string_map_copy(arena, item->labels);
     copy.annotations = string_map_copy(arena, item->annotations);
 
     copy.owners.items = ARENA_NEW(arena, struct owner, item->owners.count);
     for (size_t i = 0; i < item->owners.count; i++) {
-        const struct owner *owner = &item->owners.items[i];
-        copy.owners.items[i] = (struct owner){
-            arena_string(arena, owner->api_version), arena_string(arena, owner->kind),
-            arena_string(arena, owner->name), arena_string(arena, owner->uid)};
+        struct owner *owner = &copy.owners.items[i];
+        *owner = item->owners.items[i];
+        ARENA_COPY_STRINGS(arena, &owner->api_version, &owner->kind, &owner->name, &owner->uid);
     }
     copy.tolerations.items = ARENA_NEW(arena, struct toleration, item->tolerations.count);
     for (size_t i = 0; i < item->tolerations.count; i++) {
         struct toleration *toleration = &copy.tolerations.items[i];
         *toleration = item->tolerations.items[i];
-        toleration->key = arena_string(arena, toleration->key);
-        toleration->operator= arena_string(arena, toleration->operator);
-        toleration->value = arena_string(arena, toleration->value);
-        toleration->effect = arena_string(arena, toleration->effect);
+        ARENA_COPY_STRINGS(arena, &toleration->key, &toleration->operator, & toleration->value,
+                           &toleration->effect);
     }
     copy.volumes.items = ARENA_NEW(arena, struct volume, item->volumes.count);
     for (size_t i = 0; i < item->volumes.count; i++) {
         struct volume *volume = &copy.volumes.items[i];
         *volume = item->volumes.items[i];
-        volume->name = arena_string(arena, volume->name);
-        volume->medium = arena_string(arena, volume->medium);
-        volume->claim_name = arena_string(arena, volume->claim_name);
+        ARENA_COPY_STRINGS(arena, &volume->name, &volume->medium, &volume->claim_name);
     }
     copy.budget = item->budget != NULL ? disruption_budget_copy(arena, item->budget) : NULL;
     return copy;

@@ -1,6 +1,5 @@
 #include "core/model/selector.h"
 
-#include "core/base/buffer.h"
 #include "core/model/syntax.h"
 
 struct selector_operator {
@@ -90,31 +89,26 @@ bool selector_matches(const struct selector *selector, struct labels labels)
     return true;
 }
 
-static void requirement_describe(struct buffer *out, const struct requirement *requirement)
+static const char *requirement_describe(struct arena *arena, const struct requirement *requirement)
 {
     const struct selector_operator *rule = operator_of(requirement);
     if (rule != NULL && rule->keyword == NULL) {
-        buffer_format(out, "%s%s", rule->negated ? "!" : "", requirement->key);
-        return;
+        return arena_format(arena, "%s%s", rule->negated ? "!" : "", requirement->key);
     }
-    buffer_format(out, "%s %s (", requirement->key,
-                  rule != NULL ? rule->keyword : requirement->operator);
-    for (size_t i = 0; i < requirement->values.count; i++) {
-        buffer_format(out, "%s%s", i > 0 ? "," : "", requirement->values.items[i]);
-    }
-    buffer_append_string(out, ")");
+    return arena_format(arena, "%s %s (%s)", requirement->key,
+                        rule != NULL ? rule->keyword : requirement->operator,
+                        arena_join(arena, requirement->values, ","));
 }
 
 const char *selector_describe(struct arena *arena, const struct selector *selector)
 {
-    CLEANUP(buffer_fini) struct buffer out = {0};
+    struct string_list terms = {0};
     for (size_t i = 0; i < selector->labels.count; i++) {
         const struct pair *label = &selector->labels.items[i];
-        buffer_format(&out, "%s%s=%s", out.length > 0 ? "," : "", label->key, label->value);
+        *ARENA_APPEND(arena, &terms) = arena_format(arena, "%s=%s", label->key, label->value);
     }
     for (size_t i = 0; i < selector->expressions.count; i++) {
-        buffer_append_string(&out, out.length > 0 ? "," : "");
-        requirement_describe(&out, &selector->expressions.items[i]);
+        *ARENA_APPEND(arena, &terms) = requirement_describe(arena, &selector->expressions.items[i]);
     }
-    return arena_string(arena, buffer_string(&out));
+    return arena_join(arena, terms, ",");
 }

@@ -152,28 +152,18 @@ struct status status_copy(struct arena *arena, const struct status *status)
                         arena_string_list(arena, list->names));
     }
     for (size_t i = 0; i < status->conditions.count; i++) {
-        struct status_condition *condition = ARENA_APPEND(arena, &copy.conditions);
-        *condition = status->conditions.items[i];
-        condition->type = arena_string(arena, condition->type);
-        condition->reason = arena_string(arena, condition->reason);
-        condition->message = arena_string(arena, condition->message);
+        struct status_condition own = status->conditions.items[i];
+        ARENA_COPY_STRINGS(arena, &own.type, &own.reason, &own.message);
+        *ARENA_APPEND(arena, &copy.conditions) = own;
     }
     for (size_t i = 0; i < status->repairs.count; i++) {
-        const struct status_repair *repair = &status->repairs.items[i];
-        struct status_repair own = {arena_string(arena, repair->node),
-                                    arena_string(arena, repair->step),
-                                    repair->since_ms,
-                                    arena_string(arena, repair->message),
-                                    repair->blocked,
-                                    repair->retrying};
+        struct status_repair own = status->repairs.items[i];
+        ARENA_COPY_STRINGS(arena, &own.node, &own.step, &own.message);
         *ARENA_APPEND(arena, &copy.repairs) = own;
     }
     for (size_t i = 0; i < status->machine_repairs.count; i++) {
         struct status_machine_repair own = status->machine_repairs.items[i];
-        const char **texts[] = {&own.node, &own.uid, &own.pool, &own.successor, &own.outcome};
-        for (size_t j = 0; j < COUNT_OF(texts); j++) {
-            *texts[j] = arena_string(arena, *texts[j]);
-        }
+        ARENA_COPY_STRINGS(arena, &own.node, &own.uid, &own.pool, &own.successor, &own.outcome);
         *ARENA_APPEND(arena, &copy.machine_repairs) = own;
     }
     return copy;

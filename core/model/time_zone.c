@@ -13,16 +13,9 @@ enum {
     LAST_YEAR = 9999
 };
 
-static bool accept(const char **rest, char expected)
-{
-    bool found = **rest == expected;
-    *rest += found ? 1 : 0;
-    return found;
-}
-
 static bool read_bounded(const char **rest, int64_t min, int64_t max, int64_t *number)
 {
-    bool negative = min < 0 && accept(rest, '-');
+    bool negative = min < 0 && string_skip(rest, '-');
     size_t digits = string_read_number(*rest, number);
     *rest += digits;
     *number = negative ? -*number : *number;
@@ -32,20 +25,20 @@ static bool read_bounded(const char **rest, int64_t min, int64_t max, int64_t *n
 /* Such as CET or <+0330>. */
 static bool skip_abbreviation(const char **rest)
 {
-    bool quoted = accept(rest, '<');
+    bool quoted = string_skip(rest, '<');
     size_t length = strspn(*rest, quoted ? LETTERS "0123456789+-" : LETTERS);
     *rest += length;
-    return length > 0 && (!quoted || accept(rest, '>'));
+    return length > 0 && (!quoted || string_skip(rest, '>'));
 }
 
 /* [-]hours[:minutes] */
 static bool read_time(const char **rest, int64_t hours_max, int64_t *time_ms)
 {
-    int64_t sign = accept(rest, '-') ? -1 : 1;
+    int64_t sign = string_skip(rest, '-') ? -1 : 1;
     int64_t hours = 0;
     int64_t minutes = 0;
     if (!read_bounded(rest, 0, hours_max, &hours) ||
-        (accept(rest, ':') && !read_bounded(rest, 0, 59, &minutes))) {
+        (string_skip(rest, ':') && !read_bounded(rest, 0, 59, &minutes))) {
         return false;
     }
     *time_ms = sign * (hours * HOUR_MS + minutes * MINUTE_MS);
@@ -67,13 +60,13 @@ static bool read_change(const char **rest, struct clock_change *change)
     int64_t month = 0;
     int64_t week = 0;
     int64_t weekday = 0;
-    if (!accept(rest, ',') || !accept(rest, 'M') || !read_bounded(rest, 1, 12, &month) ||
-        !accept(rest, '.') || !read_bounded(rest, 1, 5, &week) || !accept(rest, '.') ||
+    if (!string_skip(rest, ',') || !string_skip(rest, 'M') || !read_bounded(rest, 1, 12, &month) ||
+        !string_skip(rest, '.') || !read_bounded(rest, 1, 5, &week) || !string_skip(rest, '.') ||
         !read_bounded(rest, 0, 6, &weekday)) {
         return false;
     }
     *change = (struct clock_change){(int)month, (int)week, (int)weekday, 2 * HOUR_MS};
-    return !accept(rest, '/') || read_time(rest, CHANGE_HOURS_MAX, &change->at_ms);
+    return !string_skip(rest, '/') || read_time(rest, CHANGE_HOURS_MAX, &change->at_ms);
 }
 
 static bool read_posix(const char **rest, struct time_zone *zone)
@@ -93,8 +86,8 @@ static bool read_listed(const char **rest, struct zone_offset *listed)
     const int64_t day_s = DAY_MS / SECOND_MS;
     int64_t until_s = 0;
     int64_t offset_s = 0;
-    if (!accept(rest, ' ') || !read_bounded(rest, 0, TIMESTAMP_MAX_MS / SECOND_MS, &until_s) ||
-        !accept(rest, '=') || !read_bounded(rest, -day_s, day_s, &offset_s)) {
+    if (!string_skip(rest, ' ') || !read_bounded(rest, 0, TIMESTAMP_MAX_MS / SECOND_MS, &until_s) ||
+        !string_skip(rest, '=') || !read_bounded(rest, -day_s, day_s, &offset_s)) {
         return false;
     }
     *listed = (struct zone_offset){offset_s * SECOND_MS, until_s * SECOND_MS};
@@ -145,7 +138,7 @@ static struct zone_offset yearly_offset(const struct time_zone *zone, int64_t ti
 
 struct zone_offset time_zone_offset(const struct time_zone *zone, int64_t time_ms)
 {
-    const char *rest = zone->listed != NULL ? zone->listed : "";
+    const char *rest = string_or_empty(zone->listed);
     for (struct zone_offset listed; read_listed(&rest, &listed);) {
         if (time_ms < listed.until_ms) {
             return listed;
