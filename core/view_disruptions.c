@@ -16,9 +16,10 @@ bool view_is_current(const struct engine *engine)
 static const struct policy_state *find_policy(const struct engine *engine, const char *name,
                                               const char *uid)
 {
-    static const enum kind OWNERS[] = {KIND_POLICY, KIND_MAINTENANCE};
-    for (size_t i = 0; name != NULL && i < COUNT_OF(OWNERS); i++) {
-        const struct cached_object *cached = object_cache_find(&engine->objects[OWNERS[i]], name);
+    for (enum kind kind = 0; name != NULL && kind < KIND_COUNT; kind++) {
+        const struct cached_object *cached = kind_names(kind)->runs_as_policy
+                                                 ? object_cache_find(&engine->objects[kind], name)
+                                                 : NULL;
         if (cached != NULL && string_equal(cached->object->uid, uid)) {
             return cached->state;
         }

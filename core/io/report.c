@@ -2,10 +2,7 @@
 
 const char *report_log_key(struct reference by)
 {
-    if (by.kind == KIND_MAINTENANCE) {
-        return "maintenance";
-    }
-    return by.kind == KIND_CONFIG ? "config" : "policy";
+    return kind_names(by.kind != KIND_NODE ? by.kind : KIND_POLICY)->noun; /* Zeroed: it is gone. */
 }
 
 void report_event(struct engine_context *ctx, struct reference regarding, enum reason reason,

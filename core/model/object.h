@@ -11,6 +11,8 @@
 #include "core/model/policy.h"
 #include "core/model/status.h"
 
+#define SPEC_MEMBER(kind, type, member, ...) const type *member;
+
 struct object {
     enum kind kind;
     const char *name; /* These three are never NULL; a missing one is "". */
@@ -20,20 +22,15 @@ struct object {
     int64_t created_ms; /* TIME_UNSET in a manifest that has not been applied. */
     bool deleting;
     struct string_list finalizers;
-    struct string_map labels; /* Kept for a policy only, since budgets select by them. */
+    struct string_map labels; /* Empty unless the kind's schema keeps them. */
 
     /* Why the spec could not be read, or NULL. Such a spec holds whatever could be read, with
      * defaults for the rest, so that deleting a damaged policy still removes its taint. */
     const char *problem;
     union {
-        const struct policy *policy;
-        const struct maintenance *maintenance;
-        const struct budget *budget;
-        const struct node_config *config;
-        const struct placement *placement;
-        const struct namespace_facts *namespace;
-    } spec;
-    uint64_t spec_hash; /* Of the spec and its problem, if read from JSON. 0 for a Namespace. */
+        OBJECT_KINDS(SPEC_MEMBER)
+    } spec;             /* Such as `spec.budget`, which is a `const struct budget *`. */
+    uint64_t spec_hash; /* Of the spec and its problem, if read from JSON. 0 if read-only. */
     struct status status;
 
     struct arena arena;

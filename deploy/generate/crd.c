@@ -270,7 +270,12 @@ static json_t *column_to_json(const struct column *column)
                      column->path, "priority", column->wide ? json_integer(1) : NULL);
 }
 
-static json_t *names_to_json(const struct kind_names *names, const char *short_name)
+bool crd_has_short_name(const struct kind_names *names)
+{
+    return strcasecmp(names->short_name, names->kind) != 0;
+}
+
+static json_t *names_to_json(const struct kind_names *names)
 {
     char singular[64] = "";
     for (size_t i = 0; names->kind[i] != '\0' && i + 1 < sizeof singular; i++) {
@@ -278,7 +283,7 @@ static json_t *names_to_json(const struct kind_names *names, const char *short_n
     }
     return json_pack("{ssss+ssssso*}", "kind", names->kind, "listKind", names->kind, "List",
                      "plural", names->plural, "singular", singular, "shortNames",
-                     short_name != NULL ? json_pack("[s]", short_name) : NULL);
+                     crd_has_short_name(names) ? json_pack("[s]", names->short_name) : NULL);
 }
 
 json_t *crd_to_json(const struct kind_names *names, const struct kind_schema *schema)
@@ -298,9 +303,8 @@ json_t *crd_to_json(const struct kind_names *names, const struct kind_schema *sc
     if (!is_reconciled(crd)) {
         (void)json_object_del(version, "subresources");
     }
-    json_t *spec =
-        json_pack("{ss#sssos[o]}", "group", names->api_version, group_length, "scope", "Cluster",
-                  "names", names_to_json(names, crd->short_name), "versions", version);
+    json_t *spec = json_pack("{ss#sssos[o]}", "group", names->api_version, group_length, "scope",
+                             "Cluster", "names", names_to_json(names), "versions", version);
     return json_pack("{sssss{so}so}", "apiVersion", "apiextensions.k8s.io/v1", "kind",
                      "CustomResourceDefinition", "metadata", "name",
                      json_sprintf("%s.%.*s", names->plural, group_length, names->api_version),

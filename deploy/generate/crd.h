@@ -5,6 +5,8 @@
 
 json_t *crd_to_json(const struct kind_names *names, const struct kind_schema *schema);
 
+bool crd_has_short_name(const struct kind_names *names);
+
 /* The type of schema.h that the field looks like from outside. */
 const struct field_type *crd_type_of(const struct field *field);
 

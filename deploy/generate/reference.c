@@ -109,8 +109,8 @@ void reference_append_kind(struct buffer *out, const struct kind_names *names,
 {
     buffer_format(out, "\n## %s\n\n%s API version `%s`", names->kind, schema->crd->description,
                   names->api_version);
-    if (schema->crd->short_name != NULL) {
-        buffer_format(out, ", short name `%s`", schema->crd->short_name);
+    if (crd_has_short_name(names)) {
+        buffer_format(out, ", short name `%s`", names->short_name);
     }
     buffer_append_string(out, ".\n\n| `spec` | Type | Default | Meaning |\n|---|---|---|---|\n");
     append_rows(out, schema->fields, "", true);

@@ -28,7 +28,7 @@ static const struct field METADATA[] = {
     {0},
 };
 
-static const struct field POLICY_METADATA[] = {
+static const struct field LABELS[] = {
     {"labels", &FIELD_STRING_MAP, AT(labels), .default_text = ""},
     {0},
 };
@@ -45,13 +45,6 @@ static const struct field ENVELOPE[] = {
 /* Not a field of any CRD, so the cluster never sends it. It lets a recording keep the fault of a
  * spec whose faulty part is gone. */
 #define PROBLEM_KEY "problem"
-
-/* Likewise. A recording replays by the rules that it was made with, whatever tz database reads it.
- */
-static const struct field RECORDED_ZONES[] = {
-    {"timeZones", &FIELD_STRING_MAP, .offset = offsetof(struct budget, zone_rules)},
-    {0},
-};
 
 static bool read_spec(struct object *object, const json_t *json, struct error *error)
 {
@@ -75,13 +68,13 @@ static void *spec_of(const struct object *object)
 static bool read_object(struct object *object, const json_t *json, enum schema_mode mode,
                         struct error *error)
 {
+    const struct kind_schema *schema = kind_schema(object->kind);
     if (!schema_read(ENVELOPE, json, "", mode, &object->arena, object, error)) {
         return false;
     }
     object->status = status_from_json(json_object_get(json, "status"), &object->arena);
-    if (object->kind == KIND_POLICY &&
-        !schema_read(POLICY_METADATA, json_object_get(json, "metadata"), "metadata", SCHEMA_LENIENT,
-                     &object->arena, object, error)) {
+    if (schema->keeps_labels && !schema_read(LABELS, json_object_get(json, "metadata"), "metadata",
+                                             SCHEMA_LENIENT, &object->arena, object, error)) {
         return false;
     }
     bool sound = read_spec(object, json, error);
@@ -94,8 +87,8 @@ static bool read_object(struct object *object, const json_t *json, enum schema_m
         object->problem =
             arena_string(&object->arena, recorded != NULL ? recorded : error->message);
     }
-    return object->kind != KIND_BUDGET || schema_read(RECORDED_ZONES, json, "", SCHEMA_LENIENT,
-                                                      &object->arena, spec_of(object), error);
+    return schema->recorded == NULL || schema_read(schema->recorded, json, "", SCHEMA_LENIENT,
+                                                   &object->arena, spec_of(object), error);
 }
 
 static json_t *write_spec(const struct object *object)
@@ -109,7 +102,7 @@ static uint64_t hash_spec(const struct object *object)
     json_auto_t *spec = write_spec(object);
     CLEANUP(buffer_fini) struct buffer text = {0};
     json_print(&text, spec);
-    buffer_format(&text, "%s", object->problem != NULL ? object->problem : "");
+    buffer_format(&text, "%s", string_or_empty(object->problem));
     return string_hash(buffer_string(&text));
 }
 
@@ -125,7 +118,7 @@ bool object_from_json(enum kind kind, const json_t *json, enum schema_mode mode,
     if (kind_schema(kind)->complete != NULL) {
         kind_schema(kind)->complete(*object, spec_of(*object));
     }
-    if (kind != KIND_NAMESPACE) {
+    if (!kind_names(kind)->read_only) {
         (*object)->spec_hash = hash_spec(*object);
     }
     return true;
@@ -134,26 +127,24 @@ bool object_from_json(enum kind kind, const json_t *json, enum schema_mode mode,
 json_t *object_to_json(const struct object *object)
 {
     const struct kind_names *names = kind_names(object->kind);
+    const struct kind_schema *schema = kind_schema(object->kind);
     json_t *json = json_pack("{ssss}", "apiVersion", names->api_version, "kind", names->kind);
     json_t *metadata = schema_write(METADATA, object);
     if (object->deleting) { /* We keep only the fact, not the time. */
         json_put_string(metadata, "deletionTimestamp", "1970-01-01T00:00:00Z");
     }
-    json_auto_t *labels = schema_write(POLICY_METADATA, object);
-    (void)json_object_update(metadata, labels);
+    (void)json_object_update_new(metadata, schema_write(LABELS, object));
     json_put(json, "metadata", metadata);
 
-    json_auto_t *section =
-        json_pack("{so}", kind_schema(object->kind)->section, write_spec(object));
+    json_auto_t *section = json_pack("{so}", schema->section, write_spec(object));
     (void)json_object_update_recursive(json, section);
 
     json_auto_t *status = status_to_json(&object->status);
     if (json_object_size(status) > 0) {
         json_put(json, "status", json_incref(status));
     }
-    if (object->kind == KIND_BUDGET) {
-        json_auto_t *zones = schema_write(RECORDED_ZONES, object->spec.budget);
-        (void)json_object_update(json, zones);
+    if (schema->recorded != NULL) {
+        (void)json_object_update_new(json, schema_write(schema->recorded, spec_of(object)));
     }
     if (object->problem != NULL) {
         json_put_string(json, PROBLEM_KEY, object->problem);

@@ -1,4 +1,4 @@
-/* Objects of our kinds as JSON. To add a kind, see schema/kinds.h. */
+/* Objects of our kinds as JSON. */
 #pragma once
 
 #include "adapters/codec/schema/schema.h"

@@ -75,6 +75,12 @@ static const struct field SPEC[] = {
     {0},
 };
 
+/* A recording replays by the rules that it was made with, whatever tz database reads it. */
+static const struct field RECORDED[] = {
+    {"timeZones", &FIELD_STRING_MAP, .offset = offsetof(struct budget, zone_rules)},
+    {0},
+};
+
 static void look_up_zone(struct arena *arena, const char *name, struct string_map *zone_rules)
 {
     if (name[0] != '\0') {
@@ -119,8 +125,8 @@ static const struct column COLUMNS[] = {
 };
 
 static const struct crd CRD = {
-    "Caps how many nodes of a pool are under remediation, across policies.", "nrb", STATUS,
+    "Caps how many nodes of a pool are under remediation, across policies.", STATUS,
     .columns = COLUMNS};
 
-const struct kind_schema BUDGET_SCHEMA = {"spec", SPEC, sizeof(struct budget), .complete = complete,
-                                          .crd = IF_SCHEMA_DOCS(&CRD)};
+const struct kind_schema KIND_BUDGET_SCHEMA = {
+    "spec", SPEC, sizeof(struct budget), complete, IF_SCHEMA_DOCS(&CRD), .recorded = RECORDED};

@@ -91,8 +91,8 @@ static const struct column COLUMNS[] = {
 };
 
 static const struct crd CRD = {
-    "Keeps labels, annotations and taints on chosen nodes, and takes them off cleanly.", NULL,
-    STATUS, .columns = COLUMNS};
+    "Keeps labels, annotations and taints on chosen nodes, and takes them off cleanly.", STATUS,
+    COLUMNS, .has_finalizer = true};
 
-const struct kind_schema CONFIG_SCHEMA = {"spec", SPEC, sizeof(struct node_config), complete,
-                                          IF_SCHEMA_DOCS(&CRD)};
+const struct kind_schema KIND_CONFIG_SCHEMA = {"spec", SPEC, sizeof(struct node_config), complete,
+                                               .crd = IF_SCHEMA_DOCS(&CRD)};

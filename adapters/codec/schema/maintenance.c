@@ -82,11 +82,11 @@ static const struct column COLUMNS[] = {
 
 static const struct crd CRD = {
     "Drains nodes for planned work, and holds, reboots or replaces them within the budgets.",
-    "nmt",
     STATUS,
     COLUMNS,
     .rule = "(has(self.nodeNames) && size(self.nodeNames) > 0) != has(self.nodeSelector)",
-    .message = "needs exactly one of nodeNames and nodeSelector"};
+    .message = "needs exactly one of nodeNames and nodeSelector",
+    .has_finalizer = true};
 
-const struct kind_schema MAINTENANCE_SCHEMA = {"spec", SPEC, sizeof(struct maintenance), complete,
-                                               .crd = IF_SCHEMA_DOCS(&CRD)};
+const struct kind_schema KIND_MAINTENANCE_SCHEMA = {"spec", SPEC, sizeof(struct maintenance),
+                                                    complete, .crd = IF_SCHEMA_DOCS(&CRD)};

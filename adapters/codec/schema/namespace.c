@@ -99,5 +99,5 @@ static void complete(struct object *object, void *spec)
     }
 }
 
-const struct kind_schema NAMESPACE_SCHEMA = {"metadata", METADATA, sizeof(struct namespace_facts),
-                                             .complete = complete};
+const struct kind_schema KIND_NAMESPACE_SCHEMA = {
+    "metadata", METADATA, sizeof(struct namespace_facts), .complete = complete};

@@ -90,7 +90,7 @@ static const struct crd CRD = {
     .status = STATUS, .columns = COLUMNS};
 
 const struct kind_names NODE_REPAIR_NAMES = {WARDEN_API, NODE_REPAIR_KIND, NODE_REPAIR_PLURAL,
-                                             .limit = NODE_REPAIRS_MAX};
+                                             "noderepair", .limit = NODE_REPAIRS_MAX};
 
 const struct kind_schema NODE_REPAIR_SCHEMA = {"spec", SPEC, sizeof(struct node_repair),
                                                .crd = IF_SCHEMA_DOCS(&CRD)};

@@ -138,8 +138,8 @@ static const struct column COLUMNS[] = {
 };
 
 static const struct crd CRD = {
-    "Sets and limits the node selectors and tolerations of pods, by namespace.", "ppp", STATUS,
+    "Sets and limits the node selectors and tolerations of pods, by namespace.", STATUS,
     .columns = COLUMNS};
 
-const struct kind_schema PLACEMENT_SCHEMA = {"spec", SPEC, sizeof(struct placement), complete,
-                                             IF_SCHEMA_DOCS(&CRD)};
+const struct kind_schema KIND_PLACEMENT_SCHEMA = {"spec", SPEC, sizeof(struct placement), complete,
+                                                  .crd = IF_SCHEMA_DOCS(&CRD)};

@@ -132,11 +132,13 @@ static const struct column COLUMNS[] = {
 
 static const struct crd CRD = {
     "Taints a node while it has a condition, and removes the taint when it recovers.",
-    "nrp",
     STATUS,
     COLUMNS,
     .rule = "has(self.condition) != (has(self.triggers) && size(self.triggers) > 0)",
-    .message = "needs exactly one of condition and triggers"};
+    .message = "needs exactly one of condition and triggers",
+    .has_finalizer = true,
+    .in_packs = true};
 
-const struct kind_schema POLICY_SCHEMA = {"spec", SPEC, sizeof(struct policy), complete,
-                                          .crd = IF_SCHEMA_DOCS(&CRD)};
+/* Budgets select policies by their labels. */
+const struct kind_schema KIND_POLICY_SCHEMA = {
+    "spec", SPEC, sizeof(struct policy), complete, IF_SCHEMA_DOCS(&CRD), .keeps_labels = true};
