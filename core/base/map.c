@@ -45,6 +45,15 @@ void map_fini(struct map *map)
     *map = (struct map){0};
 }
 
+void map_fini_with(struct map *map, void (*release)(void *value))
+{
+    size_t cursor = 0;
+    for (void *value; (value = map_next(map, &cursor)) != NULL;) {
+        release(value);
+    }
+    map_fini(map);
+}
+
 void *map_get(const struct map *map, const char *key)
 {
     return map->count > 0 ? probe(map, key)->value : NULL;
@@ -89,4 +98,29 @@ void *map_next(const struct map *map, size_t *cursor)
         }
     }
     return NULL;
+}
+
+void *map_entry(struct map *map, const char *key, size_t value_bytes)
+{
+    char *value = map_get(map, key);
+    if (value == NULL) {
+        size_t key_bytes = strlen(key) + 1;
+        value = memory_new(value_bytes + key_bytes);
+        map_add(map, memcpy(value + value_bytes, key, key_bytes), value);
+    }
+    return value;
+}
+
+void map_free_entry(struct map *map, const char *key)
+{
+    void *value = map_get(map, key);
+    if (value != NULL) {
+        map_remove(map, key);
+        free(value);
+    }
+}
+
+void map_free_entries(struct map *map)
+{
+    map_fini_with(map, free);
 }

@@ -106,3 +106,21 @@ void string_list_sort(struct string_list list)
 {
     LIST_SORT(list, compare_texts);
 }
+
+struct string_list string_list_sort_unique(struct string_list list)
+{
+    string_list_sort(list);
+    struct string_list unique = {list.items, 0};
+    for (size_t i = 0; i < list.count; i++) {
+        if (i == 0 || strcmp(list.items[i], unique.items[unique.count - 1]) != 0) {
+            unique.items[unique.count++] = list.items[i];
+        }
+    }
+    return unique;
+}
+
+bool string_list_search(struct string_list sorted, const char *text)
+{
+    return sorted.count > 0 && bsearch((const void *)&text, (const void *)sorted.items,
+                                       sorted.count, sizeof *sorted.items, compare_texts) != NULL;
+}

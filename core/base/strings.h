@@ -43,3 +43,9 @@ const char *string_plural(size_t count);
 bool string_list_contains(struct string_list list, const char *text);
 bool string_list_equal(struct string_list a, struct string_list b);
 void string_list_sort(struct string_list list);
+
+/* Sorts in place, and returns the part that holds each string once. */
+struct string_list string_list_sort_unique(struct string_list list);
+
+/* As string_list_contains(), by binary search. */
+bool string_list_search(struct string_list sorted, const char *text);

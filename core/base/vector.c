@@ -10,6 +10,14 @@ void vector_fini(struct vector *vector)
     *vector = (struct vector){0};
 }
 
+void vector_free_items(struct vector *vector)
+{
+    for (size_t i = 0; i < vector->count; i++) {
+        free(vector->items[i]);
+    }
+    vector_fini(vector);
+}
+
 void vector_append(struct vector *vector, void *item)
 {
     vector_insert(vector, vector->count, item);

@@ -10,6 +10,8 @@ struct vector {
 };
 
 void vector_fini(struct vector *vector);
+/* The same, and calls free() on each item. */
+void vector_free_items(struct vector *vector);
 void vector_append(struct vector *vector, void *item);
 void vector_insert(struct vector *vector, size_t index, void *item);
 void vector_remove_at(struct vector *vector, size_t index);

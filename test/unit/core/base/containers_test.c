@@ -130,3 +130,28 @@ Test(text, a_number_ends_at_its_last_digit_and_never_overflows)
     cr_assert_eq(string_read_number("99999999999999999999", &number), 20);
     cr_assert_eq(number, INT64_MAX);
 }
+
+Test(text, a_list_is_sorted_without_repeats_and_then_searched_and_joined)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct string_list list = string_list_sort_unique(arena_split(&arena, "b,c,a,b,b,a", ','));
+    cr_assert_str_eq(arena_join(&arena, list, ", "), "a, b, c");
+    cr_assert(string_list_search(list, "c") && !string_list_search(list, "bb"));
+
+    struct string_list empty = string_list_sort_unique((struct string_list){0});
+    cr_assert_str_eq(arena_join(&arena, empty, ", "), "");
+    cr_assert(!string_list_search(empty, ""));
+}
+
+Test(map, an_entry_owns_its_key_and_starts_zeroed)
+{
+    CLEANUP(map_free_entries) struct map map = {0};
+    char key[] = "a";
+    ++*(int *)map_entry(&map, key, sizeof(int));
+    key[0] = 'b';
+    ++*(int *)map_entry(&map, key, sizeof(int));
+    cr_assert_eq(*(int *)map_entry(&map, "a", sizeof(int)), 1);
+    map_free_entry(&map, "a");
+    map_free_entry(&map, "a");
+    cr_assert_eq(map.count, 1);
+}
