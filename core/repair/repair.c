@@ -13,7 +13,7 @@ struct repair *repair_new(const struct repair_host *host, const char *node_name,
     repair->node_name = string_copy(node_name);
     repair->node_uid = string_copy(node_uid);
     repair->state.fields = REPAIR_FIELDS_BLANK;
-    repair->unsure_since_ms = repair->behind_since_ms = TIME_NEVER;
+    repair->unsure_since_ms = repair->behind_since_ms = repair->failing_since_ms = TIME_NEVER;
     repair->message = string_copy("");
     repair_wake(repair);
     return repair;
@@ -63,7 +63,6 @@ static void set_message(struct repair *repair, const char *message)
 {
     if (!string_equal(repair->message, message)) {
         string_replace(&repair->message, message);
-        repair->retrying = false;
         repair_mark_status_stale(repair);
     }
 }
@@ -116,6 +115,7 @@ void repair_load(struct repair *repair, struct engine_context *ctx, const char *
 static void end_reconcile(struct repair *repair, int64_t delay_ms)
 {
     request_cache_reset(&repair->request_cache);
+    repair->failing_since_ms = TIME_NEVER;
     repair->requeued_ms = repair->ctx->now.wall_ms;
     repair->requeue_at_ms = repair->requeued_ms + min_i64(max_i64(delay_ms, 1), POLL_RARELY_MS);
 }
@@ -236,6 +236,20 @@ static const char *remedy_for(const struct dynamic_request *call)
            "rbac.ext-remediation/aggregate-to-ext-remediation=true";
 }
 
+/* One lost answer is routine, and in a preview no call is answered. So status tells of a failure
+ * only once a later try fails too, or if the repair is abandoned for it. */
+static void retry(struct repair *repair, const char *what, const char *cause)
+{
+    int64_t now_ms = repair->ctx->now.monotonic_ms;
+    int64_t since_ms = min_i64(repair->failing_since_ms, now_ms);
+    if (since_ms < now_ms || repair->host->abandon) {
+        set_message(repair, arena_format(&repair->ctx->arena, "trying to %s: %s", what, cause));
+    }
+    end_reconcile(repair, POLL_SOON_MS);
+    repair->failing_since_ms = since_ms;
+    note_failure(repair);
+}
+
 void repair_fail(struct repair *repair, const struct dynamic_request *call,
                  const struct response *response)
 {
@@ -249,9 +263,7 @@ void repair_fail(struct repair *repair, const struct dynamic_request *call,
     } else if (response->outcome == OUTCOME_REJECTED || response->outcome == OUTCOME_GONE) {
         repair_block(repair, "cannot %s: %s", what, response->message);
     } else {
-        repair_requeue_after(repair, POLL_SOON_MS, "trying to %s: %s", what, response->message);
-        repair->retrying = true;
-        note_failure(repair);
+        retry(repair, what, response->message);
     }
 }
 

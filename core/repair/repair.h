@@ -72,6 +72,7 @@ struct repair {
     int64_t requeue_at_ms;   /* INT64_MIN asks for a fresh pass. */
     int64_t unsure_since_ms; /* For the step's use. TIME_NEVER when a phase begins. */
     int64_t behind_since_ms; /* Monotonic. Since when direct reads have been ahead of the cache. */
+    int64_t failing_since_ms; /* Monotonic. Since when each pass has ended in a call to retry. */
 
     struct heap *queue; /* The scheduler's heap that `place` is in, or NULL. */
     struct heap_entry place;
@@ -88,7 +89,6 @@ struct repair {
     bool tainted_at_stale; /* ANNOTATION_TAINTED, or what a step keeps on the node, may be wrong. */
 
     char *message;
-    bool retrying; /* As in `struct status_repair`. */
     char *note;    /* Of the Event that this phase began with, or NULL. */
     char *warned;  /* The last warning given in this phase. */
     bool said_due; /* It has reported that the next step is due. */

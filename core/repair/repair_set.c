@@ -263,8 +263,7 @@ void repair_set_describe(const struct repairs *repairs, const char *owner_uid, s
                 since_ms - since_ms % SECOND_MS,
                 arena_string_sized(arena, repair->message,
                                    string_fit(repair->message, STATUS_REPAIR_MESSAGE_MAX)),
-                repair_is_blocked(repair),
-                repair->retrying};
+                .blocked = repair_is_blocked(repair)};
         }
     }
 }

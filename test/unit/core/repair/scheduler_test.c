@@ -3,10 +3,11 @@
 
 #include "core/engine.h"
 #include "core/model/annotations.h"
+#include "core/view.h"
 #include "test/support/node_edit.h"
 
 enum {
-    CROWD = 3 * MANAGEMENT_CALLS_IN_FLIGHT_MAX
+    REPLACEMENTS = 3 * MANAGEMENT_CALLS_IN_FLIGHT_MAX
 };
 
 static struct engine *engine;
@@ -18,6 +19,7 @@ static struct {
 } management_calls;
 static struct string_list namespaces; /* Of every Machine that was asked for. */
 static size_t pod_lists;
+static uint64_t last_pod_list;
 
 static void feed(struct input input)
 {
@@ -32,7 +34,10 @@ static void feed(struct input input)
             *ARENA_APPEND(&arena, &namespaces) =
                 arena_string(&arena, request->call.place.namespace);
         }
-        pod_lists += string_equal(request->call.place.plural, "pods");
+        if (string_equal(request->call.place.plural, "pods")) {
+            pod_lists++;
+            last_pod_list = request->id;
+        }
     }
 }
 
@@ -82,7 +87,7 @@ static void begin(void)
     }
     add_policy("drainer", (struct repair_steps){.drain.present = true});
     add_policy("replacer", (struct repair_steps){.replace = {true, .timeout_ms = MINUTE_MS}});
-    for (int i = 0; i < CROWD; i++) {
+    for (int i = 0; i < REPLACEMENTS; i++) {
         add_node(arena_format(&arena, "a%02d", i), "replacer", "Reverting");
     }
     cr_assert_eq(management_calls.count, MANAGEMENT_CALLS_IN_FLIGHT_MAX);
@@ -107,7 +112,7 @@ Test(repair_scheduler, repairs_that_poll_do_not_starve_a_new_one)
 {
     add_node("z", "replacer", "Scaling");
     for (size_t i = 0; !string_list_contains(namespaces, "z"); i++) {
-        cr_assert_leq(i, CROWD);
+        cr_assert_leq(i, REPLACEMENTS);
         now.wall_ms += 200;
         now.monotonic_ms += 200;
         struct reply reply = {management_calls.items[i], REQUEST_DYNAMIC, OUTCOME_UNKNOWN,
@@ -115,4 +120,23 @@ Test(repair_scheduler, repairs_that_poll_do_not_starve_a_new_one)
         feed((struct input){.type = INPUT_REPLY, .reply = &reply});
         feed((struct input){.type = INPUT_TICK});
     }
+}
+
+static const char *message_after_throttling(void)
+{
+    struct reply reply = {last_pod_list, REQUEST_DYNAMIC, OUTCOME_DEFERRED, .message = "throttled"};
+    feed((struct input){.type = INPUT_REPLY, .reply = &reply});
+    feed((struct input){.type = INPUT_TICK});
+    return view_status(engine, KIND_POLICY, 0, SIZE_MAX, &arena).repairs.items[0].message;
+}
+
+/* `plan` and `explain` answer no call, and their clock stands still. */
+Test(repair_scheduler, status_tells_of_a_failed_call_only_once_its_retry_fails)
+{
+    add_node("z", "drainer", "Draining");
+    cr_assert_str_eq(message_after_throttling(), "");
+    now.wall_ms += 2 * SECOND_MS;
+    now.monotonic_ms += 2 * SECOND_MS;
+    feed((struct input){.type = INPUT_TICK});
+    cr_assert(string_starts_with(message_after_throttling(), "trying to list pods"));
 }
