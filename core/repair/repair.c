@@ -92,6 +92,7 @@ void repair_load(struct repair *repair, struct engine_context *ctx, const char *
         emit(repair, ctx, repair->events[i].reason, note);
     }
     if (landed) {
+        repair_mark_status_stale(repair);
         repair_wake(repair);
     }
     if (note != NULL || state.phase != repair->state.phase ||
@@ -188,6 +189,7 @@ void repair_advance(struct repair *repair, const char *phase, struct record fiel
     record_remove(&fields, FIELD_PAUSED_AT, &repair->ctx->arena);
     record_remove(&fields, FIELD_PAUSED_FOR, &repair->ctx->arena);
     record_remove(&fields, FIELD_SUSPENDED, &repair->ctx->arena);
+    record_remove(&fields, FIELD_YIELDED, &repair->ctx->arena);
     const char *owner_uid =
         repair->owner.cached != NULL ? repair_owner_uid(&repair->owner) : repair->state.owner_uid;
     write_state(repair,

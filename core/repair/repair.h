@@ -67,11 +67,11 @@ struct repair {
     bool awaits_status; /* A change to slow start in the owner's status wakes it. */
 
     struct request_cache request_cache;
-    bool acting;             /* The call in flight came from repair_write(). */
-    int64_t requeued_ms;     /* Both on the wall clock. */
-    int64_t requeue_at_ms;   /* INT64_MIN asks for a fresh pass. */
-    int64_t unsure_since_ms; /* For the step's use. TIME_NEVER when a phase begins. */
-    int64_t behind_since_ms; /* Monotonic. Since when direct reads have been ahead of the cache. */
+    bool acting;              /* The call in flight came from repair_write(). */
+    int64_t requeued_ms;      /* Both on the wall clock. */
+    int64_t requeue_at_ms;    /* INT64_MIN asks for a fresh pass. */
+    int64_t unsure_since_ms;  /* For the step's use. TIME_NEVER when a phase begins. */
+    int64_t behind_since_ms;  /* Monotonic. Since when direct reads have been ahead of the cache. */
     int64_t failing_since_ms; /* Monotonic. Since when each pass has ended in a call to retry. */
 
     struct heap *queue; /* The scheduler's heap that `place` is in, or NULL. */

@@ -42,7 +42,8 @@ static void count_failure(struct slow_start *next)
 static bool is_on_machine(const struct repair *repair)
 {
     return (repair->state.step != NULL && repair->state.step->changes_machine &&
-            !repair->state.phase->yields_place) ||
+            !repair->state.phase->yields_place &&
+            !record_has(repair->state.fields, FIELD_YIELDED)) ||
            repair->state.phase == &PHASE_RECOVERING || repair->admission == ADMISSION_TO_FAIL;
 }
 

@@ -28,11 +28,16 @@ static int64_t start_of_other(struct repair *repair, const struct repair_owner *
                    claim.since_ms + owner->steps->drain.after_ms);
 }
 
+int64_t drain_timeout_at_ms(const struct repair *repair)
+{
+    return repair->state.since_ms + repair_paused_ms(repair) +
+           repair->owner.steps->drain.timeout_ms;
+}
+
 bool drain_clock_read(struct repair *repair, struct drain_clock *clock)
 {
     int64_t paused_ms = repair_paused_ms(repair);
-    *clock = (struct drain_clock){
-        repair->state.since_ms + paused_ms + repair->owner.steps->drain.timeout_ms, TIME_NEVER};
+    *clock = (struct drain_clock){drain_timeout_at_ms(repair), TIME_NEVER};
     struct record fields = repair->state.fields;
     struct repair_owner owner;
     for (size_t i = 0; (owner = repair->host->owner_at(repair->host, i)).cached != NULL; i++) {

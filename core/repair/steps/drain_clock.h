@@ -10,3 +10,6 @@ struct drain_clock {
 
 /* For an eligible repair in a phase that `counts_pauses`. False if the caller must return. */
 bool drain_clock_read(struct repair *repair, struct drain_clock *clock);
+
+/* The clock's `timeout_ms` alone. */
+int64_t drain_timeout_at_ms(const struct repair *repair);

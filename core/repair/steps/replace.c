@@ -1,7 +1,9 @@
 /* Replaces a node's machine through Cluster API or Karpenter, by either strategy. */
 #include "core/model/duration.h"
+#include "core/repair/slow_start.h"
 #include "core/repair/step_end.h"
 #include "core/repair/steps/drain.h"
+#include "core/repair/steps/drain_clock.h"
 #include "core/repair/steps/replace_delete.h"
 #include "core/repair/steps/replace_drain.h"
 #include "core/repair/steps/replace_phases.h"
@@ -21,13 +23,32 @@ static void begin(struct repair *repair)
     }
 }
 
+/* With no extra replica, nothing has been done to the machine yet. So a drain that is still blocked
+ * at its timeout lets slow start admit another node. */
+static void yield_if_blocked(struct repair *repair)
+{
+    struct record fields = repair->state.fields;
+    if (!repair->advancing && !repair->step_ended && repair_is_blocked(repair) &&
+        request_cache_unsent(&repair->request_cache) == NULL &&
+        !record_has(fields, FIELD_YIELDED) &&
+        repair->ctx->now.wall_ms >= drain_timeout_at_ms(repair)) {
+        record_set(&fields, FIELD_YIELDED, "1", &repair->ctx->arena);
+        repair_amend(repair, fields);
+    }
+}
+
 static void empty(struct repair *repair)
 {
     if (repair_has_lost_taint(repair)) {
         repair_cancel_step(repair);
-    } else if (repair_is_eligible(repair) && drain_run(repair)) {
-        repair_advance_to(repair,
-                          deletes_first(repair->owner.steps) ? REPLACE_DELETING : REPLACE_STRANDED);
+    } else if (!drain_run(repair)) {
+        yield_if_blocked(repair);
+    } else if (!deletes_first(repair->owner.steps)) {
+        repair_advance_to(repair, REPLACE_STRANDED);
+    } else if (!record_has(repair->state.fields, FIELD_YIELDED) ||
+               (slow_start_has_place(repair, repair->state.step) &&
+                slow_start_admits(repair, repair->state.step))) {
+        repair_advance_to(repair, REPLACE_DELETING);
     }
 }
 
