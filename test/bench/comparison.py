@@ -4,7 +4,7 @@ Prints a table, and draws docs/performance.svg.
 """
 
 import chart
-from fleet import populate
+from large_nodes import populate
 from harness import (KEY, NAMESPACE, REPOSITORY, ControlPlane, Operator, Process, policy, program,
                      reserve_port)
 from trial import STORM_NODES, TRIGGER, Figures, Trial
@@ -37,13 +37,11 @@ def launch_peer(plane: ControlPlane) -> Process:
 
 def launch_warden(plane: ControlPlane) -> Process:
     """As an admin, like the peer, so that the API server queues both alike."""
-    pair = plane.server_certificate
     servers = [f"--{server}-bind-address=127.0.0.1:{reserve_port()}"
                for server in ("webhook", "metrics", "health-probe")]
     return Operator(plane, [
         *servers, "--leader-elect", f"--leader-election-namespace={NAMESPACE}",
-        f"--webhook-cert-path={plane.folder}", f"--webhook-cert-name={pair.certificate.name}",
-        f"--webhook-cert-key={pair.key.name}"], admin=True)
+        *plane.server_certificate.flags("webhook")], admin=True)
 
 
 def report(peer: Figures, ours: Figures) -> None:

@@ -8,10 +8,10 @@ out its watches and its status, which it has with or without a drain.
 import time
 from typing import NamedTuple
 
-from harness import CONDITION, ControlPlane, Operator, Options, eventually, pod
+from harness import ControlPlane, Operator, Options, eventually, pod
+from harness.deploying import grant
 from harness.objects import disruption_budget, escalating_policy
 from harness.serving import parse_metrics
-from harness.stand_ins import grant
 
 OTHER_PODS, SECONDS = 3000, 60
 RESOURCES = ("pods", "nodes", "daemonsets", "volumeattachments")
@@ -57,22 +57,18 @@ def main() -> None:
         cluster.create(disruption_budget("db", "db", minAvailable=1))
 
         before = cost_so_far(plane)
-        kubeconfig = plane.kubeconfig_for(plane.admin_token)
-        kubectl = plane.spawn("kubectl", f"--kubeconfig={kubeconfig}", "drain", "n1")
+        kubectl = plane.spawn("kubectl", f"--kubeconfig={plane.kubeconfig}", "drain", "n1")
         measure(plane, "kubectl drain", before)
         assert kubectl.running(), kubectl.output()
         kubectl.kill()
         plane.kubectl("uncordon", "n1")
 
         cluster.create(escalating_policy("p", drain={}))
-        operator = Operator(plane)
-        try:
+        with Operator(plane) as operator:
             eventually(lambda: cluster.status("p").get("selectedCount"), 2)
-            cluster.set_condition("n1", CONDITION, "True")
+            cluster.make_sick("n1")
             measure(plane, "node-warden", cost_so_far(plane))
             assert cluster.events("DrainBlocked", "n1"), operator.output()
-        finally:
-            operator.kill()
 
 
 if __name__ == "__main__":

@@ -6,9 +6,9 @@ the Events wait, to see whether those delay a taint. Memory is the operator's re
 import os
 import time
 
-from harness import ControlPlane, Operator, Options, eventually, policy
+from harness import ControlPlane, Operator, eventually, policy
 from harness.paths import EVENTS
-from rollout import PATIENCE_SECONDS, memory_mib, spread, taint_delay_ms
+from rollout import TIMEOUT_SECONDS, memory_mib, spread, taint_delay_ms
 
 COUNT, PROBES = 5000, 10
 POLICY_NAMES = ("disk", "kernel", "network")
@@ -22,7 +22,7 @@ def stored_events(plane: ControlPlane) -> int:
 def measure(plane: ControlPlane, operator: Operator, probes: list[str]) -> None:
     cluster = plane.cluster
     eventually(lambda: cluster.status("p").get("selectedCount"), len(probes),
-               timeout=PATIENCE_SECONDS)
+               timeout=TIMEOUT_SECONDS)
     others = stored_events(plane)
     idle = [taint_delay_ms(plane, probes.pop()) for _ in range(PROBES)]
     before_mib, start = memory_mib(operator, "VmRSS"), time.monotonic()
@@ -31,7 +31,7 @@ def measure(plane: ControlPlane, operator: Operator, probes: list[str]) -> None:
                               nodeSelector={"matchLabels": {"pool": "workers"}}))
     for name in POLICY_NAMES:
         eventually(lambda: cluster.status(name).get("remediatedCount"), COUNT,
-                   timeout=PATIENCE_SECONDS)
+                   timeout=TIMEOUT_SECONDS)
     tainted_seconds = time.monotonic() - start
     due = others + 2 * (COUNT * len(POLICY_NAMES) + 2 * PROBES)
     waiting = due - stored_events(plane)
@@ -40,7 +40,7 @@ def measure(plane: ControlPlane, operator: Operator, probes: list[str]) -> None:
         time.sleep(0.5)
         busy.append(taint_delay_ms(plane, probes.pop()))
     while stored_events(plane) < due and not operator.logged("dropping Events"):
-        assert time.monotonic() - start < PATIENCE_SECONDS, "the Events do not all arrive"
+        assert time.monotonic() - start < TIMEOUT_SECONDS, "the Events do not all arrive"
         time.sleep(5)
 
     print(f"tainted after             {tainted_seconds:.0f} s, with {waiting} Events to go, at a "
@@ -54,16 +54,13 @@ def measure(plane: ControlPlane, operator: Operator, probes: list[str]) -> None:
 
 
 def main() -> None:
-    with ControlPlane(Options()) as plane:
+    with ControlPlane() as plane:
         plane.cluster.add_nodes(COUNT, prefix="worker.north.cloud.example-", sick=True,
                                 labels={"pool": "workers"})
         probes = plane.cluster.add_nodes(2 * PROBES, prefix="probe-", labels={"pool": "probes"})
         plane.cluster.create(policy("p", nodeSelector={"matchLabels": {"pool": "probes"}}))
-        operator = Operator(plane)
-        try:
+        with Operator(plane) as operator:
             measure(plane, operator, probes)
-        finally:
-            operator.kill()
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness import Json, node_warden, pod
-from harness.objects import review
-from harness.placement import Standalone, placement
+from harness.objects import placement, review
+from harness.placement import Standalone
 
 ROUNDS, SECONDS, POD_BYTES = 3, 1.5, 4096
 POOL = {"key": "pool", "operator": "Equal", "value": "prod", "effect": "NoSchedule"}
@@ -66,11 +66,11 @@ def main() -> None:
     with Standalone(policies(1)) as small, Standalone(policies(200)) as large:
         cases = [(small, 1, 1), (large, 200, 5000)]
         for path in ("/mutate-pods", "/validate-pods"):
-            rounds = [[measure(server, path, spaces) for server, _, spaces in cases]
+            rounds = [[measure(server, path, namespaces) for server, _, namespaces in cases]
                       for _ in range(ROUNDS)]
-            for (_, count, spaces), samples in zip(cases, zip(*rounds)):
+            for (_, count, namespaces), samples in zip(cases, zip(*rounds)):
                 rate, p50, p99, cpu = map(statistics.median, zip(*samples))
-                print(f"{path:15} {count:8} {spaces:11} {rate:10.0f} "
+                print(f"{path:15} {count:8} {namespaces:11} {rate:10.0f} "
                       f"{p50:7.2f} {p99:7.2f} {cpu:14.0f}")
 
 

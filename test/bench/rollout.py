@@ -11,12 +11,11 @@ import statistics
 import time
 from pathlib import Path
 
-from fleet import populate
-from harness import KEY, NODES, ControlPlane, Json, Operator, Options
-from harness import eventually, policy
+from large_nodes import populate
+from harness import KEY, NODES, ControlPlane, Json, Operator, Options, eventually, policy
 from harness.configs import CONFIGS, config
 
-PROBES, IDLE_PROBES, QUIET_SECONDS, PATIENCE_SECONDS = 60, 10, 20, 1200
+PROBES, IDLE_PROBES, QUIET_SECONDS, TIMEOUT_SECONDS = 60, 10, 20, 1200
 
 
 def memory_mib(operator: Operator, field: str) -> float:
@@ -31,11 +30,11 @@ def worker_writes(plane: ControlPlane) -> list[Json]:
 
 def taint_delay_ms(plane: ControlPlane, name: str) -> float:
     with plane.cluster.watch(f"{NODES}?fieldSelector=metadata.name%3D{name}") as watch:
-        plane.cluster.sicken(name, ago=60)
+        plane.cluster.make_sick(name, ago=60)
         start = time.monotonic()
         while not any(taint["key"] == KEY for seen in watch.objects()
                       for taint in seen["spec"].get("taints", [])):
-            assert time.monotonic() - start < PATIENCE_SECONDS, f"{name} got no taint"
+            assert time.monotonic() - start < TIMEOUT_SECONDS, f"{name} got no taint"
             time.sleep(0.001)
         return (time.monotonic() - start) * 1000
 
@@ -48,7 +47,7 @@ def spread(delays_ms: list[float]) -> str:
 def measure(plane: ControlPlane, operator: Operator, count: int, probes: list[str]) -> None:
     cluster = plane.cluster
     eventually(lambda: cluster.status("p").get("selectedCount"), count + len(probes),
-               timeout=PATIENCE_SECONDS)
+               timeout=TIMEOUT_SECONDS)
     idle = [taint_delay_ms(plane, probes.pop()) for _ in range(IDLE_PROBES)]
     Path(f"/proc/{operator.pid}/clear_refs").write_text("5")  # Resets the peak.
     before_mib = memory_mib(operator, "VmRSS")
@@ -59,7 +58,7 @@ def measure(plane: ControlPlane, operator: Operator, count: int, probes: list[st
                           taints=[{"key": "example.com/pool", "effect": "NoSchedule"}]))
     busy = []
     while cluster.reason("c", "Ready", CONFIGS) != "Applied":
-        assert time.monotonic() - start < PATIENCE_SECONDS, "the rollout does not end"
+        assert time.monotonic() - start < TIMEOUT_SECONDS, "the rollout does not end"
         if probes:
             busy.append(taint_delay_ms(plane, probes.pop()))
         time.sleep(0.5)
@@ -87,11 +86,8 @@ def main() -> None:
         count = len(populate(plane.cluster, 5000))
         probes = plane.cluster.add_nodes(IDLE_PROBES + PROBES, prefix="probe-")
         plane.cluster.create(policy("p"))
-        operator = Operator(plane)
-        try:
+        with Operator(plane) as operator:
             measure(plane, operator, count, probes)
-        finally:
-            operator.kill()
 
 
 if __name__ == "__main__":

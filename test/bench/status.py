@@ -10,8 +10,8 @@ import sys
 import time
 from typing import NamedTuple
 
-from fleet import in_parallel, populate
-from harness import ControlPlane, Operator, Options, budget, eventually, policy, run_warden
+from large_nodes import in_parallel, populate
+from harness import ControlPlane, Operator, budget, eventually, policy, run_warden
 
 COUNT, SICK, TAINTED, POLICY_COUNT = 5000, 500, 100, 5
 RUNS, SECONDS_MAX = 9, 2
@@ -39,20 +39,17 @@ def time_status(plane: ControlPlane) -> Run:
 
 
 def main() -> int:
-    with ControlPlane(Options()) as plane:
+    with ControlPlane() as plane:
         cluster = plane.cluster
-        in_parallel(cluster.sicken, populate(cluster, COUNT)[:SICK])
+        in_parallel(cluster.make_sick, populate(cluster, COUNT)[:SICK])
         cluster.create(budget("all", TAINTED))
         cluster.create(policy("p"))
         cluster.create_all(policy(f"p{index}", key=f"example.com/k{index}",
                                   condition={"type": "KernelDeadlock"})
                            for index in range(1, POLICY_COUNT))
-        operator = Operator(plane, ["--leader-elect"])
-        try:
+        with Operator(plane, ["--leader-elect"]):
             eventually(lambda: cluster.status("p").get("remediatedCount"), TAINTED, timeout=300)
             runs = [time_status(plane) for _ in range(RUNS)]
-        finally:
-            operator.kill()
     median = Run(*(statistics.median(column) for column in zip(*runs)))
     print(f"status printed {median.lines:.0f} lines in {median.wall_s:.2f} s, at a load of "
           f"{os.getloadavg()[0]:.1f} on {os.cpu_count()} cores. CPU time: {median.own_cpu_s:.2f} s "

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Callable, NamedTuple, Sequence
 
-from fleet import in_parallel
+from large_nodes import in_parallel
 from harness import NODES, STRATEGIC_PATCH, ControlPlane, Json, Process, eventually, timestamp
 
 TRIGGER = "MemoryPressure"
@@ -88,7 +88,7 @@ class Trial:
 
     def _start(self, launch: Callable[[], Process]) -> tuple[float, float]:
         """The sick node is the last that a list shows."""
-        self._sicken(self._names[-1])
+        self._make_sick(self._names[-1])
         began = time.monotonic()
         self.controller = launch()
         seconds = self._taints.await_exactly(self._names[-1:]) - began
@@ -100,7 +100,7 @@ class Trial:
     def _react(self, name: str) -> float:
         time.sleep(0.1)
         began = time.monotonic()
-        self._sicken(name)
+        self._make_sick(name)
         seconds = self._taints.await_exactly([name]) - began
         self._recover([name])
         return seconds
@@ -109,7 +109,7 @@ class Trial:
         """The CPU time includes whatever follows the last taint, such as Events."""
         self._await_quiet()
         began, cpu_before = time.monotonic(), self.controller.cpu_seconds()
-        in_parallel(self._sicken, names)
+        in_parallel(self._make_sick, names)
         seconds = self._taints.await_exactly(names) - began
         self._await_quiet()
         cpu_seconds = self.controller.cpu_seconds() - cpu_before
@@ -117,7 +117,7 @@ class Trial:
         self._await_quiet()
         return seconds, cpu_seconds
 
-    def _sicken(self, name: str) -> None:
+    def _make_sick(self, name: str) -> None:
         self._plane.cluster.set_condition(name, TRIGGER, "True", ago=60)
 
     def _recover(self, names: Sequence[str]) -> None:

@@ -7,11 +7,10 @@ for 3,000 status updates that change nothing else.
 
 import time
 
-from fleet import in_parallel, populate
-from harness import (NODES, POLICIES, ControlPlane, Json, Options, eventually, policy,
-                     timestamp)
-from harness.api import STRATEGIC_PATCH
 from comparison import launch_warden
+from large_nodes import in_parallel, populate
+from harness import (NODES, POLICIES, STRATEGIC_PATCH, ControlPlane, Json, eventually, policy,
+                     timestamp)
 
 POLICY_COUNT, TRIGGERS, HEARTBEATS = 50, 5, 3000
 TYPES = ["MemoryPressure", "DiskPressure", "PIDPressure", "KernelDeadlock", "Sick"]
@@ -55,7 +54,7 @@ def measure(plane: ControlPlane, names: list[str], policies: list[Json]) -> None
 
 
 def main() -> None:
-    with ControlPlane(Options()) as plane:
+    with ControlPlane() as plane:
         names = populate(plane.cluster, 5000)
         measure(plane, names, [policy("p")])
         measure(plane, names, [wide_policy(number) for number in range(POLICY_COUNT)])

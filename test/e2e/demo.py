@@ -5,10 +5,10 @@ import signal
 import sys
 import textwrap
 
-from harness import NODES, ControlPlane, Operator, Process, eventually, stays
+from harness import ControlPlane, Operator, Process, eventually, stays
 from harness.agent import KERNEL_BUG, Machine, install_agent
+from harness.deploying import grant
 from harness.paths import REPAIRS
-from harness.stand_ins import grant
 
 CONDITION = "KernelFault"
 KEY = "example.com/kernel-fault"
@@ -117,8 +117,7 @@ class Demo:
         """Does what the machine and its kubelet would."""
         machine = self.machines[worker]
         machine.boot(boot_id)
-        self.cluster.patch(f"{NODES}/{worker}/status",
-                           {"status": {"nodeInfo": {"bootID": boot_id}}})
+        self.cluster.set_boot_id(worker, boot_id)
         self.agents[worker] = machine.start_agent("--checks=kernel", reboot=True)
 
     def faults(self) -> list[str | None]:

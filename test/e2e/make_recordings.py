@@ -4,8 +4,7 @@ import shutil
 from contextlib import contextmanager
 from typing import Callable, Iterator
 
-from harness import (POLICIES, REPOSITORY, Cluster, ControlPlane, Operator, eventually, policy,
-                     stays)
+from harness import POLICIES, REPOSITORY, Cluster, ControlPlane, Operator, eventually, policy, stays
 
 FOLDER = REPOSITORY / "fixtures" / "recordings"
 POLICY = "isolate"
@@ -30,21 +29,18 @@ def recording(plane: ControlPlane, name: str, *, enter: str = "2s",
     cluster.create(policy(POLICY, effect="NoExecute", enter=enter, exit="2s",
                           guard={"maxAffectedPercent": percent}))
     path = plane.new_path(f"{name}.ndjson")
-    operator = Operator(plane, [f"--record={path}", "--leader-elect"])
-    try:
+    with Operator(plane, [f"--record={path}", "--leader-elect"]) as operator:
         await_status(cluster, "NoRemediation", selected=4)
         yield cluster
         if operator.stop() != 0:
             raise AssertionError(operator.tail())
-    finally:
-        operator.kill()
     shutil.copyfile(path, FOLDER / f"{name}.ndjson")
     cluster.clear()
     print(f"recorded {name}")
 
 
 def isolate(cluster: Cluster, *nodes: str) -> None:
-    cluster.sicken(*nodes)
+    cluster.make_sick(*nodes)
     await_status(cluster, "NodesRemediated", remediated=len(nodes))
 
 
@@ -63,7 +59,7 @@ def one_node(plane: ControlPlane) -> None:
 
 def blip(plane: ControlPlane) -> None:
     with recording(plane, "blip", enter="5s") as cluster:
-        cluster.sicken("n1")
+        cluster.make_sick("n1")
         await_status(cluster, "Pending", pending=1)
         recover(cluster, "n1")
         stays(cluster.tainted, [], seconds=5)
@@ -72,7 +68,7 @@ def blip(plane: ControlPlane) -> None:
 def majority_outage(plane: ControlPlane) -> None:
     # Nodes heal one by one, and at half the guard would reopen between the two.
     with recording(plane, "majority-outage", percent=25) as cluster:
-        cluster.sicken("n1", "n2", "n3")
+        cluster.make_sick("n1", "n2", "n3")
         await_status(cluster, "GuardTripped", matched=3)
         stays(cluster.tainted, [], seconds=3)
         cluster.heal("n1", "n2")
@@ -103,17 +99,17 @@ def policy_deleted(plane: ControlPlane) -> None:
 def api_server_restart(plane: ControlPlane) -> None:
     with recording(plane, "api-server-restart") as cluster:
         isolate(cluster, "n1")
-        cluster.sicken("n2")
+        cluster.make_sick("n2")
         await_status(cluster, "NodesRemediated", matched=2)
         plane.restart_apiserver()
         await_status(cluster, "NodesRemediated", remediated=2)
         recover(cluster, "n1", "n2")
 
 
-STORIES: list[Callable[[ControlPlane], None]] = [
+RECORDINGS: list[Callable[[ControlPlane], None]] = [
     one_node, blip, majority_outage, detector_restart, policy_deleted, api_server_restart]
 
 if __name__ == "__main__":
     with ControlPlane() as control_plane:
-        for story in STORIES:
-            story(control_plane)
+        for record in RECORDINGS:
+            record(control_plane)

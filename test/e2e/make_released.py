@@ -6,15 +6,13 @@ and keep the output in fixtures/released. The keys in it guard nothing.
 
 import json
 
-from harness import NODES, POLICIES, ControlPlane, Json, Operator, Options
-from harness import budget, eventually
+from harness import (NODES, POLICIES, ControlPlane, Json, Operator, budget, eventually, path_of,
+                     reserve_port)
 from harness.configs import CONFIGS, config
-from harness.fleet_stand_in import StandInFleet, define_cluster_api
-from harness.objects import escalating_policy, path_of
-from harness.placement import placement
-from harness.process import reserve_port
+from harness.objects import escalating_policy, placement
+from harness.repairs import step
 from harness.serving import OWN_CERTIFICATE, SECRET
-from harness.stand_ins import step
+from harness.worker_pool_stand_in import StandInPool, define_cluster_api
 
 CENTURY = "876000h"
 
@@ -22,10 +20,10 @@ CENTURY = "876000h"
 def store(plane: ControlPlane) -> Json:
     cluster = plane.cluster
     define_cluster_api(cluster, "v1beta2")
-    machines = StandInFleet(cluster, cluster)
+    machines = StandInPool(cluster, cluster)
     machines.start(3)
     machines.make_node = lambda: None
-    cluster.sicken("m1")
+    cluster.make_sick("m1")
     cluster.add_node("drained", sick=True, labels={"pool": "metal"})
     cluster.add_node("configured", labels={"tier": "old"})
     replacing = escalating_policy("replace", replace={})
@@ -62,7 +60,7 @@ def store(plane: ControlPlane) -> Json:
 
 
 def main() -> None:
-    with ControlPlane(Options()) as plane:
+    with ControlPlane() as plane:
         stored = store(plane)
     for item in [*stored["objects"], *stored["nodes"], *stored["machines"], stored["secret"]]:
         item["metadata"].pop("managedFields", None)

@@ -48,7 +48,7 @@ def capture_nodes(plane: ControlPlane) -> None:
     cluster.add_node("n0", sick=True, ago=None)
     version = add_worker(plane, "n1")
     cluster.add_node("n2")
-    cluster.sicken("n1")
+    cluster.make_sick("n1")
     capture_both(plane, "nodes-page", f"{NODES}?limit=2")
     cluster.delete(f"{NODES}/n2")
     capture_both(plane, "nodes-watch", f"{NODES}?{WATCH}{version}")

@@ -62,7 +62,7 @@ class Admission(ServingTest):
         self.assertIn("NoExecute evicts pods before the drain does", warning)
 
     def test_a_key_is_free_again_once_its_policy_is_gone(self):
-        self.start_replica()
+        self.start_replica("--leader-elect")
         self.cluster.create(policy("old"))
         eventually(lambda: self.cluster.finalizers("old"), [FINALIZER])
         self.cluster.delete(f"{POLICIES}/old")

@@ -10,9 +10,10 @@ import threading
 
 from harness import JSON_PATCH, PODS, eventually, main, pod, reserve_port
 from harness.listener import hang_up
-from harness.paths import DEPLOYMENT, MUTATING, NAMESPACE, VALIDATING
-from harness.placement import PlacementTest, install_component, placement
-from harness.serving import OWN_CERTIFICATE, fetch, unverified
+from harness.objects import placement
+from harness.paths import DEPLOYMENT, MUTATING, VALIDATING
+from harness.placement import PlacementTest, install_component
+from harness.serving import OWN_CERTIFICATE, fetch, unverified, webhook_address
 
 POOL = {"key": "pool", "operator": "Exists"}
 
@@ -27,9 +28,7 @@ class Burst(PlacementTest):
 
     def setUp(self):
         """It listens on the Service's own address, since a relay would pace the connections."""
-        spec = self.cluster.get(
-            f"/api/v1/namespaces/{NAMESPACE}/services/node-warden-webhook")["spec"]
-        self.address = spec["clusterIP"], spec["ports"][0]["port"]
+        self.address = webhook_address(self.cluster)
         self.start_webhook()
         policy = placement("p", "default", tolerations={"default": [POOL]})
         eventually(lambda: self.try_create(policy).status, 201)

@@ -12,7 +12,7 @@ from harness.pki import Authority
 from harness.serving import OWN_CERTIFICATE, SECRET, SERVICE_NAME, ServingTest, served_certificate
 
 # Replicas look every sixtieth of a certificate's life, so these two make them quick to notice.
-ATTENTIVE = "--webhook-cert-lifetime=1m"
+ONE_MINUTE = "--webhook-cert-lifetime=1m"
 SHORT_LIVES = ("--webhook-cert-lifetime=18s", "--webhook-ca-lifetime=24s")
 
 
@@ -83,8 +83,8 @@ class OwnCertificate(CertificateTest):
         self.assertGreaterEqual(len(leaves), 3)  # The first CA signed two, and then the next one.
         self.assertGreater(admissions, 20)
 
-    def test_a_bundle_that_is_wiped_and_a_secret_that_is_deleted_are_made_good(self):
-        replica = self.start_replica(ATTENTIVE)
+    def test_a_bundle_that_is_wiped_and_a_secret_that_is_deleted_are_restored(self):
+        replica = self.start_replica(ONE_MINUTE)
         before = self.secret()
         self.set_bundle("")
         eventually(self.bundles, {before["ca.crt"]})
@@ -95,7 +95,7 @@ class OwnCertificate(CertificateTest):
         self.assertNotIn(before["ca.crt"], self.secret()["ca.crt"])
 
     def test_placement_webhooks_get_the_bundle_when_they_appear(self):
-        self.start_replica(ATTENTIVE, admin=True)
+        self.start_replica(ONE_MINUTE, admin=True)
         for collection, kind in [(VALIDATING, "Validating"), (MUTATING, "Mutating")]:
             self.cluster.post(collection, {
                 "apiVersion": "admissionregistration.k8s.io/v1",
@@ -125,7 +125,7 @@ class OwnCertificate(CertificateTest):
         self.assertEqual(self.secret(), before)
 
     def test_a_secret_of_a_later_format_is_served_and_not_rewritten(self):
-        self.start_replica(ATTENTIVE).operator.kill()
+        self.start_replica(ONE_MINUTE).operator.kill()
         self.cluster.patch(SECRET, {"data": {"format": encoded("2"), "ca.key": None}})
         before = self.secret()
 

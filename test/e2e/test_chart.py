@@ -5,12 +5,12 @@ import json
 import subprocess
 import sys
 
-from harness import DEPLOY, POLICIES, budget, eventually, main, path_of, policy
+from harness import DEPLOY, NAMESPACE, POLICIES, budget, eventually, main, path_of, policy
+from harness.deploying import rendered, write_overlay
 from harness.helm import HelmTest
-from harness.paths import ADMISSION, CRDS, LEASES, NAMESPACE, RBAC, VALIDATING, crd_of
-from harness.placement import rendered, write_overlay
+from harness.paths import ADMISSION, CRDS, LEASES, RBAC, VALIDATING, crd_of
 
-SPACE = "platform"
+PLATFORM = "platform"
 KEEP = "helm.sh/resource-policy"
 PACK = "warden.scality.com/pack"
 
@@ -45,23 +45,24 @@ class Chart(HelmTest):
             [sys.executable, "-B", DEPLOY / "release/release.py", "chart", cls.plane.folder],
             text=True).strip()
 
-    def template(self, namespace=SPACE, **values):
+    def template(self, namespace=PLATFORM, **values):
         text = self.helm("template", "any", self.chart, "-n", namespace, values=values).stdout
         return rendered(self.plane, text)
 
     def upgrade(self, values, check=True):
-        return self.helm("upgrade", "--install", "warden", self.chart, "-n", SPACE,
+        return self.helm("upgrade", "--install", "warden", self.chart, "-n", PLATFORM,
                          "--create-namespace", values=values, check=check)
 
     def test_it_renders_what_kustomize_renders(self):
         # An overlay's namespace would also move the agent, which the chart leaves in kube-system.
         movable = [name for name in COMPONENTS if not name.startswith("agent")]
         for namespace, components in ((NAMESPACE, COMPONENTS), (NAMESPACE, ["agent", "prometheus"]),
-                                      (SPACE, []), (SPACE, ["placement"]), (SPACE, movable)):
+                                      (PLATFORM, []), (PLATFORM, ["placement"]),
+                                      (PLATFORM, movable)):
             with self.subTest(components):
                 ordered = sorted(components, key=lambda name: (name == "cert-manager", name))
-                overlay = write_overlay(self.plane, *ordered,
-                                        **({"namespace": SPACE} if namespace == SPACE else {}))
+                moved = {"namespace": PLATFORM} if namespace == PLATFORM else {}
+                overlay = write_overlay(self.plane, *ordered, **moved)
                 expected = rendered(self.plane, self.plane.kubectl("kustomize", overlay).stdout)
                 expected.pop(("Namespace", NAMESPACE), None)
                 objects = self.template(namespace, components=on(components),
@@ -138,7 +139,7 @@ class Chart(HelmTest):
     def check_no_drift(self):
         hooks = self.cluster.get(f"{VALIDATING}/node-warden")["webhooks"]
         self.assertTrue(all(hook["clientConfig"]["caBundle"] for hook in hooks))
-        wanted = self.helm("get", "manifest", "warden", "-n", SPACE).stdout
+        wanted = self.helm("get", "manifest", "warden", "-n", PLATFORM).stdout
         wanted = [each for (kind, _), each in rendered(self.plane, wanted).items()
                   if kind.endswith("WebhookConfiguration")]
         for each in wanted:
@@ -182,13 +183,13 @@ class Chart(HelmTest):
         refused = cluster.request("POST", POLICIES, policy("p"))
         self.assertIn("failed calling webhook", refused.body["message"])
 
-        operator = self.start_deployed(SPACE)
+        operator = self.start_deployed(PLATFORM)
         for name in packed:
             eventually(lambda name=name: cluster.status_condition(name, "Ready").get("status"),
                        "True")
         self.check_health()
         cluster.create(policy("p"))
-        cluster.sicken("n0")
+        cluster.make_sick("n0")
         eventually(cluster.tainted, ["n0"])
 
         # A CRD that differs from the chart's stands in for that of an older release.
@@ -198,7 +199,7 @@ class Chart(HelmTest):
         self.upgrade(values)
         self.assertEqual(cluster.get(crd)["spec"]["names"]["shortNames"], short_names)
         self.assertEqual(self.pack_policies(), packed)
-        self.assertEqual(self.helm("get", "hooks", "warden", "-n", SPACE).stdout, "")
+        self.assertEqual(self.helm("get", "hooks", "warden", "-n", PLATFORM).stdout, "")
         self.check_no_drift()
         self.assertIn("kubectl delete noderemediationpolicy",
                       self.upgrade({**values, "packs": {}}, check=False).stderr)
@@ -208,7 +209,7 @@ class Chart(HelmTest):
                 (each["metadata"]["uid"], each["metadata"].get("deletionTimestamp"))
                 for path in (CRDS, *cluster.custom_collections()) for each in cluster.items(path)])
         before = kept()
-        self.helm("uninstall", "warden", "-n", SPACE)
+        self.helm("uninstall", "warden", "-n", PLATFORM)
         operator.stop()
         self.assertEqual(kept(), before)
         for path in (VALIDATING, f"{ADMISSION}/mutatingwebhookconfigurations",
@@ -217,8 +218,8 @@ class Chart(HelmTest):
                               if "warden" in each["metadata"]["name"]], [])
 
         self.upgrade(values)
-        cluster.delete(LEASES.replace(NAMESPACE, SPACE))  # To spare the wait for it to expire.
-        self.start_deployed(SPACE)
+        cluster.delete(LEASES.replace(NAMESPACE, PLATFORM))  # To spare the wait for it to expire.
+        self.start_deployed(PLATFORM)
         self.assertEqual(self.pack_policies(), packed)
         cluster.heal("n0")
         eventually(cluster.tainted, [], timeout=60)

@@ -7,7 +7,7 @@ from harness.paths import DEPLOYMENT, LEASES, LEASE_NAME, VALIDATING, crd_of
 
 class Cleanup(ClusterTest):
     def leave_behind(self, finalizers=(FINALIZER, "example.com/theirs")):
-        """What an operator leaves when it is removed first."""
+        """The cluster as it is when the operator was removed before its policy."""
         self.cluster.add_node("n0", sick=True, taints=[THEIRS, OURS])
         self.cluster.add_node("n1", sick=True)
         stored = policy("p")
@@ -97,7 +97,7 @@ class Cleanup(ClusterTest):
         self.assertEqual((self.cluster.tainted(), self.cluster.finalizers("p")),
                          (["n0"], [FINALIZER]))
 
-    def test_it_outwaits_the_lease_of_a_dead_operator(self):
+    def test_it_waits_out_the_lease_of_a_dead_operator(self):
         self.leave_behind([])
         self.cluster.post(LEASES, {"metadata": {"name": LEASE_NAME},
                                    "spec": {"holderIdentity": "dead", "leaseDurationSeconds": 1}})

@@ -1,23 +1,20 @@
 """status, history, pause, resume, release, maintain and completion, on a real API server."""
 
-import fcntl
 import json
 import os
-import pty
 import re
 import socket
-import struct
 import subprocess
-import termios
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import (KEY, NODES, POLICIES, ClusterTest, budget, eventually, main, node, node_warden,
-                     policy, run_warden, stays, timestamp)
-from harness.objects import disruption_budget, escalating_policy
+from harness import (DEPLOY, KEY, NODES, POLICIES, ClusterTest, Process, budget, condition,
+                     eventually, main, node, node_warden, policy, program, run_warden, stays,
+                     timestamp)
+from harness.objects import disruption_budget, escalating_policy, micro_timestamp
 from harness.paths import GROUP_VERSION, LEASE, MAINTENANCES
 from harness.process import child_environment
-from harness.programs import DEPLOY, program
-from harness.stand_ins import await_message, grant, step
+from harness.repairs import await_message, step
+from harness.warden import run_on_terminal
 
 RELEASED = "warden.scality.com/released"
 HOSTILE = "disk \x1b[2J gone\nNothing needs attention."
@@ -25,23 +22,10 @@ DAY = 24 * 3600
 
 
 class CommandTest(ClusterTest):
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        grant(cls.plane, "drain")
-
-    def attempt(self, *arguments):
-        return run_warden(*arguments, f"--kubeconfig={self.plane.kubeconfig}")
-
-    def warden(self, *arguments):
-        done = self.attempt(*arguments)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return done.stdout
+    rights = ["drain"]
 
     def refused(self, *arguments):
-        done = self.attempt(*arguments)
-        self.assertEqual(done.returncode, 2, done.stdout)
-        return done.stderr
+        return self.run_command(*arguments, status=2).stderr
 
     def json_of(self, *arguments):
         return json.loads(self.warden(*arguments, "-o", "json"))
@@ -49,29 +33,8 @@ class CommandTest(ClusterTest):
     def problems(self):
         return [(each["reason"], each.get("node")) for each in self.json_of("status")["problems"]]
 
-    def on_terminal(self, *arguments, typed="", rows=24, columns=80):
-        ours, theirs = pty.openpty()
-        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
-        with subprocess.Popen([node_warden(), *arguments, f"--kubeconfig={self.plane.kubeconfig}"],
-                              stdin=theirs, stdout=theirs, stderr=theirs,
-                              env=child_environment({"TERM": "xterm", "NO_COLOR": ""})):
-            os.close(theirs)
-            os.write(ours, typed.encode())
-            shown = b""
-            try:
-                while chunk := os.read(ours, 4096):
-                    shown += chunk
-            except OSError:  # The terminal's other end has closed.
-                pass
-        os.close(ours)
-        return shown.decode()
-
-    def add_bootable(self, name, **fields):
-        self.cluster.add_node(name, **fields)
-        self.boot(name, "boot-1")
-
-    def boot(self, name, boot_id):
-        self.cluster.patch(f"{NODES}/{name}/status", {"status": {"nodeInfo": {"bootID": boot_id}}})
+    def on_terminal(self, *arguments, typed=""):
+        return run_on_terminal(*arguments, f"--kubeconfig={self.plane.kubeconfig}", typed=typed)[1]
 
     def paused(self):
         return [each["metadata"]["name"] for each in self.cluster.items(POLICIES)
@@ -101,7 +64,7 @@ class Status(CommandTest):
         self.assertRegex(screen, r"nrb/all +Exhausted")
         self.assertRegex(screen, r"\n  n1 +nrp/p +BudgetExhausted")
         self.assertNotIn("\x1b", screen)
-        self.assertEqual(self.attempt("status", "--exit-code").returncode, 1)
+        self.warden("status", "--exit-code", status=1)
         (problem,) = self.json_of("status")["problems"]
         self.assertIn(problem["message"], self.warden("explain", "n0"))
 
@@ -110,11 +73,11 @@ class Status(CommandTest):
         self.assertEqual((cluster.taints("n0"), cluster.node("n0")["spec"].get("unschedulable")),
                          ([], None))
         eventually(cluster.tainted, ["n1"])
-        self.assertEqual(self.attempt("status", "--exit-code").returncode, 0)
+        self.warden("status", "--exit-code", status=0)
         self.assertIn("unchanged", self.warden("release", "well"))
         self.assertIn('no node "nope"', self.refused("release", "nope"))
-        eventually(lambda: bool(re.search(r"(?s)Cancelled after.*Cause: Sick.*DrainStarted",
-                                          self.warden("history", "n0"))), True)
+        eventually(lambda: re.search(r"(?s)Cancelled after.*Cause: Sick.*DrainStarted",
+                                     self.warden("history", "n0")))
 
     def test_it_fits_a_terminal_and_hides_no_kind_of_problem(self):
         cluster = self.cluster
@@ -139,16 +102,12 @@ class Status(CommandTest):
         cluster = self.cluster
         cluster.add_node("n1")
         cluster.create(policy("p", enter="1h", condition={"type": "Sick", "message": "disk"}))
-        with subprocess.Popen([node_warden(), "status", "--watch", "--kubeconfig",
-                               self.plane.kubeconfig], stdout=subprocess.PIPE, text=True) as watch:
-            try:
-                next(line for line in watch.stdout if "No node is tainted" in line)
-                cluster.patch(f"{NODES}/n1/status", {"status": {"conditions": [
-                    {"type": "Sick", "status": "True", "message": HOSTILE,
-                     "lastTransitionTime": timestamp()}]}})
-                row = next(line for line in watch.stdout if "EnterDebounce" in line)
-            finally:
-                watch.terminate()
+        command = [node_warden(), "status", "--watch", f"--kubeconfig={self.plane.kubeconfig}"]
+        with Process(command, self.plane.new_path("status.log")) as watch:
+            eventually(lambda: "No node is tainted" in watch.output())
+            cluster.patch(f"{NODES}/n1/status", {"status": {"conditions": [
+                {**condition("Sick", "True"), "message": HOSTILE}]}})
+            row = eventually(lambda: re.search(".*EnterDebounce.*\n", watch.output()))[0]
         self.assertIn("Nothing needs attention", row)
         self.assertNotIn("\x1b", row)
 
@@ -210,7 +169,7 @@ class Pausing(CommandTest):
     def test_a_stalled_policy_is_resumed_and_a_failed_repair_released(self):
         cluster = self.cluster
         for name in ("n1", "n2", "n3", "n4"):
-            self.add_bootable(name, sick=True)
+            cluster.add_node(name, boot_id="boot-1", sick=True)
         cluster.create(budget("all", "100%"))
         cluster.create(escalating_policy("p", reboot={"timeout": "1s"}))
         self.start_elected()
@@ -235,15 +194,14 @@ class Pausing(CommandTest):
         operator = self.start_elected()
         eventually(cluster.tainted, ["n1"])
         operator.kill()
-        cluster.patch(LEASE, {"spec": {"renewTime": timestamp(300).replace("Z", ".000000Z")}})
+        cluster.patch(LEASE, {"spec": {"renewTime": micro_timestamp(300)}})
         self.assertRegex(self.refused("release", "n1", "--timeout=0.3s"),
                          "still has the taint .*no operator answered: .* 5m.* ago")
         self.assertEqual(self.json_of("status")["leader"]["state"], "Expired")
-        cluster.delete(LEASE)
-        self.start_elected()
+        self.start_successor()
         eventually(cluster.tainted, [])
         cluster.heal("n1")
-        eventually(lambda: RELEASED in cluster.node("n1")["metadata"].get("annotations", {}), False)
+        eventually(lambda: cluster.annotation("n1", RELEASED), None)
 
 
 class Maintaining(CommandTest):
@@ -277,7 +235,7 @@ class Maintaining(CommandTest):
     def test_a_reboot_rolls_through_a_pool_stops_at_a_failure_and_is_resumed(self):
         cluster = self.cluster
         for name, pool in (("a1", "a"), ("a2", "a"), ("b1", "b")):
-            self.add_bootable(name, labels={"pool": pool})
+            cluster.add_node(name, boot_id="boot-1", labels={"pool": pool})
         self.assertEqual(self.warden("maintain", "-l", "pool=a", "--reboot", "--dry-run"),
                          "node/a1 would be rebooted\nnode/a2 would be rebooted\n")
         self.start_elected()
@@ -294,7 +252,7 @@ class Maintaining(CommandTest):
         self.warden("release", "a1")
         self.warden("resume", name)
         eventually(lambda: step(cluster, "a2"), "Rebooting")
-        self.boot("a2", "boot-2")
+        cluster.set_boot_id("a2", "boot-2")
         eventually(lambda: cluster.reason(name, "Ready", MAINTENANCES), "Completed")
 
 

@@ -76,7 +76,7 @@ class Container(ClusterTest):
         self.plane.revoke("first")
         revoked = self.plane.client(token=first)
         eventually(lambda: revoked.request("GET", LEASE).status, 401)
-        self.cluster.sicken("n1")
+        self.cluster.make_sick("n1")
         eventually(self.cluster.tainted, ["n0", "n1"])
 
         self.assertEqual(pod.stop(), 0)
@@ -109,7 +109,7 @@ class Container(ClusterTest):
         operator = self.start_operator(
             command=["bash", "-c", 'exec "$@" > >(true) 2>&1', "-", node_warden()])
         eventually(lambda: self.cluster.reason("p"))
-        self.cluster.sicken("n0")
+        self.cluster.make_sick("n0")
         eventually(self.cluster.tainted, ["n0"])
         self.assertEqual(operator.stop(), 0)
 

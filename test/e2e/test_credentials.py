@@ -4,9 +4,9 @@ import base64
 import json
 import sys
 
-from harness import (NODES, OPERATOR_USER, ClusterTest, Tunnel, eventually, main, policy,
-                     run_warden)
+from harness import NODES, OPERATOR_USER, ClusterTest, eventually, main, policy, run_warden
 from harness.pki import Authority
+from harness.tunnel import Tunnel
 
 EXEC_VERSION = "client.authentication.k8s.io/v1"
 PLUGIN = """
@@ -121,10 +121,10 @@ class Refused(CredentialsTest):
             self.assertIn(cause, done.stderr)
 
     def test_a_server_that_cannot_prove_its_name_gets_no_request(self):
-        strangers = {"another name": self.plane.authority.issue_server("DNS:api.invalid"),
-                     "another address": self.plane.authority.issue_server("IP:127.0.0.2"),
-                     "another CA": Authority(self.plane.folder).issue_server("IP:127.0.0.1")}
-        for flaw, certificate in strangers.items():
+        flawed = {"another name": self.plane.authority.issue_server("DNS:api.invalid"),
+                  "another address": self.plane.authority.issue_server("IP:127.0.0.2"),
+                  "another CA": Authority(self.plane.folder).issue_server("IP:127.0.0.1")}
+        for flaw, certificate in flawed.items():
             with self.subTest(flaw):
                 proxy = self.start_proxy(certificate=certificate)
                 operator = self.start_operator(via=proxy.url)
@@ -140,14 +140,14 @@ class Refused(CredentialsTest):
         self.assertIn("proxy-url", done.stderr)
 
     def test_bad_flags(self):
-        sound = f"--kubeconfig={self.kubeconfig()}"
-        self.assert_refused("leader-elekt", sound, "--leader-elekt")
-        self.assert_refused("status-list-limit", sound, "--status-list-limit=5001")
-        self.assert_refused("status-list-limit", sound, "--status-list-limit=many")
-        self.assert_refused("status-list-limit", sound, "--status-list-limit")
-        self.assert_refused("loud", sound, "--log-level=loud")
-        self.assert_refused("stray", sound, "stray")
-        self.assert_refused("staging", sound, "--context=staging")
+        valid = f"--kubeconfig={self.kubeconfig()}"
+        self.assert_refused("leader-elekt", valid, "--leader-elekt")
+        self.assert_refused("status-list-limit", valid, "--status-list-limit=5001")
+        self.assert_refused("status-list-limit", valid, "--status-list-limit=many")
+        self.assert_refused("status-list-limit", valid, "--status-list-limit")
+        self.assert_refused("loud", valid, "--log-level=loud")
+        self.assert_refused("stray", valid, "stray")
+        self.assert_refused("staging", valid, "--context=staging")
 
     def test_bad_kubeconfigs(self):
         missing = str(self.plane.new_path("missing"))

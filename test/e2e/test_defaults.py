@@ -1,11 +1,9 @@
 """The smallest manifests are safe, and whatever they hold back says why."""
 
-from harness import (CONDITION, KEY, NODES, POLICIES, ClusterTest, budget, condition, eventually,
-                     main, node, policy, stays)
+from harness import (CONDITION, KEY, NODES, POLICIES, ClusterTest, budget, condition, documents,
+                     eventually, main, node, policy, stays)
 from harness.configs import config
 from harness.paths import GROUP_VERSION
-from harness.stand_ins import grant
-from harness.warden import documents, run_warden
 
 CONTROL_PLANE = {"node-role.kubernetes.io/control-plane": ""}
 ZONE = "topology.kubernetes.io/zone"
@@ -18,24 +16,14 @@ def draining(name, **fields):
 
 
 class Defaults(ClusterTest):
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        grant(cls.plane, "drain")
-
-    def warden(self, *arguments):
-        kubeconfig = self.plane.kubeconfig_for(self.plane.admin_token)
-        done = run_warden(*arguments, f"--kubeconfig={kubeconfig}")
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return " ".join(done.stdout.split())
+    rights = ["drain"]
 
     def assert_says_why(self, name, held, reason, phrase):
         eventually(lambda: self.cluster.events(reason, name))
         eventually(lambda: phrase in self.plane.kubectl("get", "nrp", name, "-ojson").stdout)
-        described = " ".join(self.plane.kubectl("describe", "nrp", name).stdout.split())
-        self.assertIn(phrase, described)
-        self.assertIn(phrase, self.warden("plan", "--live"))
-        self.assertIn(phrase, self.warden("explain", held, "--live"))
+        for text in (self.plane.kubectl("describe", "nrp", name).stdout,
+                     self.warden("plan", "--live"), self.warden("explain", held, "--live")):
+            self.assertIn(phrase, " ".join(text.split()))
 
     def test_the_smallest_manifest_of_each_kind_with_every_node_sick(self):
         self.cluster.add_nodes(60, sick=True)
@@ -96,7 +84,7 @@ class Defaults(ClusterTest):
             self.assertEqual(self.cluster.tainted(key), [], key)
         self.assertEqual(self.cluster.tainted("cp"), ["cp0"])
 
-        self.cluster.sicken("stale")
+        self.cluster.make_sick("stale")
         eventually(lambda: self.cluster.tainted("stale"), ["stale"], what="a heartbeat revives it")
 
     def test_a_guard_that_has_reopened_says_why_it_still_holds(self):
@@ -129,9 +117,9 @@ class Defaults(ClusterTest):
 
     def test_the_order_of_a_file_does_not_matter(self):
         self.cluster.add_nodes(7, sick=True)
-        self.cluster.create(policy("witness", key="witness", condition={"type": "Other"}))
+        self.cluster.create(policy("first", key="first", condition={"type": "Other"}))
         self.start_elected()
-        eventually(lambda: self.cluster.finalizers("witness"))
+        eventually(lambda: self.cluster.finalizers("first"))
         items = [policy("p", effect="NoExecute", guard={"maxAffectedPercent": 100}), budget("b", 3)]
         with self.cluster.watch(NODES) as watch:
             self.plane.kubectl("apply", "-f", "-", stdin=documents(*items))

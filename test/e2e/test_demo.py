@@ -44,7 +44,7 @@ class Demo(unittest.TestCase):
         self.assertEqual(list(filter(is_alive, children)), [])
         self.assertEqual(scratch_folders(self.demo.pid), [])
 
-    def test_the_whole_story(self):
+    def test_from_start_to_end(self):
         children = self.children_at("\n1. ")
         self.assertEqual(self.demo.wait(180), 0, self.demo.output())
         _, start, failed, repaired, mass_failure = re.split(r"\n\d\. ", self.demo.output())

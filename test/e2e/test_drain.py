@@ -4,11 +4,11 @@ import json
 import unittest
 
 from harness import (NODES, OURS, PODS, POLICIES, VETO, ApiError, ClusterTest, Options, budget,
-                     eventually, main, node, path_of, pod, reserve_port, stays)
+                     eventually, main, node, output_of, path_of, pod, reserve_port, stays)
 from harness.objects import disruption_budget, escalating_policy
-from harness.serving import fetch, parse_metrics
-from harness.stand_ins import REPAIR_RECORD, await_message, grant, repair, step
-from harness.warden import output_of, run_warden
+from harness.paths import LEASE
+from harness.repairs import REPAIR_RECORD, await_message, repair, step
+from harness.serving import plain_metrics_flags, scrape
 
 DISRUPTION_BUDGETS = "/apis/policy/v1/namespaces/default/poddisruptionbudgets"
 ATTACHMENTS = "/apis/storage.k8s.io/v1/volumeattachments"
@@ -37,9 +37,7 @@ class DrainTest(ClusterTest):
     def start_metered(self, *flags):
         """Returns the operator, and a probe of its metrics."""
         port = reserve_port()
-        operator = self.start_elected("--metrics-secure=false",
-                                      f"--metrics-bind-address=127.0.0.1:{port}", *flags)
-        return operator, lambda: parse_metrics(fetch(port, "/metrics").text)
+        return self.start_elected(*plain_metrics_flags(port), *flags), lambda: scrape(port)
 
 
 class FromFiles(unittest.TestCase):
@@ -83,10 +81,7 @@ class BeforeTheComponent(DrainTest):
 
 
 class Draining(DrainTest):
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        grant(cls.plane, "drain")
+    rights = ["drain"]
 
     def test_it_evicts_what_it_should_and_reports_the_rest(self):
         for index in range(45):  # More than one page.
@@ -169,7 +164,7 @@ class Draining(DrainTest):
         evicted = ["memory", "safe", "scratch"]
         policy = escalating_policy("p", drain={})
 
-        kubeconfig = f"--kubeconfig={self.plane.kubeconfig_for(self.plane.admin_token)}"
+        kubeconfig = f"--kubeconfig={self.plane.kubeconfig}"
         for command in (["plan", "--live", kubeconfig], ["explain", "n1", "--live", kubeconfig]):
             drain, = json.loads(output_of(*command, "-o", "json", items=[policy]))["drains"]
             self.assertEqual([each["pod"] for each in drain["evicts"]], evicted)
@@ -194,9 +189,8 @@ class Draining(DrainTest):
 
         operator.kill()
         self.assertEqual(self.cordon_of("n1"), (True, "true"))
-        self.cluster.delete("/apis/coordination.k8s.io/v1/namespaces/node-warden-system/leases")
-        done = run_warden("cleanup", "--yes", kubeconfig)
-        self.assertEqual(done.returncode, 0, done.stderr)
+        self.cluster.delete(LEASE)
+        self.warden("cleanup", "--yes")
         self.assertEqual(self.cordon_of("n1"), (False, None))
 
     def attach(self, name):
@@ -283,7 +277,7 @@ class Draining(DrainTest):
                    timeout=60)
 
     def test_a_dry_run_of_several_steps_stops_at_the_drain_and_changes_nothing(self):
-        self.cluster.patch(f"{NODES}/n1/status", {"status": {"nodeInfo": {"bootID": "first"}}})
+        self.cluster.set_boot_id("n1", "first")
         self.cluster.add_pod("web", "n1")
         self.cluster.create(escalating_policy("p", drain={}, reboot={}, replace={}))
         before = self.cluster.node("n1")
@@ -317,26 +311,9 @@ class Draining(DrainTest):
         eventually(lambda: (step(self.cluster, "n1"), self.cluster.pods()), ("Drained", ["db-1"]))
 
     def forbid_eviction_of(self, name):
-        rule = {
-            "apiGroups": [""],
-            "apiVersions": ["v1"],
-            "operations": ["CREATE"],
-            "resources": ["pods/eviction"],
-        }
-        specs = {
-            "validatingadmissionpolicies": {
-                "matchConstraints": {"resourceRules": [rule]},
-                "validations": [{"expression": f"request.name != '{name}'", "reason": "Forbidden"}],
-            },
-            "validatingadmissionpolicybindings": {
-                "policyName": name,
-                "validationActions": ["Deny"],
-            },
-        }
-        for plural, spec in specs.items():
-            path = f"/apis/admissionregistration.k8s.io/v1/{plural}"
-            self.cluster.post(path, {"metadata": {"name": name}, "spec": spec})
-            self.addCleanup(self.cluster.delete, f"{path}/{name}")
+        self.add_admission_policy(
+            name, {"operations": ["CREATE"], "resources": ["pods/eviction"]},
+            {"expression": f"request.name != '{name}'", "reason": "Forbidden"})
         trial = f"{PODS}/{name}/eviction?dryRun=All"
         eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
         eventually(lambda: self.cluster.request("POST", trial, eviction).status, 403)

@@ -1,7 +1,7 @@
-"""`run --dry-run`, with read-only rights and under the eye of the API server's audit log."""
+"""`run --dry-run`, with read-only rights. The audit log shows that it only reads."""
 
-from harness import (CONDITION, KEY, NODES, POLICIES, ClusterTest, Options, budget, documents,
-                     eventually, main, matching, policy, reserve_port, stays)
+from harness import (CONDITION, KEY, NODES, POLICIES, THEIRS, ClusterTest, Options, budget,
+                     documents, eventually, main, matching, policy, reserve_port, stays)
 from harness.objects import escalating_policy
 
 READER = "system:serviceaccount:default:reader"
@@ -48,10 +48,9 @@ class DryRun(ClusterTest):
                          (f"{KEY}:NoSchedule", "NodeRemediationPolicy/p"))
         self.assertIn(CONDITION, line["why"])
 
-        rival = {"key": "example.com/rival", "effect": "NoSchedule"}
-        self.cluster.patch(f"{NODES}/n1", {"spec": {"taints": [rival]}})
+        self.cluster.patch(f"{NODES}/n1", {"spec": {"taints": [THEIRS]}})
         self.cluster.patch(f"{POLICIES}/p", {"spec": {"priority": 1}})
-        self.cluster.sicken("n1", "n2")
+        self.cluster.make_sick("n1", "n2")
         eventually(lambda: changes(operator), [(ADD, "n1"), (ADD, "n2")])
         self.cluster.heal("n1")
         eventually(lambda: changes(operator)[2:], [(REMOVE, "n1")])
@@ -90,15 +89,15 @@ class DryRun(ClusterTest):
         operator = self.start_dry_run(via=proxy.url)
         eventually(lambda: changes(operator), [(ADD, "n1")])
 
-        self.cluster.sicken("m1")
+        self.cluster.make_sick("m1")
         eventually(lambda: changes(operator)[1:], [(ADD, "m1")])
-        self.cluster.sicken("m0", ago=0)
+        self.cluster.make_sick("m0", ago=0)
         stays(lambda: changes(operator)[2:], [])
         proxy.refuse(matching(path=NODES), 503)
         proxy.cut()
         self.cluster.heal("m0", "m1")
         stays(lambda: changes(operator)[2:], [], seconds=6.5)
-        proxy.heal()
+        proxy.clear_faults()
         eventually(lambda: changes(operator)[2:], [(REMOVE, "m1")], timeout=60)
         self.assert_it_only_read(operator)
 

@@ -1,10 +1,11 @@
 """External repair by the medik8s protocol. The test plays the remediator, on stand-in CRDs or on
 those of Self Node Remediation."""
 
-from harness import NODES, PODS, POLICIES, ClusterTest, Options, eventually, main, run_warden, stays
-from harness.objects import escalating_policy, timestamp
-from harness.paths import LEASE, RBAC
-from harness.stand_ins import UPSTREAM, apply_upstream, await_message, define, grant, step
+from harness import NODES, PODS, POLICIES, ClusterTest, Options, eventually, main, stays, timestamp
+from harness.objects import escalating_policy, micro_timestamp, namespace
+from harness.paths import RBAC
+from harness.repairs import await_message, step
+from harness.stand_ins import UPSTREAM, apply_upstream, define
 
 if UPSTREAM:
     API, KIND = "self-node-remediation.medik8s.io/v1alpha1", "SelfNodeRemediation"
@@ -21,6 +22,7 @@ LEASES = "/apis/coordination.k8s.io/v1/namespaces/medik8s-leases/leases"
 
 class External(ClusterTest):
     options = Options(controllers=("clusterrole-aggregation-controller",))
+    rights = ["drain", "external"]
     templates, requests = (f"/apis/{API}/namespaces/default/{plural}" for plural in PLURALS)
     request = f"{requests}/n1"
 
@@ -31,7 +33,6 @@ class External(ClusterTest):
             apply_upstream(cls.plane, UPSTREAM / "medik8s")
         else:
             cls.define_remediator()
-        grant(cls.plane, "drain", "external")
         eventually(lambda: cls.cluster.get(f"{RBAC}/clusterroles/node-warden-external")["rules"])
 
     @classmethod
@@ -59,10 +60,6 @@ class External(ClusterTest):
         self.cluster.patch(f"{self.request}/status", {"status": {"conditions": [
             {"type": type_, "status": str(status), "reason": "Test", "message": "",
              "lastTransitionTime": timestamp()} for type_, status in statuses.items()]}})
-
-    def start_successor(self):
-        self.cluster.delete(LEASE)  # Its last holder is known to be dead.
-        self.start_elected()
 
     def is_deleted(self):
         return "deletionTimestamp" in self.cluster.get(self.request)["metadata"]
@@ -134,11 +131,11 @@ class External(ClusterTest):
         self.assertEqual(len(self.cluster.items(self.requests)), 1)
 
     def test_it_takes_turns_by_the_nodes_lease_and_may_write_no_other(self):
-        self.cluster.post("/api/v1/namespaces", {"metadata": {"name": "medik8s-leases"}})
+        self.cluster.create(namespace("medik8s-leases"))
         lease = f"{LEASES}/node-n1"
         self.cluster.post(LEASES, {"metadata": {"name": "node-n1"}, "spec": {
             "holderIdentity": "node-maintenance", "leaseDurationSeconds": 3600,
-            "renewTime": timestamp(60).replace("Z", ".000000Z")}})
+            "renewTime": micro_timestamp(60)}})
         self.cluster.create(escalating_policy("p", external={"templateRef": TEMPLATE}))
         operator = self.start_elected()
         await_message(self.cluster, "n1", '"node-maintenance" holds')
@@ -194,17 +191,14 @@ class External(ClusterTest):
     def test_cleanup_can_abandon_a_request_that_will_not_go(self):
         self.await_request().stop()
         self.hold_request()
-        preview = run_warden("cleanup", f"--kubeconfig={self.plane.kubeconfig}")
-        self.assertIn("undo the repair of node n1", preview.stdout)
-        done = run_warden("cleanup", "--yes", "--abandon", f"--kubeconfig={self.plane.kubeconfig}")
-        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("undo the repair of node n1", self.warden("cleanup"))
+        done = self.run_command("cleanup", "--yes", "--abandon")
         self.assertIn(f"{KIND} default/n1 is still being deleted", done.stdout + done.stderr)
         self.assertEqual((self.cluster.tainted(), self.cluster.finalizers("p")), ([], []))
 
     def clean_up_without_the_finalizer(self):
         self.cluster.patch(f"{POLICIES}/p", {"metadata": {"finalizers": None}})
-        done = run_warden("cleanup", "--yes", f"--kubeconfig={self.plane.kubeconfig}")
-        self.assertEqual(done.returncode, 0, done.stderr)
+        self.warden("cleanup", "--yes")
         self.assertEqual((self.cluster.exists(self.request), self.cluster.tainted()), (False, []))
 
     def test_cleanup_sees_a_repair_through_whose_policy_has_lost_its_finalizer(self):

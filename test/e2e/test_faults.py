@@ -65,7 +65,7 @@ class Reading(FaultTest):
         self.start_and_settle()
         self.proxy.black_hole(matching("WATCH", NODES))
         self.cluster.delete(f"{NODES}/n0")
-        self.cluster.sicken("n1")
+        self.cluster.make_sick("n1")
         earlier = len(self.proxy.requests(path=NODES))
         self.proxy.fail_watch(matching("WATCH", NODES), 410, times=1)
         self.proxy.cut()
@@ -79,13 +79,13 @@ class Reading(FaultTest):
         self.cluster.patch(f"{POLICIES}/p", {"spec": {"debounce": {"enter": "4s"}}})
         self.cluster.add_node("n1")
         self.start_and_settle()
-        self.cluster.sicken("n1")
+        self.cluster.make_sick("n1")
         eventually(lambda: self.cluster.status("p").get("pendingNodes"), ["n1"])
         self.proxy.refuse(lambda request: request.path == NODES, 500)
         self.proxy.cut()
         stays(lambda: self.proxy.requests("PATCH", NODES), [], seconds=4.5)
         self.assertLess(len(self.proxy.requests(path=NODES)), 15, "it must back off")
-        self.proxy.heal()
+        self.proxy.clear_faults()
         eventually(self.cluster.tainted, ["n1"], timeout=60)
 
     def test_a_stray_404_does_not_lift_a_budget(self):
@@ -153,11 +153,11 @@ class Writing(FaultTest):
         eventually(self.cluster.tainted, ["n1"])
         self.cluster.heal("n1")
         eventually(self.cluster.tainted, [])
-        self.proxy.heal()
+        self.proxy.clear_faults()
         eventually(lambda: self.cluster.reason("p"), "NoRemediation")
 
 
-class Rivals(FaultTest):
+class OtherWriters(FaultTest):
     def hold_the_next_write(self):
         self.proxy.black_hole(matching("PATCH", NODES))
         self.start()
@@ -168,14 +168,14 @@ class Rivals(FaultTest):
         self.cluster.add_node("n1", sick=True, taints=[before])
         self.hold_the_next_write()
         self.cluster.patch(f"{NODES}/n1", {"spec": {"taints": [after]}})
-        self.proxy.heal()
+        self.proxy.clear_faults()
         eventually(lambda: self.cluster.taints("n1"), [after, OURS])
 
     def test_a_late_write_does_not_taint_a_node_that_has_recovered(self):
         self.cluster.add_node("n1", sick=True)
         write = self.hold_the_next_write()
         self.cluster.heal("n1")
-        self.proxy.heal()
+        self.proxy.clear_faults()
         eventually(lambda: write.status, 409)
         self.assertEqual(self.cluster.tainted(), [])
 
@@ -184,16 +184,16 @@ class Rivals(FaultTest):
         write = self.hold_the_next_write()
         self.cluster.delete(f"{NODES}/n1")
         self.cluster.add_node("n1")
-        self.proxy.heal()
+        self.proxy.clear_faults()
         eventually(lambda: write.status >= 400)
         self.assertEqual(self.cluster.tainted(), [])
 
-    def test_a_busy_rival_always_finds_its_last_write(self):
-        def rival(name):
+    def test_another_busy_writer_always_finds_its_last_write(self):
+        def write_taints(name):
             written = []
             for turn in range(60):
                 self.cluster.set_condition(name, "Sick", str(turn % 6 >= 3))
-                mine = [{"key": f"rival-{turn}", "effect": "NoSchedule"}]
+                mine = [{"key": f"other-{turn}", "effect": "NoSchedule"}]
                 status = 409
                 while status == 409:
                     seen = self.cluster.node(name)
@@ -209,7 +209,7 @@ class Rivals(FaultTest):
         names = self.cluster.add_nodes(3)
         self.start_and_settle()
         with ThreadPoolExecutor() as pool:
-            list(pool.map(rival, names))
+            list(pool.map(write_taints, names))
 
 
 if __name__ == "__main__":

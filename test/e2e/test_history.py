@@ -1,10 +1,11 @@
-"""NodeRepairs: one for each episode, whatever happens to the operator, and never too many."""
+"""NodeRepairs: one for each repair, whatever happens to the operator, and never too many."""
 
 from harness import (CONDITION, KEY, NODES, POLICIES, ClusterTest, condition, eventually, main,
                      matching, policy, stays, timestamp)
+from harness.deploying import grant
 from harness.objects import escalating_policy
-from harness.paths import GROUP_VERSION, LEASE, REPAIRS, crd_of
-from harness.stand_ins import grant, repair
+from harness.paths import GROUP_VERSION, REPAIRS, crd_of
+from harness.repairs import repair
 
 DAY = 24 * 3600
 WARNING = "cannot keep the history in NodeRepairs; all else goes on"
@@ -34,13 +35,13 @@ class HistoryTest(ClusterTest):
         return [step["reason"] for step in item["status"]["steps"]]
 
 
-class Episodes(HistoryTest):
+class Recording(HistoryTest):
     def setUp(self):
         self.cluster.add_node("n1", conditions=[
             {**condition(CONDITION, "True"), "reason": "Xid79", "message": "fell off the bus"}])
         self.cluster.add_node("n2")
 
-    def test_a_drain_is_told_from_its_cause_to_its_end_and_outlives_all(self):
+    def test_a_drain_is_recorded_from_cause_to_end_and_outlives_its_node_and_policy(self):
         grant(self.plane, "drain")
         for name in ("web-0", "web-1"):
             self.cluster.add_pod(name, "n1")
@@ -67,7 +68,7 @@ class Episodes(HistoryTest):
         self.assertRegex(table, rf"{name} +n1 +p +Recovered +TaintRemoved +2 +\d+s +\d+s")
 
     def test_a_killed_operator_leaves_one_object_and_its_successor_ends_what_is_over(self):
-        self.cluster.sicken("n2")
+        self.cluster.make_sick("n2")
         self.cluster.add_node("n3", sick=True)
         self.cluster.create(evicting())
         first = self.start_elected()
@@ -75,18 +76,17 @@ class Episodes(HistoryTest):
         first.kill()
         self.cluster.delete(f"{NODES}/n3")
         self.cluster.heal("n2")
-        self.cluster.delete(LEASE)
 
-        self.start_elected()
+        self.start_successor()
         eventually(self.outcomes,
                    [("n1", "InProgress"), ("n2", "Recovered"), ("n3", "NodeDeleted")])
-        self.cluster.sicken("n2")
+        self.cluster.make_sick("n2")
         eventually(lambda: len(self.outcomes()), 4)
         self.cluster.delete(f"{POLICIES}/p")
         eventually(lambda: sorted(self.outcomes()), [
             ("n1", "Cancelled"), ("n2", "Cancelled"), ("n2", "Recovered"), ("n3", "NodeDeleted")])
 
-    def test_a_taint_that_evicts_nothing_is_no_episode(self):
+    def test_a_taint_that_evicts_nothing_is_not_recorded(self):
         self.cluster.create(policy("p"))
         self.start_elected()
         eventually(self.cluster.tainted, ["n1"])
@@ -104,7 +104,7 @@ class Episodes(HistoryTest):
         operator = self.start_elected(
             kubeconfig=self.plane.kubeconfig_for(self.plane.token("old-install", "default")))
         eventually(lambda: operator.logged(WARNING))
-        self.cluster.sicken("n2")
+        self.cluster.make_sick("n2")
         eventually(lambda: self.cluster.tainted(KEY), ["n1", "n2"])
         stays(lambda: len(operator.logged(WARNING)), 1, seconds=2)
         self.assertIn("noderepairs", operator.logged(WARNING)[0]["cause"])
@@ -127,10 +127,10 @@ class Episodes(HistoryTest):
         self.cluster.create(evicting())
         self.start_elected(via=proxy.url)
         eventually(self.cluster.tainted, ["n1"])
-        self.cluster.sicken("n2")
+        self.cluster.make_sick("n2")
         eventually(self.cluster.tainted, ["n1", "n2"])
         self.assertEqual(self.outcomes(), [])
-        proxy.heal()
+        proxy.clear_faults()
         proxy.lose_reply(matching("POST", "/noderepairs"))
         eventually(self.outcomes, [("n1", "InProgress"), ("n2", "InProgress")], timeout=60)
         self.cluster.heal("n1", "n2")
@@ -150,7 +150,7 @@ class Retention(HistoryTest):
     def names(self):
         return {item["metadata"]["name"] for item in self.cluster.items(REPAIRS)}
 
-    def run_one_episode(self, node):
+    def run_one_repair(self, node):
         """Returns the operator's peak memory in KiB."""
         self.cluster.add_node(node, sick=True)
         operator = self.start_elected()
@@ -165,11 +165,11 @@ class Retention(HistoryTest):
         self.addCleanup(self.cluster.delete, REPAIRS)
         self.cluster.create(evicting())
         self.cluster.create_all([stored("expired", 31 * DAY), stored("oldest", 29 * DAY)])
-        few = self.run_one_episode("n1")
+        few = self.run_one_repair("n1")
         self.assertIn("oldest", self.names())
 
         self.cluster.create_all(stored(f"old-{index}", DAY) for index in range(1998))
-        many = self.run_one_episode("n2")
+        many = self.run_one_repair("n2")
         self.assertEqual(len(self.names()), 2000)
         self.assertNotIn("oldest", self.names())
         print(f"peak memory: {few:.0f} KiB with 2 stored, {many:.0f} KiB with 2,000")

@@ -3,72 +3,53 @@
 import shlex
 import time
 
-from harness import NODES, POLICIES, ClusterTest, eventually, main, run_warden, stays
-from harness.objects import KEY, escalating_policy
-from harness.stand_ins import REPAIR_RECORD, await_message, define, grant, step
+from harness import NODES, OURS, POLICIES, ClusterTest, budget, eventually, main, stays
+from harness.agent import REBOOT
+from harness.objects import escalating_policy
+from harness.repairs import REPAIR_RECORD, await_message, step
+from harness.stand_ins import define
 
-REBOOT = "warden.scality.com/reboot"
 ATTEMPTS = "warden.scality.com/attempts"
 
 
 class Ladder(ClusterTest):
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        grant(cls.plane, "drain")
-
-    def add_node(self, name, **fields):
-        self.cluster.add_node(name, **fields)
-        self.boot(name, "boot-1")
-
-    def boot(self, name, boot_id):
-        self.cluster.patch(f"{NODES}/{name}/status", {"status": {"nodeInfo": {"bootID": boot_id}}})
-
-    def annotation(self, name, key=REBOOT):
-        return self.cluster.node(name)["metadata"].get("annotations", {}).get(key)
-
-    def warden(self, *arguments):
-        done = run_warden(*arguments, f"--kubeconfig={self.plane.kubeconfig}")
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return done.stdout
+    rights = ["drain"]
 
     def test_a_reboot_is_proved_and_verified_across_a_restart_and_a_relapse_fails(self):
         cluster = self.cluster
-        self.add_node("n1", sick=True)
+        cluster.add_node("n1", sick=True, boot_id="boot-1")
         cluster.create(escalating_policy("p", reboot={"attempts": 1}, verify="2s"))
         operator = self.start_elected()
-        eventually(lambda: self.annotation("n1"), "v1;boot=boot-1")
+        eventually(lambda: cluster.annotation("n1", REBOOT), "v1;boot=boot-1")
         self.assertRegex(self.warden("explain", "n1"), r"(?s)1 attempt in 24h.*Rebooting since")
 
         operator.stop()
-        self.boot("n1", "boot-2")
+        cluster.set_boot_id("n1", "boot-2")
         cluster.heal("n1")
         recording = self.plane.new_path("ladder.ndjson")
         operator = self.start_elected(f"--record={recording}")
         eventually(lambda: step(cluster, "n1"), "Verifying")
-        self.assertEqual((cluster.tainted(), self.annotation("n1")), (["n1"], None))
+        self.assertEqual((cluster.tainted(), cluster.annotation("n1", REBOOT)), (["n1"], None))
         eventually(lambda: (cluster.tainted(), step(cluster, "n1")), ([], ""))
         eventually(lambda: len(cluster.events("RepairSucceeded", "n1")), 1)
 
-        cluster.sicken("n1")
+        cluster.make_sick("n1")
         eventually(lambda: cluster.status("p")["failedRepairs"], 1)
         cluster.heal("n1")
-        stays(lambda: (cluster.tainted(), step(cluster, "n1"), self.annotation("n1")),
+        stays(lambda: (cluster.tainted(), step(cluster, "n1"), cluster.annotation("n1", REBOOT)),
               (["n1"], "Failed", None))
         self.assertIn("stays isolated", self.warden("plan", "--live"))
         operator.stop()
         self.assert_replays(recording, "NodeRebooted", "RepairSucceeded")
 
         self.warden("cleanup", "--yes")
-        self.assertEqual((cluster.tainted(), self.annotation("n1", ATTEMPTS)), ([], None))
+        self.assertEqual((cluster.tainted(), cluster.annotation("n1", ATTEMPTS)), ([], None))
 
     def test_three_failures_stall_the_policy_until_the_command_in_its_status_is_run(self):
         cluster = self.cluster
         for name in ("n1", "n2", "n3", "n4"):
-            self.add_node(name, sick=True)
-        cluster.create({"apiVersion": "warden.scality.com/v1alpha1",
-                        "kind": "NodeRemediationBudget", "metadata": {"name": "all"},
-                        "spec": {"budgets": [{"nodes": "100%"}]}})
+            cluster.add_node(name, sick=True, boot_id="boot-1")
+        cluster.create(budget("all", "100%"))
         cluster.create(escalating_policy("p", reboot={"timeout": "1s"}))
         self.start_elected()
         eventually(lambda: cluster.reason("p", "Stalled"), "RepairsStalled", timeout=90)
@@ -85,7 +66,7 @@ class Ladder(ClusterTest):
 
     def test_a_deleted_node_is_verified_in_its_successor(self):
         cluster = self.cluster
-        self.add_node("n1", sick=True)
+        cluster.add_node("n1", sick=True, boot_id="boot-1")
         cluster.create(escalating_policy("p", reboot={}, verify="1s"))
         operator = self.start_elected()
         eventually(lambda: step(cluster, "n1"), "Rebooting")
@@ -93,7 +74,7 @@ class Ladder(ClusterTest):
         cluster.delete(f"{NODES}/n1")
         self.start_elected()
         eventually(lambda: "deleted" in cluster.get(f"{POLICIES}/p")["status"]["machineRepairs"][0])
-        self.add_node("n2")
+        cluster.add_node("n2", boot_id="boot-1")
         eventually(lambda: [each["note"] for each in cluster.events("RepairSucceeded", "p")],
                    ["Node n1: replaced by n2, which has been Ready and healthy for 1s"])
 
@@ -113,8 +94,7 @@ class Ladder(ClusterTest):
             "Failed": "failures=3;pause=3600000;apiVersion=;kind=MachineDeployment;"
                       "namespace=default;name=workers"}
         for phase, fields in records.items():
-            node = cluster.add_node(phase.lower(), sick=True,
-                                    taints=[{"key": KEY, "effect": "NoSchedule"}])
+            node = cluster.add_node(phase.lower(), sick=True, taints=[OURS])
             cluster.annotate(phase.lower(), REPAIR_RECORD,
                              f"v1;step={phase};since={int(time.time() * 1000)};"
                              f"node={node['metadata']['uid']};policy={owner['uid']};{fields}")

@@ -3,11 +3,10 @@
 import ssl
 import subprocess
 
-from harness import ClusterTest, main, node_warden
+from harness import ClusterTest, main, node_warden, program
 from harness.listener import Listener
 from harness.pki import certificate
 from harness.process import child_environment
-from harness.programs import program
 from harness.tunnel import SocksTunnel, TlsFront, Tunnel
 
 CA = "basicConstraints=critical,CA:TRUE"
@@ -151,12 +150,12 @@ class Chains(LikeKubectl):
         self.assert_both_work(self.presenting(leaf, root=leaf))
         self.assert_both_refuse("unknown authority", self.presenting(self.leaf(), root=leaf))
 
-    def test_a_chain_out_of_order_and_with_strangers(self):
+    def test_a_chain_out_of_order_and_with_unrelated_certificates(self):
         upper = self.issue("upper", CA, issuer=self.root)
         lower = self.issue("lower", CA, issuer=upper)
-        stranger = self.issue("stranger", CA, UNKNOWN_CRITICAL)
+        unrelated = self.issue("unrelated", CA, UNKNOWN_CRITICAL)
         leaf = self.leaf(issuer=lower)
-        self.assert_both_work(self.presenting(leaf, self.root, stranger, upper, lower))
+        self.assert_both_work(self.presenting(leaf, self.root, unrelated, upper, lower))
         self.assert_both_work(self.presenting(leaf, root=lower))
         self.assert_both_refuse("unknown authority", self.presenting(leaf, lower))
 

@@ -8,11 +8,12 @@ from urllib.parse import quote
 
 from harness import Process, budget, eventually, main, node, pod, policy, reserve_port
 from harness.capped import MIB, Cap
+from harness.configs import config
 from harness.listener import Listener
-from harness.objects import review
-from harness.placement import Standalone, placement
+from harness.objects import placement, review
+from harness.placement import Standalone
 from harness.process import make_scratch_folder
-from harness.serving import fetch, parse_metrics
+from harness.serving import fetch, plain_metrics_flags, scrape
 
 # A few copies of the largest object. What is refused is larger, so it cannot have been read whole.
 SMALL = Cap(memory_mib=48, cpu_s=5)
@@ -34,11 +35,6 @@ def nested(levels):
 
 def dense(size, value="{}"):
     return "[" + ",".join([value] * (size // (len(value) + 1))) + "]"
-
-
-def node_config(name, match, **merge):
-    return {"apiVersion": "config.snappcloud.io/v1alpha1", "kind": "NodeConfig",
-            "metadata": {"name": name}, "spec": {"match": match, "merge": merge}}
 
 
 def bare_node(name, sick=False, **metadata):
@@ -183,8 +179,8 @@ class Files(Scratch):
                             f"x: &a {'x' * 200000}\nitems:", "\n- x: *a" * 700, cap=Cap(400, 20))
 
     def test_a_name_pattern_gives_up_and_says_so(self):
-        config = node_config("c", {"nodeNamePatterns": [EXPLOSIVE]}, labels={"a": "b"})
-        plan = self.accepted(config, *(bare_node("a" * (200 - n) + "b-") for n in range(100)))
+        plan = self.accepted(config("c", EXPLOSIVE, labels={"a": "b"}),
+                             *(bare_node("a" * (200 - n) + "b-") for n in range(100)))
         self.assertEqual(plan["changes"], [])
         self.assertIn("steps", json.dumps(plan["objects"]))
 
@@ -201,7 +197,7 @@ class Files(Scratch):
             pool = {"matchLabels": {"pool": f"{n}"}}
             items += [policy(f"p{n}", key=f"k{n}", nodeSelector=pool),
                       budget(f"b{n}", 2, nodeSelector=pool),
-                      node_config(f"c{n}", {"nodeSelector": pool}, labels={"rack": f"{n}"}),
+                      config(f"c{n}", selector=pool, labels={"rack": f"{n}"}),
                       placement(f"q{n}", f"team-{n}-.*")]
         text = "\n".join(map(json.dumps, items))
         cap = Cap(memory_mib=320, cpu_s=60)
@@ -212,7 +208,7 @@ class Files(Scratch):
         self.assert_refused("more than 50000 nodes", text, bare_node("one-more"), cap=cap)
 
     def test_200_objects_of_a_kind_is_the_most(self):
-        for build in (policy, budget, placement, lambda name: node_config(name, {})):
+        for build in (policy, budget, placement, config):
             self.assert_refused("more than 200", *(build(f"o{n}") for n in range(201)))
 
 
@@ -220,14 +216,14 @@ class Admission(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.server = Standalone([placement("slow", EXPLOSIVE)])
-        cls.addClassCleanup(cls.server.__exit__)
+        cls.addClassCleanup(cls.server.close)
         Cap(memory_mib=96, cpu_s=10).impose(cls.server.process.pid)
 
     def post(self, body):
         return fetch(self.server.port, "/validate-pods", secure=True, body=body)
 
     def test_size_and_depth(self):
-        sound = json.dumps(review(pod("p", tolerations=[{"key": "@"}])))
+        valid = json.dumps(review(pod("p", tolerations=[{"key": "@"}])))
         for value, status, cause in [
             (f'"k", "x": "{"x" * LARGEST}"', 200, '"allowed":true'),
             (f'"{"x" * 8 * MIB}"', 413, "8 MiB"),
@@ -237,7 +233,7 @@ class Admission(unittest.TestCase):
             (nested(MIB), 400, "deeper than 64"),
         ]:
             with self.subTest(value[:20], status=status):
-                answer = self.post(sound.replace('"@"', value).encode())
+                answer = self.post(valid.replace('"@"', value).encode())
                 self.assertEqual(answer.status, status, answer.text)
                 self.assertIn(cause, answer.text)
 
@@ -328,25 +324,24 @@ class Streams(Scratch):
             "clusters": [{"name": "c", "cluster": {"server": f"http://{server.address}"}}]}))
         return kubeconfig
 
-    def operate(self, form, listed, watched, *flags, cap=SMALL):
+    def start_operator(self, form, listed, watched, *flags, cap=SMALL):
         kubeconfig = self.stand_in(form, listed, watched)
         self.port = reserve_port()
         self.operator = Process(cap.command(
             "run", f"--kubeconfig={kubeconfig}", "--health-probe-bind-address=0",
-            f"--metrics-bind-address=127.0.0.1:{self.port}", "--metrics-secure=false", *flags),
-            self.folder / "log")
+            *plain_metrics_flags(self.port), *flags), self.folder / "log")
         self.addCleanup(self.operator.kill)
 
     def await_nodes(self, count):
         def counted():
             self.operator.check_running()
-            metrics = parse_metrics(fetch(self.port, "/metrics").text)
-            return metrics.get('node_warden_objects{kind="Node"}')
+            return scrape(self.port).get('node_warden_objects{kind="Node"}')
         eventually(counted, count, timeout=120)
 
     def assert_skips(self, form, cause, fitting, excessive, cap=SMALL):
-        self.operate(form, *([form.node(f"{where}-past", **excessive), form.node(where, **fitting)]
-                             for where in ("listed", "watched")), cap=cap)
+        listed, watched = ([form.node(f"{where}-past", **excessive), form.node(where, **fitting)]
+                           for where in ("listed", "watched"))
+        self.start_operator(form, listed, watched, cap=cap)
         self.await_nodes(2)
         skipped = {line["name"] for line in map(json.loads, self.operator.output().splitlines())
                    if cause in line.get("cause", "")}
@@ -387,8 +382,8 @@ class Streams(Scratch):
 
     def test_text_from_the_cluster_forges_no_request_and_no_line_of_the_log(self):
         for log_format in ("json", "text"):
-            self.operate(Protobuf, [Protobuf.node(HOSTILE, 8 * MIB)], [Protobuf.node("n")],
-                         f"--log-format={log_format}")
+            self.start_operator(Protobuf, [Protobuf.node(HOSTILE, 8 * MIB)], [Protobuf.node("n")],
+                                f"--log-format={log_format}")
             self.await_nodes(1)
             self.operator.kill()
             self.assertRegex("".join(self.requests), f"resourceVersion={quote(HOSTILE, '')}[& ]")
@@ -398,8 +393,8 @@ class Streams(Scratch):
             self.operator.log_path.unlink()
 
     def test_past_50000_nodes_it_warns_and_goes_on(self):
-        self.operate(Protobuf, [Protobuf.node(f"n{n}", 1000) for n in range(50000)],
-                     [Protobuf.node("one-more")])
+        self.start_operator(Protobuf, [Protobuf.node(f"n{n}", 1000) for n in range(50000)],
+                            [Protobuf.node("one-more")])
         self.await_nodes(50001)
         self.assertEqual(self.operator.output().count("more objects than node-warden is made"), 1)
 

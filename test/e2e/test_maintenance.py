@@ -1,23 +1,21 @@
 """NodeMaintenance on a real API server, with real agents whose reboots are lines in a file."""
 
-import threading
+import contextlib
 
-from harness import Options, budget, eventually, main
+from harness import (KEY, MERGE_PATCH, NODES, PODS, STRATEGIC_PATCH, budget, condition, eventually,
+                     main, node, output_of)
 from harness.agent import Machine, install_agent, node_condition
-from harness.api import MERGE_PATCH, STRATEGIC_PATCH
-from harness.objects import KEY, condition, escalating_policy, maintenance, node
-from harness.paths import MAINTENANCES, NODES, REPAIRS, crd_of
+from harness.cluster import most_tainted
+from harness.objects import escalating_policy, maintenance
+from harness.paths import MAINTENANCES, REPAIRS, crd_of
+from harness.repairs import step
 from harness.serving import ServingTest
-from harness.stand_ins import step
-from harness.warden import output_of, run_warden
 
 TAINT = "warden.scality.com/maintenance"
 LIFECYCLE = ("DrainInProgress", "Drained", "MaintenanceInProgress")
 
 
 class Maintenance(ServingTest):
-    options = Options(webhooks=True)
-
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
@@ -30,12 +28,8 @@ class Maintenance(ServingTest):
         conditions = self.cluster.node(name)["status"]["conditions"]
         return {each["type"]: each["reason"] for each in conditions if each["type"] in LIFECYCLE}
 
-    def report_boot(self, name, boot_id):
-        self.cluster.patch(f"{NODES}/{name}/status", {"status": {"nodeInfo": {"bootID": boot_id}}})
-
     def start_machine(self, name):
-        self.cluster.add_node(name, labels={"pool": "a"})
-        self.report_boot(name, "first")
+        self.cluster.add_node(name, labels={"pool": "a"}, boot_id="first")
         machine = Machine(self.plane, name)
         self.addCleanup(machine.start_agent("--checks=kernel", reboot=True).kill)
         return machine
@@ -43,22 +37,7 @@ class Maintenance(ServingTest):
     def finish_reboot(self, machine):
         eventually(lambda: len(machine.reboots.read_text().splitlines()), 1, what=machine.name)
         machine.boot("second")
-        self.report_boot(machine.name, "second")
-
-    def watch_taken(self):
-        """Returns a growing list of how many nodes had either taint, from a poll in a thread."""
-        counts, stop = [], threading.Event()
-
-        def poll():
-            while not stop.wait(0.1):
-                counts.append(sum(any(taint["key"] in (KEY, TAINT)
-                                      for taint in each["spec"].get("taints", []))
-                                  for each in self.cluster.items(NODES)))
-        thread = threading.Thread(target=poll)
-        thread.start()
-        self.addCleanup(thread.join)
-        self.addCleanup(stop.set)
-        return counts
+        self.cluster.set_boot_id(machine.name, "second")
 
     def test_a_rolling_reboot_shares_a_budget_with_a_fault_and_survives_a_kill(self):
         recording = self.plane.new_path("roll.ndjson")
@@ -66,17 +45,19 @@ class Maintenance(ServingTest):
         machines = [self.start_machine(name) for name in ("a1", "a2")]
         self.cluster.add_node("other")
         self.cluster.add_pod("web", "a1")
-        taken = self.watch_taken()
+        watching = contextlib.ExitStack()
+        self.addCleanup(watching.close)
+        watch = watching.enter_context(self.cluster.watch(NODES))
         self.cluster.create_all([budget("b", 1), escalating_policy("p", drain={})])
         self.cluster.create(maintenance("roll", nodeSelector={"matchLabels": {"pool": "a"}},
                                         action="Reboot", verify="1s", reason="new kernel"))
 
         eventually(lambda: step(self.cluster, "a1"), "Rebooting")
         self.assertEqual(self.cluster.pods(), [])
-        self.cluster.sicken("other", "a1")
+        self.cluster.make_sick("other", "a1")
         eventually(lambda: self.cluster.reason("p", "HeldBack"), "UnderMaintenance")
         self.assertEqual(self.cluster.tainted(), [])
-        explained = run_warden("explain", "a1", f"--kubeconfig={self.plane.kubeconfig}").stdout
+        explained = self.warden("explain", "a1")
         self.assertIn("NodeMaintenance/roll: under maintenance", explained)
         self.assertIn("no policy acts on the node while it is under NodeMaintenance", explained)
         self.assertRegex(self.plane.kubectl("get", "nodemaintenances").stdout,
@@ -95,7 +76,7 @@ class Maintenance(ServingTest):
         self.finish_reboot(machines[1])
         eventually(lambda: (self.state("roll"), self.cluster.tainted(TAINT)), ("Completed", []))
         self.assertEqual([len(each.reboots.read_text().splitlines()) for each in machines], [1, 1])
-        self.assertEqual(max(taken), 1)
+        self.assertEqual(most_tainted(watch, KEY, TAINT), 1)
         eventually(lambda: [self.lifecycle(name) for name in ("a1", "a2", "other")], [{}] * 3)
         eventually(lambda: self.history("roll"), [
             (name, "planned Reboot (new kernel)", "Succeeded") for name in ("a1", "a2")])
@@ -126,7 +107,7 @@ class Maintenance(ServingTest):
                                     {"spec": {"action": "Replace"}}, MERGE_PATCH)
         self.assertIn("cannot be changed", edit.body["message"])
 
-        self.cluster.delete("/api/v1/namespaces/default/pods/bare")
+        self.cluster.delete(f"{PODS}/bare")
         self.plane.kubectl("wait", "nodemaintenance/disk", "--for=condition=Ready", "--timeout=60s")
         eventually(lambda: node_condition(self.cluster, "n1", "Drained").get("status"), "True")
         unready = {"status": {"conditions": [condition("Ready", "False")]}}
@@ -151,6 +132,7 @@ class Maintenance(ServingTest):
         self.cluster.add_node("held", sick=True, taints=[held])
         self.cluster.add_node("sick", sick=True)
         self.cluster.delete(crd_of(MAINTENANCES))
+        self.addCleanup(self.plane.install)
         self.cluster.await_gone(crd_of(MAINTENANCES))
         self.start_replica("--leader-elect")
         self.cluster.create_all([budget("b", 2), escalating_policy("p", drain={})])

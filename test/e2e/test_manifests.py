@@ -1,16 +1,14 @@
 """The shipped manifests on a real API server, and the way on and off a cluster."""
 
 import json
-import subprocess
 
 from harness import (BUDGETS, DEPLOY, KEY, MERGE_PATCH, NAMESPACE, NODES, NODE_CONTROLLERS,
                      OPERATOR_USER, PODS, POLICIES, REPOSITORY, ApiError, ClusterTest, Options,
-                     budget, eventually, main, node, node_warden, path_of, pod, policy, program,
-                     stays)
+                     budget, eventually, main, node, node_warden, path_of, pod, policy, stays)
 from harness.configs import config
+from harness.deploying import rendered, run_as_admin, write_overlay
+from harness.objects import workload
 from harness.paths import CRDS, DEPLOYMENT, LEASE_NAME, SECRETS, VALIDATING
-from harness.placement import rendered, workload, write_overlay
-from harness.process import child_environment
 
 RECORD = "warden.scality.com/record"
 
@@ -18,18 +16,9 @@ RECORD = "warden.scality.com/record"
 class ManifestTest(ClusterTest):
     options = Options(controllers=(*NODE_CONTROLLERS, "namespace-controller"), scheduler=True)
 
-    def run_as_admin(self, *command, typed="", **variables):
-        env = {"KUBECONFIG": str(self.plane.kubeconfig), "KUBECTL": program("kubectl"),
-               "KUBECACHEDIR": str(self.plane.folder / "kubectl"), "MAKEFLAGS": "",
-               "NODE_WARDEN": node_warden(), **variables}
-        return subprocess.run(command, env=child_environment(env), capture_output=True, text=True,
-                              input=typed, timeout=300, check=False)
-
-    def make(self, *arguments, typed=""):
-        return self.run_as_admin("make", "-C", REPOSITORY, *arguments, typed=typed)
-
-    def assert_succeeds(self, done):
-        self.assertEqual(done.returncode, 0, done.stderr)
+    def make(self, *arguments, **settings):
+        return run_as_admin(self.plane, "make", "-C", REPOSITORY, *arguments,
+                            NODE_WARDEN=node_warden(), **settings)
 
 
 class Base(ManifestTest):
@@ -68,7 +57,7 @@ class Base(ManifestTest):
         evicted = self.add_operator_pod("n1", self.pod_spec())
         self.cluster.add_pod("tenant", "n1")
         self.cluster.create(policy("p", effect="NoExecute"))
-        self.start_operator()
+        self.start_elected()
         self.cluster.await_gone(f"{PODS}/tenant")
         stays(evicted, False)
 
@@ -100,12 +89,12 @@ class Base(ManifestTest):
                     {"operator": "Exists"}])
         self.cluster.create(policy("p", effect="NoExecute", guard={"maxAffectedPercent": 100}))
         self.start_elected()
-        self.cluster.sicken("sick")
+        self.cluster.make_sick("sick")
         eventually(self.cluster.tainted, ["sick"])
         self.assertEqual({schedule("first"), schedule("second")}, {"well-a", "well-b"})
         self.assertNotEqual(schedule("surge"), "sick")
 
-        self.cluster.sicken("well-a", "well-b")
+        self.cluster.make_sick("well-a", "well-b")
         eventually(self.cluster.tainted, ["sick", "well-a", "well-b"])
         schedule("last-resort")
 
@@ -151,14 +140,13 @@ class Base(ManifestTest):
                 with self.subTest(path=path, change=change):
                     self.assertEqual(annotate(path, change), 403)
             self.assertEqual(annotate(path, {"example.com/its-own": "fine"}), 200)
-        kubelet.sicken("n1")
+        kubelet.make_sick("n1")
         self.cluster.annotate("n1", RECORD, None)
 
 
 class Components(ManifestTest):
     def render(self, components):
-        done = self.run_as_admin(DEPLOY / "manage.sh", "render", COMPONENTS=components)
-        self.assert_succeeds(done)
+        done = run_as_admin(self.plane, DEPLOY / "manage.sh", "render", COMPONENTS=components)
         return rendered(self.plane, done.stdout)
 
     def test_they_render_together_and_cert_manager_takes_over_the_certificate(self):
@@ -203,12 +191,12 @@ class Components(ManifestTest):
 
     def test_an_overlay_that_would_leave_the_pod_hooks_without_a_ca_is_refused(self):
         overlay = write_overlay(self.plane, "cert-manager", "placement")
-        done = self.run_as_admin(program("kubectl"), "kustomize", overlay)
+        done = self.plane.kubectl("kustomize", overlay, check=False)
         self.assertNotEqual(done.returncode, 0)
         self.assertIn("list-placement-before-cert-manager", done.stderr)
 
     def test_an_unknown_one_is_named(self):
-        done = self.make("deploy", "COMPONENTS=prometheos")
+        done = self.make("deploy", "COMPONENTS=prometheos", check=False)
         self.assertNotEqual(done.returncode, 0)
         self.assertIn("no component 'prometheos'", done.stderr)
 
@@ -246,24 +234,23 @@ class Removal(ManifestTest):
         self.cluster.post(SECRETS, {"metadata": {"name": "pull"}})
         deployed = self.make("deploy", "IMG=localhost:5000/team/node-warden:v1",
                              "COMPONENTS=placement drain")
-        self.assert_succeeds(deployed)
         self.assertNotIn("PodSecurity", deployed.stderr)
         container = self.cluster.get(DEPLOYMENT)["spec"]["template"]["spec"]["containers"][0]
         self.assertEqual(container["image"], "localhost:5000/team/node-warden:v1")
         self.assertTrue(self.cluster.exists(f"{VALIDATING}/node-warden"))
 
-        self.assert_succeeds(self.make("undeploy"))
+        self.make("undeploy")
         self.assertEqual(self.installed(), [], "not even the components that it was not told of")
         self.assertEqual(self.marks(), (["n0"], ["n3"]))
         self.assertEqual([len(self.cluster.items(each)) for each in (POLICIES, BUDGETS)], [1, 1])
         self.assertTrue(self.cluster.exists(f"{SECRETS}/pull"))
 
-        self.assert_succeeds(self.make("uninstall", typed="yes\n"))
+        self.make("uninstall", typed="yes\n")
         self.assert_uninstalled()
 
     def test_uninstall_says_what_goes_and_needs_a_yes_and_the_operator(self):
         for typed in ("", "y\n"):
-            asked = self.make("uninstall", typed=typed)
+            asked = self.make("uninstall", typed=typed, check=False)
             self.assertNotEqual(asked.returncode, 0)
         for line in ("context 'test'", "NodeRemediationBudget/b", "NodeConfig/gpu: the labels",
                      f"NodeRemediationPolicy/p: its taint {KEY}:NoSchedule comes off 1 node"):
@@ -271,14 +258,14 @@ class Removal(ManifestTest):
         self.assertEqual(self.marks(), (["n0"], ["n3"]))
 
         self.assertEqual(self.operator.stop(), 0)
-        without_operator = self.make("uninstall", "TIMEOUT=1s", typed="yes\n")
+        without_operator = self.make("uninstall", "TIMEOUT=1s", typed="yes\n", check=False)
         self.assertNotEqual(without_operator.returncode, 0)
         self.assertIn("node-warden cleanup", without_operator.stderr)
         self.assertTrue(self.cluster.exists(DEPLOYMENT))
         self.assertEqual(len(self.cluster.items(BUDGETS)), 1, "budgets must outlive policies")
 
         self.start_elected()
-        self.assert_succeeds(self.make("uninstall", typed="yes\n"))
+        self.make("uninstall", typed="yes\n")
         self.assert_uninstalled()
 
 

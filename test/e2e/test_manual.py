@@ -10,10 +10,10 @@ from pathlib import Path
 
 from harness import (REPOSITORY, ClusterTest, documents, eventually, main, node, node_warden,
                      program, run_warden)
+from harness.deploying import grant
 from harness.objects import escalating_policy
 from harness.paths import REPAIRS
 from harness.process import child_environment
-from harness.stand_ins import grant
 
 PAGES = {path: path.read_text() for pattern in ("*.md", "docs/*.md")
          for path in REPOSITORY.glob(pattern)}

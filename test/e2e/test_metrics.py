@@ -1,21 +1,20 @@
 """/metrics: that its values are true, that Prometheus takes them, and who may read them."""
 
-import json
 import re
 import subprocess
 import time
-import urllib.parse
 
 from harness import (BUDGETS, POLICIES, REPOSITORY, budget, eventually, main, matching, policy,
-                     program, reserve_port)
+                     program)
 from harness.clock import SteppedClock
+from harness.prometheus import Prometheus
 from harness.serving import OWN_CERTIFICATE, ServingTest, fetch, parse_metrics
 
 CONTROLLER = 'controller="noderemediationpolicy"'
 QUEUE = f'{{{CONTROLLER},name="noderemediationpolicy"}}'
 EXPIRY = "node_warden_certificate_expiry_timestamp_seconds"
 
-# What dashboards made for controller-runtime read.
+# Dashboards made for controller-runtime read these.
 INHERITED = [
     *(f"controller_runtime_{name}" for name in [
         "active_workers", "max_concurrent_reconciles", "reconcile_errors_total",
@@ -39,7 +38,7 @@ class Values(ServingTest):
         self.cluster.add_nodes(3, "sick", sick=True)
         self.cluster.add_node("well")
         self.cluster.add_node("mute", sick=None)
-        replica = self.start_replica()
+        replica = self.start_replica("--leader-elect")
         self.cluster.create(budget("b", 2))
         eventually(lambda: self.cluster.status("b", BUDGETS))
         self.cluster.create(policy("p"))
@@ -137,7 +136,7 @@ class Secure(ServingTest):
         eventually(lambda: replica.probe("/readyz").status, 200)
         return replica
 
-    def test_a_stranger_gets_401_and_a_user_without_the_right_403(self):
+    def test_an_unknown_token_gets_401_and_a_user_without_the_right_403(self):
         replica = self.start_secure("--log-level=debug")
         tokens = {"": 401, "not-a-token": 401, self.plane.token("bystander", "default"): 403,
                   self.plane.token("scraper", "default", audiences=["another"]): 401,
@@ -157,44 +156,23 @@ class Secure(ServingTest):
         eventually(lambda: replica.probe("/readyz").status, 200)
         headers = {"Authorization": f"Bearer {self.plane.token('scraper', 'default')}"}
 
-        def scrape():
+        def status_of_scrape():
             return fetch(replica.metrics_port, "/metrics", secure=True, headers=headers).status
-        self.assertEqual(scrape(), 200)
+        self.assertEqual(status_of_scrape(), 200)
         clock.advance(120)
         for review in ("tokenreviews", "subjectaccessreviews"):
             for answer, status in ((403, 503), (429, 503), (503, 200)):
-                proxy.heal()
+                proxy.clear_faults()
                 proxy.refuse(matching("POST", review), answer)
-                self.assertEqual(scrape(), status, f"{review}: {answer}")
+                self.assertEqual(status_of_scrape(), status, f"{review}: {answer}")
 
     def test_prometheus_scrapes_it_with_a_certificate_from_files(self):
         pair = self.plane.authority.issue_server("IP:127.0.0.1")
-        targets = {
-            "verified": (self.start_secure(*pair.flags("metrics")),
-                         {"ca_file": str(self.plane.authority.certificate)}),
-        }
-        configuration = self.plane.write_file("prometheus.json", json.dumps({
-            "global": {"scrape_interval": "2s"},
-            "scrape_configs": [{
-                "job_name": job, "scheme": "https", "tls_config": tls,
-                "authorization": {"credentials": self.plane.token("scraper", "default")},
-                "static_configs": [{"targets": [f"127.0.0.1:{replica.metrics_port}"]}],
-            } for job, (replica, tls) in targets.items()]}))
-        port = reserve_port()
-        prometheus = self.plane.spawn(
-            "prometheus", f"--config.file={configuration}",
-            f"--web.listen-address=127.0.0.1:{port}",
-            f"--storage.tsdb.path={self.plane.new_path('tsdb')}")
-        self.addCleanup(prometheus.kill)
-
-        def jobs_with(query):
-            prometheus.check_running()
-            answer = fetch(port, f"/api/v1/query?query={urllib.parse.quote(query)}")
-            results = json.loads(answer.text)["data"]["result"] if answer.status == 200 else []
-            return sorted(result["metric"]["job"] for result in results)
-
-        eventually(lambda: jobs_with("node_warden_leader == 1 and up == 1"), sorted(targets),
-                   timeout=90)
+        replica = self.start_secure(*pair.flags("metrics"))
+        job = {"scheme": "https", "tls_config": {"ca_file": str(self.plane.authority.certificate)},
+               "authorization": {"credentials": self.plane.token("scraper", "default")}}
+        with Prometheus(self.plane, replica.metrics_port, warden=job) as prometheus:
+            eventually(lambda: prometheus.values("node_warden_leader and up == 1"), [1], timeout=90)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from harness import OURS, ClusterTest, Options, budget, eventually, main, policy, reserve_port
 from harness.balancers import HAProxy, Nginx
-from harness.objects import escalating_policy, pod
+from harness.deploying import grant
+from harness.objects import escalating_policy
 from harness.paths import LEASE
-from harness.stand_ins import grant
 
 RESUMING = "watch lost; resuming"
 
@@ -65,13 +65,13 @@ class Balancers(NetworkTest):
         slowest = 0.0
         for name in names[:20]:
             began = time.monotonic()
-            self.cluster.sicken(name)
+            self.cluster.make_sick(name)
             eventually(lambda: self.cluster.taints(name), [OURS])
             slowest = max(slowest, time.monotonic() - began)
             time.sleep(0.3)  # Spreads them over the cuts.
         print(f"slowest taint: {slowest:.1f} s ... ", end="", file=sys.stderr)
 
-        self.cluster.sicken(names[20])
+        self.cluster.make_sick(names[20])
         enough = times_for_nodes(operator, RESUMING) + 1
         eventually(lambda: times_for_nodes(operator, RESUMING) > enough)
         self.assertEqual(self.cluster.tainted(), names[:20], "the budget holds")
@@ -88,7 +88,7 @@ class Balancers(NetworkTest):
         self.addCleanup(haproxy.kill)
         operator = self.start_elected(via=haproxy.url)
         eventually(lambda: times_for_nodes(operator, RESUMING))
-        self.cluster.sicken("n1")
+        self.cluster.make_sick("n1")
         eventually(self.cluster.tainted, ["n1"])
         self.assertIn(OURS["key"], self.kubectl_via(haproxy, "get", "node/n1", "-oyaml"))
         self.assertEqual(len(self.requests("list", "nodes")), 1)
@@ -101,7 +101,7 @@ class Balancers(NetworkTest):
         self.assertEqual(self.kubectl_via(nginx, "get", "nodes", "-oname"), "node/n1\n")
         operator = self.start_elected(via=nginx.url)
         eventually(lambda: self.cluster.reason("p"), "NoRemediation")
-        self.cluster.sicken("n1")
+        self.cluster.make_sick("n1")
         eventually(self.cluster.tainted, ["n1"])
         self.cluster.heal("n1")
         eventually(self.cluster.tainted, [])
@@ -131,10 +131,7 @@ class Neighbours(NetworkTest):
         for name in ("slow", "by-kubectl"):
             self.cluster.add_node(name, labels={"slow": "yes"})
         self.cluster.add_nodes(8)
-        evictable = pod("web", nodeName="n0")
-        evictable["metadata"]["annotations"] = {
-            "cluster-autoscaler.kubernetes.io/safe-to-evict": "true"}
-        self.cluster.create(evictable)
+        self.cluster.add_pod("web", "n0")
         self.cluster.create(policy("p"))
         drain = escalating_policy("drain", key="example.com/drain", drain={})
         drain["spec"]["condition"] = {"type": "Worn"}
@@ -146,7 +143,7 @@ class Neighbours(NetworkTest):
         with ThreadPoolExecutor() as pool:
             began = time.monotonic()
             by_kubectl = pool.submit(self.plane.kubectl, "label", "node/by-kubectl", "a=b")
-            self.cluster.sicken("slow")
+            self.cluster.make_sick("slow")
             self.cluster.set_condition("n0", "Worn", "True")
             eventually(self.cluster.tainted, ["slow"], timeout=90)
             self.assertGreater(time.monotonic() - began, 9, "the webhook held it")

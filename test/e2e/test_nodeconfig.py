@@ -1,13 +1,12 @@
 """NodeConfig on a real API server: the operator, its commands, and its webhook."""
 
 import json
-import subprocess
 
 from harness import (DEPLOY, KEY, MERGE_PATCH, NODES, OURS, POLICIES, ClusterTest, eventually, main,
-                     matching, node, policy, program, run_warden, stays)
+                     matching, node, policy, run_warden, stays)
 from harness.configs import CONFIGS, CONFIG_FINALIZER, RECORD, config, settings_of
-from harness.paths import ADMISSION, crd_of
-from harness.process import child_environment
+from harness.deploying import run_as_admin
+from harness.paths import crd_of
 from harness.serving import ServingTest
 
 TIER, OWNER, EDGE = "example.com/tier", "example.com/owner", "example.com/edge"
@@ -35,7 +34,7 @@ class Operating(ConfigTest):
         self.start_operator(via=proxy.url)
         return proxy
 
-    def add_lived_in_node(self):
+    def add_used_node(self):
         """It has the config's label already, and other things under the config's other keys."""
         old = {"key": EDGE, "value": "old", "effect": "NoExecute",
                "timeAdded": "2025-01-02T03:04:05Z"}
@@ -47,13 +46,8 @@ class Operating(ConfigTest):
         return config("c", r"n\d", labels={**GOLD, EDGE: ""}, annotations={OWNER: "network"},
                       taints=[EDGE_TAINT], **spec)
 
-    def warden(self, *arguments, status=0, stdin=""):
-        done = run_warden(*arguments, "--kubeconfig", self.plane.kubeconfig, stdin=stdin)
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
-        return done.stdout
-
     def test_the_undo_is_exact_after_a_deletion_while_the_operator_was_down(self):
-        before = self.add_lived_in_node()
+        before = self.add_used_node()
         self.cluster.add_node("n1-not")
         recording = self.plane.new_path("recording.ndjson")
         operator = self.start_operator(f"--record={recording}")
@@ -77,7 +71,7 @@ class Operating(ConfigTest):
 
         self.cluster.delete(f"{CONFIGS}/c")
         self.assertEqual(self.cluster.finalizers("c", CONFIGS), [CONFIG_FINALIZER])
-        self.start_operator()
+        self.start_elected()
         eventually(self.settings, before)
         self.cluster.await_gone(f"{CONFIGS}/c")
 
@@ -117,7 +111,7 @@ class Operating(ConfigTest):
         self.assertEqual(self.plane.kubelet("n3").request("POST", NODES, joining).status, 403)
         self.assertEqual(self.tier("n2"), "gold")
 
-    def test_a_rival_is_not_fought_at_full_speed(self):
+    def test_another_writer_is_not_fought_at_full_speed(self):
         self.cluster.add_node("n1")
         self.cluster.create(config("c", labels=GOLD))
         proxy = self.start_via_proxy()
@@ -130,21 +124,12 @@ class Operating(ConfigTest):
         self.assertIn(f"undoing label {TIER} on node n1", self.message())
         self.assertLessEqual(len([r for r in proxy.requests("PATCH", NODES) if r.status == 200]), 7)
 
-    def test_a_config_that_the_server_refuses_does_not_sink_a_taint(self):
-        for kind, spec in [
-            ("validatingadmissionpolicies", {
-                "matchConstraints": {"resourceRules": [{
-                    "operations": ["CREATE", "UPDATE"], "apiGroups": [""], "apiVersions": ["v1"],
-                    "resources": ["nodes"]}]},
-                "validations": [{"expression": "!('banned' in object.metadata.labels)",
-                                 "message": "that label is banned"}]}),
-            ("validatingadmissionpolicybindings",
-             {"policyName": "ban", "validationActions": ["Deny"]}),
-        ]:
-            self.cluster.post(f"{ADMISSION}/{kind}", {"metadata": {"name": "ban"}, "spec": spec})
-            self.addCleanup(self.cluster.delete, f"{ADMISSION}/{kind}/ban")
-        probe = node("probe", labels={"banned": ""})
-        eventually(lambda: self.cluster.request("POST", f"{NODES}?dryRun=All", probe).status, 422)
+    def test_a_config_that_the_server_refuses_does_not_hold_up_a_taint(self):
+        self.add_admission_policy(
+            "ban", {"operations": ["CREATE", "UPDATE"], "resources": ["nodes"]},
+            {"expression": "!('banned' in object.metadata.labels)",
+             "message": "that label is banned"})
+        eventually(lambda: self.try_create(node("probe", labels={"banned": ""})).status, 422)
         self.cluster.create_all([policy("p"), config("c", labels={"banned": ""})])
         proxy = self.start_via_proxy()
         eventually(lambda: self.reason() and self.cluster.reason("p"))
@@ -157,14 +142,14 @@ class Operating(ConfigTest):
         self.assertTrue(KEY.encode() in mixed.body and b"banned" in mixed.body)
         self.assertNotIn(b"banned", alone.body)
 
-    def test_without_sight_of_the_configs_taints_go_on_and_nothing_is_undone(self):
+    def test_while_configs_cannot_be_read_taints_go_on_and_nothing_is_undone(self):
         self.cluster.add_node("n1")
         self.cluster.create_all([policy("p"), config("c", labels=GOLD)])
         operator = self.start_operator()
         eventually(self.tier, "gold")
         operator.kill()
 
-        for status, (report, tainted) in {403: (self.cluster.sicken, ["n1"]),
+        for status, (report, tainted) in {403: (self.cluster.make_sick, ["n1"]),
                                           404: (self.cluster.heal, [])}.items():
             proxy = self.start_proxy()
             proxy.refuse(matching(path="config.snappcloud.io"), status)
@@ -174,8 +159,8 @@ class Operating(ConfigTest):
             stays(self.tier, "gold", seconds=0.5)
             operator.kill()
 
-    def test_plan_explain_and_a_dry_run_foresee_what_the_operator_does(self):
-        before = self.add_lived_in_node()
+    def test_plan_explain_and_a_dry_run_predict_what_the_operator_does(self):
+        before = self.add_used_node()
         manifest = json.dumps(self.full_config())
         plan = json.loads(self.warden("plan", "--live", "-f", "-", "-o", "json", "--exit-code",
                                       status=1, stdin=manifest))
@@ -205,7 +190,7 @@ class Operating(ConfigTest):
         self.assertEqual(run_warden("plan", "-f", "-", "--exit-code", stdin=dump).returncode, 0)
 
     def test_cleanup_undoes_configs_but_for_those_to_keep(self):
-        before = self.add_lived_in_node()
+        before = self.add_used_node()
         self.cluster.create_all([self.full_config(),
                                  config("kept", labels={"kept": "yes"}, onDelete="Keep")])
         operator = self.start_operator()
@@ -248,15 +233,12 @@ class Operating(ConfigTest):
                       self.cluster.taints("okd-edge-1"))
 
     def test_uninstalling_takes_everything_off_first(self):
-        before = self.add_lived_in_node()
+        before = self.add_used_node()
         self.cluster.create(self.full_config())
-        self.start_operator()
+        self.start_elected()
         eventually(self.reason, "Applied")
         self.addCleanup(self.plane.install)
-        subprocess.run([DEPLOY / "manage.sh", "uninstall"], check=True, capture_output=True,
-                       input=b"yes\n",
-                       env=child_environment({"KUBECONFIG": str(self.plane.kubeconfig),
-                                              "KUBECTL": str(program("kubectl"))}))
+        run_as_admin(self.plane, DEPLOY / "manage.sh", "uninstall", typed="yes\n")
         self.assertFalse(self.cluster.exists(crd_of(CONFIGS)))
         self.assertEqual(self.settings(), before)
 
@@ -305,12 +287,12 @@ class Webhook(ServingTest, ConfigTest):
         self.assertEqual(self.warnings(config("c", "n1", taints=[evicting])), "")
 
         role = {"node-role.kubernetes.io/edge": ""}
-        for lever, labels, warns in [("pool", role, True),
-                                     ("topology.kubernetes.io/zone", role, True),
-                                     ("node-restriction.kubernetes.io/pool", role, False),
-                                     ("pool", {"node.kubernetes.io/edge": ""}, False)]:
-            with self.subTest(lever=lever, labels=labels):
-                item = config("c", selector={"matchLabels": {lever: "a"}}, labels=labels)
+        for key, labels, warns in [("pool", role, True),
+                                   ("topology.kubernetes.io/zone", role, True),
+                                   ("node-restriction.kubernetes.io/pool", role, False),
+                                   ("pool", {"node.kubernetes.io/edge": ""}, False)]:
+            with self.subTest(key=key, labels=labels):
+                item = config("c", selector={"matchLabels": {key: "a"}}, labels=labels)
                 self.assertEqual("a kubelet can give" in self.warnings(item), warns)
 
 

@@ -2,26 +2,18 @@
 
 import json
 
-from harness import ClusterTest, eventually, main, run_warden, stays
+from harness import KEY, ClusterTest, eventually, main, stays
 from harness.configs import CONFIGS, config
 
-KEY = "example.com/gpu"
 GPU = {"pool": "gpu"}
 
 
 class Safeguards(ClusterTest):
-    def tainted(self):
-        return [each["metadata"]["name"] for each in self.cluster.get("/api/v1/nodes")["items"]
-                if any(taint["key"] == KEY for taint in each["spec"].get("taints", []))]
-
     def reason(self, type_="Ready"):
         return self.cluster.reason("c", type_, CONFIGS)
 
     def edit(self, **spec):
         self.cluster.patch(f"{CONFIGS}/c", {"spec": spec})
-
-    def warden(self, *arguments, stdin=""):
-        return run_warden(*arguments, "--kubeconfig", self.plane.kubeconfig, stdin=stdin).stdout
 
     def test_no_execute_for_every_node_is_held_until_the_limit_is_raised(self):
         names = self.cluster.add_nodes(60)
@@ -38,17 +30,17 @@ class Safeguards(ClusterTest):
         eventually(lambda: self.cluster.events("GuardTripped", "c"))
         self.assertIn("held back (GuardTripped)", self.warden("explain", names[0]))
         self.cluster.add_node("new-while-held")
-        stays(self.tainted, [])
+        stays(self.cluster.tainted, [])
 
         self.edit(guard={"maxAffectedPercent": 100})
         eventually(self.reason, "Applied")
-        self.assertEqual(len(self.tainted()), 61)
+        self.assertEqual(len(self.cluster.tainted()), 61)
         self.assertFalse(self.reason("Stalled"))
 
         self.edit(guard={"maxAffectedPercent": 20})
         eventually(lambda: self.cluster.status("c", CONFIGS)["observedGeneration"], 3)
         self.cluster.add_node("new-in-pool")
-        eventually(lambda: len(self.tainted()), 62)
+        eventually(lambda: len(self.cluster.tainted()), 62)
 
     def test_a_typo_in_the_selector_undoes_nothing(self):
         names = self.cluster.add_nodes(3, labels=GPU)
@@ -62,10 +54,10 @@ class Safeguards(ClusterTest):
         eventually(lambda: self.cluster.events("NoNodesMatched", "c"))
         self.assertIn("on 3 nodes is left in place", self.warden("plan", "--live"))
         self.assertIn("not undone (NoNodesMatched)", self.warden("explain", names[0]))
-        self.assertEqual(self.tainted(), names)
+        self.assertEqual(self.cluster.tainted(), names)
 
         self.cluster.delete(f"{CONFIGS}/c")
-        eventually(self.tainted, [])
+        eventually(self.cluster.tainted, [])
 
 
 if __name__ == "__main__":

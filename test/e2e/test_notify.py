@@ -6,10 +6,8 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from harness import (CONDITION, ClusterTest, condition, eventually, main, policy, reserve_port,
-                     stays)
+from harness import CONDITION, ClusterTest, condition, eventually, main, policy, reserve_port, stays
 from harness.objects import escalating_policy
-from harness.stand_ins import grant
 
 SECRET = "T0/B0/hunter2"
 HANG = None
@@ -54,10 +52,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Notifications(ClusterTest):
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        grant(cls.plane, "drain")
+    rights = ["drain"]
 
     def setUp(self):
         self.port = reserve_port()

@@ -1,18 +1,17 @@
-"""Faults that strike while nodes sicken and recover under a budget.
+"""Faults that strike while nodes fail and recover under a budget.
 
-The judge is every version of every node, as a watch on the API server shows them.
+The tests check every version of every node, as a watch on the API server shows them.
 """
 
 import collections
 import contextlib
 import itertools
 import signal
-import sysconfig
 import time
-from pathlib import Path
 
 from harness import (BUDGETS, CONDITION, NAMESPACE, NODES, OURS, POLICIES, THEIRS, ClusterTest,
                      budget, eventually, main, matching, node_warden, policy, stays)
+from harness.clock import SteppedClock
 from harness.paths import EVENTS, LEASES, RBAC, crd_of
 
 LIMIT = 2
@@ -31,8 +30,8 @@ class OutageTest(ClusterTest):
     def setUp(self):
         self.names = self.cluster.add_nodes(10, taints=[THEIRS])
         self.sick = set(self.names[:2 * LIMIT])
-        self.cluster.sicken(*self.sick)
-        self.rota = itertools.cycle(self.names[::-1])
+        self.cluster.make_sick(*self.sick)
+        self.next_names = itertools.cycle(self.names[::-1])
         self.cluster.create(budget("b", LIMIT))
         self.cluster.create(policy("p"))
         self.proxy = self.start_proxy()
@@ -58,15 +57,22 @@ class OutageTest(ClusterTest):
         self.operator = self.start_elected(*flags, via=self.proxy.url, **settings)
         self.settle()
 
-    def turn(self):
+    def rotate_faults(self):
         """The tainted nodes recover, and as many others fall sick."""
         recovering = self.sick.intersection(self.cluster.tainted())
-        well = (name for name in self.rota if name not in self.sick)
+        well = (name for name in self.next_names if name not in self.sick)
         for name in recovering:
             self.cluster.heal(name)
-            self.cluster.sicken(falling := next(well))
+            self.cluster.make_sick(falling := next(well))
             self.sick.add(falling)
         self.sick -= recovering
+
+    def rotate_faults_with_writes_held(self):
+        """Returns once the proxy holds a write to a node."""
+        self.proxy.black_hole(matching("PATCH", NODES))
+        since = len(self.proxy.requests("PATCH", NODES))
+        self.rotate_faults()
+        eventually(lambda: self.proxy.requests("PATCH", NODES)[since:])
 
     def settle(self):
         def tainted_are_sick():
@@ -76,12 +82,12 @@ class OutageTest(ClusterTest):
 
     def assert_nothing_lost_doubled_or_stranded(self):
         self.settle()
-        self.turn()
+        self.rotate_faults()
         self.settle()
         eventually(lambda: self.cluster.status("p").get("remediatedNodes"), self.cluster.tainted())
         eventually(lambda: self.cluster.status("b", BUDGETS).get("usedCount"), LIMIT)
         self.end_watch()
-        additions = self.judge_history()
+        additions = self.check_history()
 
         self.cluster.delete(f"{POLICIES}/p")
         self.cluster.await_gone(f"{POLICIES}/p")
@@ -92,7 +98,7 @@ class OutageTest(ClusterTest):
         for name in self.names:
             self.assertLessEqual(len(self.cluster.events("TaintApplied", name)), additions[name])
 
-    def judge_history(self):
+    def check_history(self):
         """Returns how often each node was tainted."""
         tainted, additions = set(), collections.Counter()
         for node in self.history:
@@ -111,27 +117,24 @@ class Network(OutageTest):
     def test_connections_that_are_slowed_reset_and_black_holed(self):
         self.start()
         self.proxy.delay(matching(), 0.3)
-        self.turn()
+        self.rotate_faults()
         self.settle()
-        self.proxy.heal()
+        self.proxy.clear_faults()
 
         self.proxy.lose_reply(matching("PATCH", NODES), times=3)
         self.proxy.lose_reply(matching("POST", "/events"), times=3)
-        self.turn()
+        self.rotate_faults()
         self.proxy.cut()
         self.settle()
 
         # The held writes land late, on nodes that have changed since.
-        self.proxy.black_hole(matching("PATCH", NODES))
-        since = len(self.proxy.requests("PATCH", NODES))
         before = self.cluster.tainted()
-        self.turn()
-        eventually(lambda: self.proxy.requests("PATCH", NODES)[since:])
+        self.rotate_faults_with_writes_held()
         self.proxy.black_hole()
-        self.cluster.sicken(*before)
+        self.cluster.make_sick(*before)
         self.sick.update(before)
         stays(self.cluster.tainted, before)
-        self.proxy.heal()
+        self.proxy.clear_faults()
         self.assert_nothing_lost_doubled_or_stranded()
 
     def test_bursts_of_410_429_500_and_401(self):
@@ -139,13 +142,13 @@ class Network(OutageTest):
         for kind in (NODES, POLICIES, BUDGETS):
             self.proxy.fail_watch(matching("WATCH", kind), 410, times=2)
         self.proxy.cut()
-        self.turn()
+        self.rotate_faults()
         self.settle()
         for status in (429, 500, 401):
             for path in (NODES, "/status", "/events"):
                 self.proxy.refuse(matching(path=path), status, times=4,
                                   retry_after=1 if status == 429 else None)
-            self.turn()
+            self.rotate_faults()
             self.settle()
             self.assertIn(status, [each.status for each in self.proxy.requests("PATCH", NODES)])
         self.assert_nothing_lost_doubled_or_stranded()
@@ -154,26 +157,23 @@ class Network(OutageTest):
 class Server(OutageTest):
     def test_etcd_is_killed_and_then_the_api_server_with_it(self):
         self.start()
-        self.proxy.black_hole(matching("PATCH", NODES))
-        since = len(self.proxy.requests("PATCH", NODES))
-        self.turn()
-        eventually(lambda: self.proxy.requests("PATCH", NODES)[since:])
+        self.rotate_faults_with_writes_held()
         self.plane.etcd.kill()
-        self.proxy.heal()
+        self.proxy.clear_faults()
         time.sleep(1)  # The writes are now with a server that cannot store them.
         self.plane.start_etcd()
         self.settle()
 
         # No watch outlives the server, so node writes are held back while ours is down.
         self.proxy.black_hole(matching("PATCH", NODES))
-        self.turn()
+        self.rotate_faults()
         self.end_watch()
         self.plane.etcd.kill()
         self.plane.stop_apiserver()
         self.plane.start_etcd()
         self.plane.start_apiserver()
         self.begin_watch()
-        self.proxy.heal()
+        self.proxy.clear_faults()
         self.assert_nothing_lost_doubled_or_stranded()
 
     def test_rights_are_removed_and_restored(self):
@@ -186,7 +186,7 @@ class Server(OutageTest):
             account = self.plane.client(token=self.plane.token())
             eventually(lambda: account.request("GET", NODES).status, 403)
             before = self.cluster.tainted()
-            self.turn()  # Open watches go on, so at first only writes are refused.
+            self.rotate_faults()  # Open watches go on, so at first only writes are refused.
             eventually(lambda: self.operator.logged("node patch failed"))
             self.proxy.cut()
             eventually(lambda: {"Node", "NodeRemediationPolicy", "NodeRemediationBudget"} <= {
@@ -202,7 +202,7 @@ class Server(OutageTest):
         self.plane.revoke("first")
         eventually(lambda: 401 in [each.status for each in self.proxy.requests()])
         before = self.cluster.tainted()
-        self.turn()
+        self.rotate_faults()
         eventually(lambda: 401 in [each.status for each in self.proxy.requests("PATCH", NODES)])
         self.assertEqual(self.cluster.tainted(), before)
         path.write_text(self.plane.revocable_token("second"))
@@ -231,7 +231,7 @@ class Server(OutageTest):
         self.proxy.black_hole(matching(path=BUDGETS))
         eventually(lambda: self.operator.logged("cache synced")[synced:])
         stays(self.cluster.tainted, [])
-        self.proxy.heal()
+        self.proxy.clear_faults()
         self.assert_nothing_lost_doubled_or_stranded()
 
 
@@ -239,16 +239,13 @@ class Host(OutageTest):
     def test_the_leader_is_frozen_amid_its_writes_and_wakes_beside_its_successor(self):
         self.start()
         frozen = self.operator
-        self.proxy.black_hole(matching("PATCH", NODES))
-        since = len(self.proxy.requests("PATCH", NODES))
-        self.turn()
-        eventually(lambda: self.proxy.requests("PATCH", NODES)[since:])
+        self.rotate_faults_with_writes_held()
         frozen.signal(signal.SIGSTOP)
-        self.proxy.heal()
+        self.proxy.clear_faults()
 
         self.operator = self.start_elected()
         self.settle()
-        self.turn()
+        self.rotate_faults()
         frozen.signal(signal.SIGCONT)
         eventually(lambda: frozen.logged("stopped leading"))
         self.assert_nothing_lost_doubled_or_stranded()
@@ -268,44 +265,33 @@ class Host(OutageTest):
         def causes():
             return [line["cause"] for line in self.operator.logged("recording stopped")]
         self.assertEqual(causes(), [])
-        eventually(lambda: self.turn() or self.settle() or causes(), ["No space left on device"])
+        eventually(lambda: self.rotate_faults() or self.settle() or causes(),
+                   ["No space left on device"])
 
         self.assert_replays(f"/proc/{self.operator.pid}/root{disk}/recording", "add taint")
         self.assert_nothing_lost_doubled_or_stranded()
 
-    def step_clock(self, seconds):
-        """Sets how far the operator's wall clock is from the true one."""
-        self.plane.write_file("offset", f"{seconds:+}\n").rename(self.offset)
-
     def test_the_wall_clock_steps_forward_and_back(self):
-        # Nothing can be preloaded into the static binary, so this runs its dynamic twin.
-        library = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"),
-                       "faketime/libfaketimeMT.so.1")
-        self.assertTrue(library.exists(), "libfaketime is missing")
-        self.offset = self.plane.new_path("offset")
-        self.step_clock(0)
+        clock = SteppedClock(self.plane)
         self.cluster.patch(f"{BUDGETS}/b", {"spec": {"nodeSelector": {"matchExpressions": [
             {"key": "kubernetes.io/hostname", "operator": "In", "values": self.names}]}}})
         self.cluster.create(policy("slow", key="example.com/slow", enter="30m",
                                    condition={"type": "Slow"}))
-        self.start(command=[
-            "env", f"LD_PRELOAD={library}", f"FAKETIME_TIMESTAMP_FILE={self.offset}",
-            "FAKETIME_NO_CACHE=1", "FAKETIME_DONT_FAKE_MONOTONIC=1",
-            Path(node_warden()).parent / "test/node-warden-dynamic"])
+        self.start(command=clock.command())
 
         # Forward, a wait ends although nothing has happened on the cluster.
         self.cluster.add_node("slow")
         self.cluster.set_condition("slow", "Slow", "True")
         eventually(lambda: self.cluster.status("slow").get("pendingNodes"), ["slow"])
-        self.step_clock(HOUR)
+        clock.advance(HOUR)
         eventually(lambda: self.cluster.tainted("example.com/slow"), ["slow"])
-        self.turn()
+        self.rotate_faults()
         self.settle()
 
         # Back, the taint stays, and neither retries nor the Lease wait for the hour to pass again.
         self.proxy.refuse(matching("PATCH", NODES), 500, times=2 * LIMIT)
-        self.turn()
-        self.step_clock(0)
+        self.rotate_faults()
+        clock.advance(-HOUR)
         stepped = time.monotonic()
         self.settle()
         eventually(lambda: [each for each in self.proxy.requests("PUT", LEASES)

@@ -1,23 +1,11 @@
 """Budgets, zones, floors, flapping, several statuses, the veto and pausing."""
 
-import signal
 import time
 
 from harness import (BUDGETS, CONDITION, KEY, NODES, OURS, POLICIES, VETO, ClusterTest, budget,
-                     eventually, main, matching, policy, run_warden, stays)
+                     eventually, main, matching, policy, stays)
 from harness.capped import Cap
-
-
-def most_tainted(watch):
-    """The most nodes that carried the taint at once, in the API server's own order of events."""
-    tainted, most = set(), 0
-    for kind, node in watch.events():
-        keys = [taint["key"] for taint in node["spec"].get("taints", [])]
-        tainted.discard(node["metadata"]["name"])
-        if kind != "DELETED" and KEY in keys:
-            tainted.add(node["metadata"]["name"])
-        most = max(most, len(tainted))
-    return most
+from harness.cluster import most_tainted
 
 
 class Pacing(ClusterTest):
@@ -25,7 +13,7 @@ class Pacing(ClusterTest):
         names = self.cluster.add_nodes(100)
         sick = names[:30]
         for index, name in enumerate(sick):
-            self.cluster.sicken(name, ago=1000 - 10 * index)
+            self.cluster.make_sick(name, ago=1000 - 10 * index)
         self.cluster.create_all([budget("all", "10%"), policy("p")])
         with self.cluster.watch(NODES) as watch:
             # The first leader dies with its patches on their way.
@@ -33,7 +21,7 @@ class Pacing(ClusterTest):
             proxy.delay(matching("PATCH", NODES), 1)
             first = self.start_elected(via=proxy.url)
             eventually(lambda: proxy.requests("PATCH", "/nodes/"))
-            first.signal(signal.SIGKILL)
+            first.kill()
             second = self.start_elected()
             eventually(self.cluster.tainted, sick[:10], timeout=60)
 
@@ -44,14 +32,13 @@ class Pacing(ClusterTest):
             self.cluster.delete(f"{NODES}/{sick[1]}")
             eventually(self.cluster.tainted, sick[2:12])
             stays(self.cluster.tainted, sick[2:12])
-            self.assertEqual(most_tainted(watch), 10)
+            self.assertEqual(most_tainted(watch, KEY), 10)
 
         counts = {"selectedCount": 99, "allowedCount": 10, "usedCount": 10, "waitingCount": 18}
         eventually(lambda: {key: self.cluster.status("all", BUDGETS).get(key) for key in counts},
                    counts)
         self.assertTrue(self.cluster.events("BudgetExhausted", "p"))
-        explained = run_warden("explain", sick[14], f"--kubeconfig={self.plane.kubeconfig}")
-        self.assertIn("third in line, 10 of 10 in use", explained.stdout)
+        self.assertIn("third in line, 10 of 10 in use", self.warden("explain", sick[14]))
 
     def test_past_200_budgets_it_warns_and_still_obeys_the_last(self):
         self.cluster.add_node("n", sick=True)
@@ -87,7 +74,7 @@ class Pacing(ClusterTest):
     def test_a_lost_zone_is_held_while_a_bad_node_elsewhere_is_tainted(self):
         for zone in "abc":
             self.cluster.add_nodes(20, zone, sick=zone == "b", labels={"zone": zone})
-        self.cluster.sicken("a07")
+        self.cluster.make_sick("a07")
         self.cluster.create(policy("p", guard={"maxAffectedPercent": 20, "topologyKey": "zone"}))
         self.start_elected()
         eventually(lambda: self.cluster.status_condition("p").get("message"),
@@ -111,15 +98,15 @@ class Pacing(ClusterTest):
         self.start_elected()
         eventually(lambda: self.cluster.reason("p"), "NoRemediation")
         for _ in range(2):
-            self.cluster.sicken("n")
+            self.cluster.make_sick("n")
             self.cluster.heal("n")
         stays(self.cluster.tainted, [])
-        self.cluster.sicken("n")
+        self.cluster.make_sick("n")
         eventually(self.cluster.tainted, ["n"])
         self.cluster.heal("n")
         stays(self.cluster.tainted, ["n"])
 
-    def test_moving_between_trigger_statuses_is_one_episode(self):
+    def test_moving_between_trigger_statuses_is_one_fault(self):
         self.allow_old_faults()
         self.cluster.add_node("n")
         self.cluster.set_condition("n", CONDITION, "Unknown", ago=7200)
@@ -127,7 +114,7 @@ class Pacing(ClusterTest):
             policy("p", enter="1h", condition={"type": CONDITION, "statuses": ["True", "Unknown"]}))
         self.start_elected()
         eventually(self.cluster.tainted, ["n"])
-        self.cluster.sicken("n")
+        self.cluster.make_sick("n")
         stays(self.cluster.tainted, ["n"])
         self.cluster.patch(f"{NODES}/n", {"spec": {"taints": None}})
         eventually(self.cluster.tainted, ["n"], what="no new wait")

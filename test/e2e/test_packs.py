@@ -5,11 +5,9 @@ import json
 from datetime import datetime, time, timedelta, timezone
 from zoneinfo import ZoneInfo
 
-from harness import (BUDGETS, DEPLOY, NODES, POLICIES, ClusterTest, budget, eventually, main,
-                     run_warden, stays)
-from harness.api import STRATEGIC_PATCH
+from harness import (BUDGETS, DEPLOY, NODES, POLICIES, STRATEGIC_PATCH, ClusterTest, budget,
+                     eventually, main, stays)
 from harness.clock import SteppedClock
-from harness.stand_ins import grant
 
 PACKS = DEPLOY / "packs"
 KEY_PREFIX = "status-taint.cluster-autoscaler.kubernetes.io/"
@@ -27,11 +25,11 @@ class Packs(ClusterTest):
         return [line.split("/")[1] for line in applied.stdout.split()]
 
     def assert_ready(self, names):
-        def is_judged(name):
+        def is_observed(name):
             policy = self.cluster.get(f"{POLICIES}/{name}")
             seen = policy.get("status", {}).get("observedGeneration")
             return seen == policy["metadata"]["generation"]
-        eventually(lambda: all(map(is_judged, names)))
+        eventually(lambda: all(map(is_observed, names)))
         for name in names:
             self.assertEqual(self.cluster.status_condition(name, "Stalled"), {}, name)
 
@@ -57,6 +55,8 @@ class Packs(ClusterTest):
 
 
 class XidAtNight(ClusterTest):
+    rights = ["drain"]
+
     def now(self):
         return datetime.now(timezone.utc) + timedelta(seconds=self.clock.seconds_ahead)
 
@@ -72,14 +72,8 @@ class XidAtNight(ClusterTest):
             "message": message, "lastTransitionTime": utc_text(self.now()),
             "lastHeartbeatTime": utc_text(self.now())}]}}, STRATEGIC_PATCH)
 
-    def boot(self, node, boot_id):
-        self.cluster.patch(f"{NODES}/{node}/status", {"status": {"nodeInfo": {"bootID": boot_id}}})
-
     def ask(self, *command):
-        done = run_warden(*command, "--live", f"--kubeconfig={self.kubeconfig}",
-                          "--now", utc_text(self.now()))
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return done.stdout
+        return self.warden(*command, "--live", "--now", utc_text(self.now()))
 
     def assert_says(self, text, *phrases):
         for phrase in phrases:
@@ -92,15 +86,12 @@ class XidAtNight(ClusterTest):
         return json.dumps(self.cluster.status("eks-gpu").get("repairs", []))
 
     def test_xid_79_is_tainted_at_night_and_drained_at_nine_and_xid_13_is_left_alone(self):
-        grant(self.plane, "drain")
-        self.kubeconfig = self.plane.kubeconfig_for(self.plane.admin_token)
         self.clock = SteppedClock(self.plane)
-        nodes = self.cluster.add_nodes(5, "gpu")
+        nodes = self.cluster.add_nodes(5, "gpu", boot_id="first")
         tomorrow = datetime.now(PARIS).date() + timedelta(days=1)
         night, nine = (datetime.combine(tomorrow, time(hour), PARIS) for hour in (4, 9))
         self.move_to(night)
         for name in nodes:
-            self.boot(name, "first")
             self.report(name, "True", "NvidiaGPUIsReady")
         self.cluster.add_pod("agent", "gpu0", controller="DaemonSet")
         self.cluster.add_pod("training", "gpu0")
@@ -138,7 +129,7 @@ class XidAtNight(ClusterTest):
         eventually(lambda: "Drained" in self.repairs())
         self.assertEqual(self.tainted(), ["gpu0"])
 
-        self.boot("gpu0", "second")
+        self.cluster.set_boot_id("gpu0", "second")
         eventually(lambda: self.cluster.status("eks-gpu").get("matchedCount", 0), 0)
         self.move_to(nine + timedelta(minutes=30))
         eventually(self.tainted, [])

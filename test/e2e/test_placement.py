@@ -4,9 +4,9 @@ import json
 
 from harness import (DEPLOY, NAMESPACE, ApiError, Options, eventually, main, matching, path_of, pod,
                      policy, run_warden, stays)
-from harness.paths import DEPLOYMENT
-from harness.placement import (PLACEMENTS, PlacementTest, install_component, namespace, placement,
-                               workload)
+from harness.objects import namespace, placement, workload
+from harness.paths import DEPLOYMENT, PLACEMENTS
+from harness.placement import PlacementTest, install_component
 from harness.serving import OWN_CERTIFICATE
 
 POOL = {"key": "pool", "operator": "Equal", "value": "prod", "effect": "NoSchedule"}
@@ -68,9 +68,9 @@ class WithTheComponent(Case):
         self.addCleanup(self.cluster.delete, path)
         return path
 
-    def nodes_of(self, space, app):
+    def nodes_of(self, where, app):
         """A Pending pod counts as ""."""
-        pods = self.cluster.items(f"/api/v1/namespaces/{space}/pods?labelSelector=app%3D{app}")
+        pods = self.cluster.items(f"/api/v1/namespaces/{where}/pods?labelSelector=app%3D{app}")
         return sorted(each["spec"].get("nodeName", "") for each in pods)
 
     def test_the_enforcer_sample_sends_each_pod_to_its_pool(self):
@@ -81,11 +81,11 @@ class WithTheComponent(Case):
         self.await_status("purpose-system", "purpose-production", "purpose-non-production")
 
         asked = {"purpose": "production", "example.com/no-node": "has-this"}
-        for space, node in (("kube-system", "system"), ("prod-web", "prod"), ("dev", "other")):
-            unnamed = pod("", namespace=space, nodeSelector=asked)
+        for where, node in (("kube-system", "system"), ("prod-web", "prod"), ("dev", "other")):
+            unnamed = pod("", namespace=where, nodeSelector=asked)
             unnamed["metadata"]["generateName"] = "asks-"
             self.assertEqual(self.node_of(unnamed), node)
-            self.assertEqual(self.node_of(pod("plain", namespace=space)), node)
+            self.assertEqual(self.node_of(pod("plain", namespace=where)), node)
 
         self.deploy(workload("DaemonSet", "cni", "kube-system"))
         self.deploy(workload("DaemonSet", "cni", "dev"))
@@ -100,7 +100,7 @@ class WithTheComponent(Case):
         self.cluster.add_node("a", labels={"pool": "a"})
         path = self.deploy(workload("DaemonSet", "old", "legacy", hostNetwork=True))
         eventually(lambda: self.nodes_of("legacy", "old"), ["a"])
-        self.enact(placement("p", nodeSelector={"enforce": {"pool": "a"}, "allowed": {}},
+        self.apply(placement("p", nodeSelector={"enforce": {"pool": "a"}, "allowed": {}},
                              tolerations={"allowed": []}))
 
         self.cluster.add_node("b", labels={"pool": "b"})
@@ -153,7 +153,7 @@ class WithTheComponent(Case):
     def test_only_a_kubelet_makes_a_mirror_pod_and_only_its_controller_a_daemon_pod(self):
         self.start_placing()
         node = self.cluster.add_node("n1")
-        self.enact(placement("p", "locked", nodeSelector={"enforce": {"pool": "a"}},
+        self.apply(placement("p", "locked", nodeSelector={"enforce": {"pool": "a"}},
                              tolerations={"allowed": []}, daemonSets="Skip", allowNodeName=True))
 
         def claiming(metadata, **spec):
@@ -175,7 +175,7 @@ class WithTheComponent(Case):
     def test_a_system_namespace_is_matched_only_by_its_exact_name(self):
         self.start_placing()
         pool = {"nodeSelector": {"enforce": {"pool": "a"}}, "tolerations": {"allowed": []}}
-        self.enact(placement("absent", **pool), placement("wild", ".*", "kube-.*", "cn[i]", **pool),
+        self.apply(placement("absent", **pool), placement("wild", ".*", "kube-.*", "cn[i]", **pool),
                    placement("selector", match={"namespaceSelector": {}}, **pool))
         for name in ("absent", "wild", "selector"):
             matched = eventually(
@@ -184,18 +184,18 @@ class WithTheComponent(Case):
             self.assertRegex(self.cluster.status_condition(name, "Ready", PLACEMENTS)["message"],
                              r"spares \d system namespaces that no pattern names exactly")
         self.cluster.create(namespace("new-cni", FAIL_OPEN))
-        for space in ("kube-system", "cni", "new-cni"):
-            proxy = self.try_create(workload("DaemonSet", "proxy", space, tolerations=[SICK]))
+        for where in ("kube-system", "cni", "new-cni"):
+            proxy = self.try_create(workload("DaemonSet", "proxy", where, tolerations=[SICK]))
             self.assertNotIn("nodeSelector", proxy.body["spec"]["template"]["spec"])
 
-        self.enact(placement("named", "kube-system", "cni", priority=-1, **pool))
-        for space in ("kube-system", "cni"):
-            placed = self.try_create(pod("x", namespace=space)).body
+        self.apply(placement("named", "kube-system", "cni", priority=-1, **pool))
+        for where in ("kube-system", "cni"):
+            placed = self.try_create(pod("x", namespace=where)).body
             self.assertEqual(placed["spec"]["nodeSelector"], {"pool": "a"})
 
     def test_applying_the_manifest_without_the_policy_gives_the_daemon_set_back(self):
         self.start_placing()
-        self.enact(placement("p", "dev", tolerations={"default": [POOL]}, nodeSelector={
+        self.apply(placement("p", "dev", tolerations={"default": [POOL]}, nodeSelector={
             "remove": ["old"], "default": {"disk": "ssd"}, "enforce": {"pool": "a"}}))
         own = {"nodeSelector": {"old": "yes", "pool": "b"}, "tolerations": [SICK]}
         adopted = {"nodeSelector": {"disk": "ssd"}, "tolerations": [POOL]}
@@ -235,7 +235,7 @@ class WithTheComponent(Case):
         def absent(kind, seconds):
             return {"key": f"node.kubernetes.io/{kind}", "operator": "Exists",
                     "effect": "NoExecute", "tolerationSeconds": seconds}
-        self.enact(placement("p", "dev", tolerations={
+        self.apply(placement("p", "dev", tolerations={
             "default": [absent("not-ready", 30), absent("unreachable", 900)]}))
         for own, not_ready in (([], 30), ([absent("not-ready", 60)], 60)):
             placed = self.try_create(pod("x", namespace="dev", tolerations=own)).body
@@ -244,7 +244,7 @@ class WithTheComponent(Case):
 
     def test_with_the_operator_down_only_an_enforced_policy_stops_pods(self):
         replica = self.start_placing()
-        self.enact(placement("p", ".*", "kube-system", "cni",
+        self.apply(placement("p", ".*", "kube-system", "cni",
                              nodeSelector={"enforce": {"pool": "a"}}))
         self.cluster.add_node("n1", labels={"pool": "a"})
         self.deploy(workload("DaemonSet", "network", "dev"))
@@ -282,7 +282,7 @@ class WithTheComponent(Case):
     def test_a_namespace_that_the_cache_lacks_is_waited_for_and_never_guessed(self):
         proxy = self.start_proxy()
         replica = self.start_placing(via=proxy.url)
-        self.enact(placement("p", match={"namespaceSelector": {"matchLabels": {"tier": "gold"}}},
+        self.apply(placement("p", match={"namespaceSelector": {"matchLabels": {"tier": "gold"}}},
                              nodeSelector={"enforce": {"pool": "gold"}}))
         for index in range(10):
             self.cluster.create(namespace(f"fresh-{index}", {"tier": "gold"}))
@@ -295,7 +295,7 @@ class WithTheComponent(Case):
         self.assertIn("has not reviewed", self.refusal(pod("x", namespace="unseen")))
         self.assertIn("has not seen namespace unseen", replica.operator.output())
         self.assertEqual(self.try_create(pod("x", namespace="unseen-cni")).status, 201)
-        proxy.heal()
+        proxy.clear_faults()
         self.assertEqual(self.try_create(pod("x", namespace="unseen")).status, 201)
 
         proxy.refuse(matching(), 503)
@@ -306,7 +306,7 @@ class WithTheComponent(Case):
     def test_a_warn_policy_stops_no_pod_even_in_a_namespace_that_the_cache_lacks(self):
         proxy = self.start_proxy()
         self.start_placing(via=proxy.url)
-        self.enact(placement("p", nodeSelector={"enforce": {"pool": "a"}}),
+        self.apply(placement("p", nodeSelector={"enforce": {"pool": "a"}}),
                    placement("trial", mode="Warn", namespaceAnnotations=True))
         proxy.black_hole(matching("WATCH", "/api/v1/namespaces"))
         self.cluster.create(namespace("unheard-of"))
@@ -319,7 +319,7 @@ class WithTheComponent(Case):
 
     def test_a_replica_is_not_ready_before_it_can_place_pods(self):
         self.start_placing()
-        self.enact(placement("p", namespaceAnnotations=True))
+        self.apply(placement("p", namespaceAnnotations=True))
         for path in (PLACEMENTS, "/api/v1/namespaces"):
             proxy = self.start_proxy()
             proxy.black_hole(lambda request, path=path: request.path == path)
@@ -327,13 +327,13 @@ class WithTheComponent(Case):
             eventually(lambda: late.probe("/healthz").status, 200)
             eventually(lambda: late.metrics().get('node_warden_watch_up{kind="Node"}'), 1)
             stays(lambda: late.probe("/readyz"), (503, "the caches have not synced yet\n"))
-            proxy.heal()
+            proxy.clear_faults()
             eventually(lambda: late.probe("/readyz").status, 200)
 
     def test_status_warnings_invalid_policies_and_their_recording(self):
         recording = self.plane.new_path("recording")
         replica = self.start_placing(f"--record={recording}")
-        self.enact(placement("wide", "dev|locked"),
+        self.apply(placement("wide", "dev|locked"),
                    placement("narrow", "dev", priority=1),
                    placement("trial", "dev", priority=9, mode="Warn", tolerations={"allowed": []},
                              nodeSelector={"enforce": {"pool": "a"}}))
@@ -372,12 +372,12 @@ class WithTheComponent(Case):
 
     def test_plan_reads_policies_and_namespaces_from_the_cluster(self):
         self.start_placing()
-        self.enact(placement("p", nodeSelector={"enforce": {"pool": "a"}}, match={
+        self.apply(placement("p", nodeSelector={"enforce": {"pool": "a"}}, match={
             "namespaceNamePatterns": ["cni", "dev"],
             "namespaceSelector": {"matchLabels": FAIL_OPEN}}))
-        for space, status in (("cni", 1), ("dev", 0)):
+        for where, status in (("cni", 1), ("dev", 0)):
             done = run_warden("plan", "--live", f"--kubeconfig={self.plane.kubeconfig}", "-f", "-",
-                              "--exit-code", stdin=json.dumps(workload("Deployment", "w", space)))
+                              "--exit-code", stdin=json.dumps(workload("Deployment", "w", where)))
             self.assertEqual((done.returncode, done.stderr), (status, ""))
             self.assertNotIn("not known", done.stdout)
 

@@ -6,9 +6,9 @@ import time
 import unittest
 
 from harness import DEPLOY, documents, main, pod, run_warden
-from harness.objects import review
-from harness.placement import ANNOTATION, Standalone, namespace, placement, workload
-from harness.serving import fetch, parse_metrics
+from harness.objects import namespace, placement, review, workload
+from harness.placement import ANNOTATION, Standalone
+from harness.serving import fetch, scrape
 
 PRODUCTION = DEPLOY / "samples/placement-production.yaml"
 POOL = {"key": "pool", "operator": "Equal", "value": "prod", "effect": "NoSchedule"}
@@ -19,7 +19,7 @@ class Webhook(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.server = Standalone(PRODUCTION)
-        cls.addClassCleanup(cls.server.__exit__)
+        cls.addClassCleanup(cls.server.close)
 
     def post(self, path, body, **headers):
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -45,13 +45,13 @@ class Webhook(unittest.TestCase):
                          tolerations=EVERYTHING)
             denied = self.response("/validate-pods", review(greedy, version))
             self.assertEqual((denied["allowed"], denied["status"]["code"]), (False, 403))
-        metrics = parse_metrics(fetch(self.server.metrics_port, "/metrics").text)
+        metrics = scrape(self.server.metrics_port)
         for result in ("changed", "denied"):
             self.assertEqual(metrics["node_warden_placement_decisions_total"
                                      f'{{policy="production",result="{result}"}}'], 2)
 
     def test_the_expiry_alert_has_a_series_to_go_by(self):
-        metrics = parse_metrics(fetch(self.server.metrics_port, "/metrics").text)
+        metrics = scrape(self.server.metrics_port)
         series = 'node_warden_certificate_expiry_timestamp_seconds{certificate="webhook"}'
         self.assertGreater(metrics[series], time.time())
 
@@ -68,11 +68,11 @@ class Webhook(unittest.TestCase):
 
     def test_a_malformed_review_gets_400_and_an_oversized_one_413(self):
         item = pod("p", namespace="prod-a")
-        sound = json.dumps(review(item)).encode()
+        valid = json.dumps(review(item)).encode()
         for path in ("/mutate-pods", "/validate-pods"):
             for body, cause in (
-                    (b"", "invalid JSON"), (sound[:-1], "invalid JSON"), (b"[" * 100, "nested"),
-                    (sound.replace(b'"stand-in"', b"stand-in"), "invalid JSON"),
+                    (b"", "invalid JSON"), (valid[:-1], "invalid JSON"), (b"[" * 100, "nested"),
+                    (valid.replace(b'"stand-in"', b"stand-in"), "invalid JSON"),
                     (b"[]", "AdmissionReview"), (review(item, "v2"), "AdmissionReview"),
                     (review(item, object=None), "request.object"),
                     (review(item, namespace=""), "request.namespace"),
@@ -139,8 +139,8 @@ class Plan(unittest.TestCase):
 
     def test_a_namespace_is_read_from_the_files_or_said_to_be_missing(self):
         policy = placement("p", namespaceAnnotations=True)
-        space = namespace("known", annotations={f"{ANNOTATION}node-selector": "a=b"})
-        known, missing = self.pods(policy, space, pod("p", namespace="known"), pod("p"))
+        annotated = namespace("known", annotations={f"{ANNOTATION}node-selector": "a=b"})
+        known, missing = self.pods(policy, annotated, pod("p", namespace="known"), pod("p"))
         self.assertEqual((len(known["changes"]), known["warnings"]), (1, []))
         self.assertIn("namespace default is not known", missing["warnings"][0])
 

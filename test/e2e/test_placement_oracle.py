@@ -9,7 +9,8 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import DEPLOY, Options, eventually, main, pod
-from harness.placement import ANNOTATION, PlacementTest, install_component, namespace
+from harness.objects import namespace
+from harness.placement import ANNOTATION, PlacementTest, install_component
 
 SEED, NAMESPACES, PODS_EACH = 1, 80, 8
 NOT_READY = "node.kubernetes.io/not-ready"
@@ -21,38 +22,38 @@ ODD_LISTS = ["", "null", "[]", " ", "{}", "[1]", "[null]", "[{]", '[{"key": 1}]'
              '[{"key": "a", "effect": "NoExecute", "tolerationSeconds": 1.5}]']
 
 
-def any_labels(dice):
-    keys = dice.sample(["a", "b", "example.com/c", "kubernetes.io/os"], dice.randint(0, 2))
-    return {key: dice.choice(["x", "y", ""]) for key in keys}
+def any_labels(rng):
+    keys = rng.sample(["a", "b", "example.com/c", "kubernetes.io/os"], rng.randint(0, 2))
+    return {key: rng.choice(["x", "y", ""]) for key in keys}
 
 
-def any_toleration(dice):
-    item = {"key": dice.choice(["a", "a", "b", NOT_READY]), "operator": "Exists",
-            "effect": dice.choice(["", "NoSchedule", "NoExecute"])}
-    if dice.random() < 0.4:
-        item.update(operator="Equal", value=dice.choice(["", "x"]))
-    elif dice.random() < 0.15:
+def any_toleration(rng):
+    item = {"key": rng.choice(["a", "a", "b", NOT_READY]), "operator": "Exists",
+            "effect": rng.choice(["", "NoSchedule", "NoExecute"])}
+    if rng.random() < 0.4:
+        item.update(operator="Equal", value=rng.choice(["", "x"]))
+    elif rng.random() < 0.15:
         del item["key"]
-    if item["effect"] == "NoExecute" and dice.random() < 0.6:
-        item["tolerationSeconds"] = dice.choice([0, 60, 900])
+    if item["effect"] == "NoExecute" and rng.random() < 0.6:
+        item["tolerationSeconds"] = rng.choice([0, 60, 900])
     return item
 
 
-def any_list(dice, most, always=()):
-    if dice.random() < 0.12:
-        return dice.choice([text for text in ODD_LISTS if not (always and text == "[null]")])
-    spell = str.capitalize if dice.random() < 0.2 else str
-    items = [*always, *(any_toleration(dice) for _ in range(dice.randint(1, most)))]
+def any_list(rng, most, always=()):
+    if rng.random() < 0.12:
+        return rng.choice([text for text in ODD_LISTS if not (always and text == "[null]")])
+    spell = str.capitalize if rng.random() < 0.2 else str
+    items = [*always, *(any_toleration(rng) for _ in range(rng.randint(1, most)))]
     return json.dumps([{**{spell(key): value for key, value in item.items()}, "note": "ignored"}
                        for item in items])
 
 
-def any_annotations(dice):
-    selector = ",".join(f"{key}={value}" for key, value in any_labels(dice).items())
-    chosen = {"node-selector": dice.choice(ODD_SELECTORS) if dice.random() < 0.2 else selector,
-              "defaultTolerations": any_list(dice, 2),
-              "tolerationsWhitelist": any_list(dice, 7, GIVEN)}
-    return {key: text for key, text in chosen.items() if dice.random() < 0.6}
+def any_annotations(rng):
+    selector = ",".join(f"{key}={value}" for key, value in any_labels(rng).items())
+    chosen = {"node-selector": rng.choice(ODD_SELECTORS) if rng.random() < 0.2 else selector,
+              "defaultTolerations": any_list(rng, 2),
+              "tolerationsWhitelist": any_list(rng, 7, GIVEN)}
+    return {key: text for key, text in chosen.items() if rng.random() < 0.6}
 
 
 def annotated(name, annotations):
@@ -83,19 +84,19 @@ class Oracle(PlacementTest):
         self.await_status("namespace-annotations")
 
     def test_we_agree_but_for_the_documented_differences(self):
-        dice = random.Random(SEED)
-        spaces = {f"n{index}": any_annotations(dice) for index in range(NAMESPACES)}
-        pods = [pod("p", namespace=name, nodeSelector=any_labels(dice),
-                    tolerations=[any_toleration(dice) for _ in range(dice.randint(0, 2))])
-                for name in spaces for _ in range(PODS_EACH)]
+        rng = random.Random(SEED)
+        cases = {f"n{index}": any_annotations(rng) for index in range(NAMESPACES)}
+        pods = [pod("p", namespace=name, nodeSelector=any_labels(rng),
+                    tolerations=[any_toleration(rng) for _ in range(rng.randint(0, 2))])
+                for name in cases for _ in range(PODS_EACH)]
         equal = {"key": "a", "operator": "Equal", "value": "x"}
-        spaces["strict"] = {"tolerationsWhitelist": json.dumps([equal])}
-        spaces["equal"] = {"tolerationsWhitelist": json.dumps([equal, *GIVEN])}
+        cases["strict"] = {"tolerationsWhitelist": json.dumps([equal])}
+        cases["equal"] = {"tolerationsWhitelist": json.dumps([equal, *GIVEN])}
         burstable = [{"name": "c", "image": "c", "resources": {"requests": {"cpu": "1"}}}]
         differing = [pod("p", namespace="strict"),
                      pod("p", namespace="equal", tolerations=[{"key": "a", "value": "x"}]),
                      pod("p", containers=burstable)]
-        self.cluster.create_all(annotated(*each) for each in spaces.items())
+        self.cluster.create_all(annotated(*each) for each in cases.items())
         eventually(lambda: self.outcome(differing[0]), "denied")
 
         theirs, theirs_differing = self.outcomes(pods), self.outcomes(differing)
@@ -103,7 +104,7 @@ class Oracle(PlacementTest):
         ours, ours_differing = self.outcomes(pods), self.outcomes(differing)
 
         for item, expected, actual in zip(pods, theirs, ours):
-            with self.subTest(spec=item["spec"], annotations=spaces[item["metadata"]["namespace"]]):
+            with self.subTest(spec=item["spec"], annotations=cases[item["metadata"]["namespace"]]):
                 self.assertEqual(actual, expected)
         self.assertTrue(0.2 < theirs.count("denied") / len(pods) < 0.8, "too one-sided to tell")
 

@@ -4,11 +4,10 @@ import json
 import os
 import unittest
 
-from harness import (FINALIZER, KEY, OURS, REPOSITORY, VETO, budget, documents, main, node,
-                     output_of, pod, policy, run_warden)
+from harness import (BAD_SELECTOR, FINALIZER, KEY, OURS, REPOSITORY, VETO, budget, documents, main,
+                     node, output_of, pod, policy, run_warden)
 from harness.configs import config
-from harness.objects import BAD_SELECTOR
-from harness.placement import placement
+from harness.objects import placement
 
 FIXTURES = REPOSITORY / "fixtures/preview"
 INPUT = ("-f", FIXTURES, "--now", "2026-01-01T00:00:00Z")

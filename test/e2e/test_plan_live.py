@@ -1,9 +1,6 @@
 """`plan --live` and `explain` against a real API server, checked against what then happens."""
 
-import contextlib
 import json
-import os
-import pty
 import subprocess
 
 from harness import (KEY, NODE_CONTROLLERS, POLICIES, ClusterTest, Options, budget, documents,
@@ -11,6 +8,7 @@ from harness import (KEY, NODE_CONTROLLERS, POLICIES, ClusterTest, Options, budg
                      run_warden)
 from harness.objects import collection_of, disruption_budget
 from harness.process import child_environment
+from harness.warden import run_on_terminal
 
 
 def toleration(seconds=None):
@@ -85,12 +83,12 @@ class Live(ClusterTest):
         self.assertEqual(json.loads(offline.stdout), plan)
 
         self.cluster.create(evicting)
-        self.start_operator()
+        self.start_elected()
         eventually(self.cluster.pods, ["agent", "web-2"])
         eventually(lambda: self.cluster.get(path_of(tight))["status"]["currentHealthy"], 1)
-        foreseen = {key: value for key, value in plan["objects"][0]["status"].items()
-                    if key.endswith("Count")}
-        eventually(lambda: {key: self.cluster.status("p").get(key) for key in foreseen}, foreseen)
+        planned = {key: value for key, value in plan["objects"][0]["status"].items()
+                   if key.endswith("Count")}
+        eventually(lambda: {key: self.cluster.status("p").get(key) for key in planned}, planned)
         self.assertEqual(self.plan()["changes"], [])
 
     def test_a_budget_from_a_file_counts_pods_on_every_node_and_page(self):
@@ -104,7 +102,7 @@ class Live(ClusterTest):
         self.assertEqual([(each["name"], each["healthy"])
                           for each in plan["brokenDisruptionBudgets"]], [("tight", 53)])
 
-    def test_files_lie_over_the_cluster_and_keep_its_seniority(self):
+    def test_files_are_applied_over_the_cluster_whose_objects_stay_the_older(self):
         self.cluster.add_node("n1", sick=True)
         self.cluster.add_node("n2")
         self.cluster.create(policy("z", paused=True))
@@ -180,18 +178,10 @@ class Live(ClusterTest):
             self.assertNotIn("\x1b", done.stdout)
 
     def on_a_terminal(self, **variables):
-        screen, terminal = pty.openpty()
-        command = [node_warden(), "plan", "--live", f"--kubeconfig={self.plane.kubeconfig}"]
-        environment = child_environment({"TERM": "xterm", "NO_COLOR": "", **variables})
-        shown = b""
-        with subprocess.Popen(command, stdout=terminal, stderr=terminal, env=environment) as child:
-            os.close(terminal)
-            with contextlib.suppress(OSError):  # How Linux ends a terminal's output.
-                while chunk := os.read(screen, 4096):
-                    shown += chunk
-            os.close(screen)
-        self.assertEqual(child.returncode, 0)
-        return shown.decode()
+        status, shown = run_on_terminal("plan", "--live", f"--kubeconfig={self.plane.kubeconfig}",
+                                        **variables)
+        self.assertEqual(status, 0, shown)
+        return shown
 
     def test_a_terminal_gets_progress_and_colour(self):
         self.cluster.add_nodes(100, sick=True)

@@ -9,7 +9,7 @@ import unittest
 
 from harness import budget, main, node, pod, policy, run_warden, timestamp
 from harness.configs import config
-from harness.placement import placement
+from harness.objects import placement
 from harness.process import make_scratch_folder
 
 NOW = timestamp()

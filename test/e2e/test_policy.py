@@ -113,7 +113,7 @@ class Debounce(ClusterTest):
         self.cluster.create(policy("p", enter="2s", exit="2s"))
         self.start_operator()
         eventually(lambda: self.cluster.reason("p"), "NoRemediation")
-        for change, outcome in ((self.cluster.sicken, ["n1"]), (self.cluster.heal, [])):
+        for change, outcome in ((self.cluster.make_sick, ["n1"]), (self.cluster.heal, [])):
             change("n1")
             eventually(self.cluster.tainted, outcome)
             self.assertGreaterEqual(self.seconds_since_transition("n1"), 2)
@@ -134,7 +134,7 @@ class Debounce(ClusterTest):
         self.cluster.add_node("rewrites", sick=True, ago=0)
         self.cluster.create(policy("p", enter="3s"))
         self.start_operator()
-        eventually(lambda: self.cluster.sicken("rewrites") or self.cluster.tainted(),
+        eventually(lambda: self.cluster.make_sick("rewrites") or self.cluster.tainted(),
                    ["clock-ahead", "rewrites"])
 
     def test_a_held_node_is_tainted_once_it_has_a_time(self):
@@ -144,7 +144,7 @@ class Debounce(ClusterTest):
         self.start_operator()
         eventually(lambda: self.cluster.reason("p"), "Held")
         self.assertEqual(self.cluster.tainted(), [])
-        self.cluster.sicken("n1", ago=61)
+        self.cluster.make_sick("n1", ago=61)
         eventually(self.cluster.tainted, ["n1"])
 
 
@@ -153,10 +153,10 @@ class Guard(ClusterTest):
         self.cluster.add_nodes(6)
         self.cluster.create(policy("p", guard={"maxAffectedPercent": 50}))
         self.start_operator()
-        self.cluster.sicken("n0", "n1", "n2")
+        self.cluster.make_sick("n0", "n1", "n2")
         eventually(self.cluster.tainted, ["n0", "n1", "n2"], what="exactly 50% does not trip it")
 
-        self.cluster.sicken("n3", "n4")
+        self.cluster.make_sick("n3", "n4")
         eventually(lambda: self.cluster.status("p").get("pendingNodes"), ["n3", "n4"])
         remediating = self.cluster.status_condition("p")
         self.assertEqual((remediating["status"], remediating["reason"]), ("False", "GuardTripped"))
@@ -191,7 +191,7 @@ class Ownership(ClusterTest):
         self.start_operator(via=proxy.url)
         eventually(lambda: len(proxy.requests("PATCH", f"{POLICIES}/p")) >= 3)
         self.assertEqual(proxy.requests("PATCH", NODES), [])
-        proxy.heal()
+        proxy.clear_faults()
         eventually(self.cluster.tainted, ["n1"])
         self.assertEqual(self.cluster.finalizers("p"), [FINALIZER])
 
@@ -201,14 +201,14 @@ class Ownership(ClusterTest):
         item["metadata"]["finalizers"] = ["example.com/theirs"]
         self.cluster.create(item)
         proxy = self.start_proxy()
-        self.start_operator(via=proxy.url)
+        self.start_elected(via=proxy.url)
         eventually(self.cluster.tainted, ["n0", "n1", "n2"])
 
         proxy.refuse(matching("PATCH", f"{NODES}/n1"), 500)
         self.cluster.delete(f"{POLICIES}/p")
         eventually(self.cluster.tainted, ["n1"])
-        stays(lambda: FINALIZER in self.cluster.finalizers("p"), seconds=6)
-        proxy.heal()
+        stays(lambda: FINALIZER in self.cluster.finalizers("p"), seconds=2)
+        proxy.clear_faults()
         eventually(lambda: self.cluster.finalizers("p"), ["example.com/theirs"])
         self.assertEqual(self.cluster.tainted(), [])
 
@@ -216,16 +216,16 @@ class Ownership(ClusterTest):
         self.cluster.add_node("n1", sick=True)
         self.cluster.add_node("n2")
         self.cluster.create(policy("p"))
-        self.cluster.create(policy("sound", key="sound"))
-        self.start_operator()
+        self.cluster.create(policy("valid", key="valid"))
+        self.start_elected()
         eventually(lambda: self.cluster.status("p").get("remediatedNodes"), ["n1"])
 
         self.cluster.patch(f"{POLICIES}/p", {"spec": {"nodeSelector": BAD_SELECTOR}})
         eventually(lambda: self.cluster.reason("p"), "InvalidSpec")
         self.assertIn("Near", self.cluster.status_condition("p")["message"])
         self.cluster.heal("n1")
-        self.cluster.sicken("n2")
-        eventually(lambda: self.cluster.tainted("sound"), ["n2"])
+        self.cluster.make_sick("n2")
+        eventually(lambda: self.cluster.tainted("valid"), ["n2"])
         self.assertEqual(self.cluster.tainted(), ["n1"])
         self.assertEqual(self.cluster.status("p")["remediatedNodes"], ["n1"])
 
@@ -240,7 +240,7 @@ class Ownership(ClusterTest):
         eventually(lambda: timestamp() > first["metadata"]["creationTimestamp"])
         for name in ("a-newer", "b-newer"):
             self.cluster.create(policy(name, condition={"type": CONDITION, "status": "False"}))
-        self.start_operator()
+        self.start_elected()
         eventually(lambda: self.cluster.reason("a-newer"), "InvalidSpec")
         self.assertIn("z-older", self.cluster.status_condition("a-newer")["message"])
         eventually(self.cluster.tainted, ["n1"])

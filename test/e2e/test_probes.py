@@ -10,12 +10,12 @@ import time
 from pathlib import Path
 
 from harness import budget, eventually, main, policy, run_warden, stays
+from harness.capped import MIB
 from harness.objects import review
-from harness.serving import (OWN_CERTIFICATE, POLICY_HOOK, ServingTest, fetch, judge_policy,
+from harness.serving import (OWN_CERTIFICATE, POLICY_HOOK, ServingTest, fetch, review_policy,
                              unverified)
 
 RESIDENT = "process_resident_memory_bytes"
-MIB = 2**20
 PTRACE_DETACH, PTRACE_SEIZE, PTRACE_INTERRUPT = 17, 0x4206, 0x4207
 
 
@@ -64,7 +64,7 @@ class Probes(ServingTest):
         policies_up = 'node_warden_watch_up{kind="NodeRemediationPolicy"}'
         eventually(lambda: early.metrics()[policies_up], 0)
         self.assertEqual(early.probe("/readyz").status, 200)
-        self.assertEqual(judge_policy(early.webhook_port, policy("p"))["status"]["code"], 503)
+        self.assertEqual(review_policy(early.webhook_port, policy("p"))["status"]["code"], 503)
 
         self.plane.start_apiserver()
         eventually(lambda: late.probe("/readyz").status, 200, timeout=90)

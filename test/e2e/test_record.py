@@ -50,7 +50,7 @@ class Recording(ClusterTest):
         operator = self.taint_one_node(f"--record={self.path}", "--record-max-bytes=60000")
         previous = self.path.with_name(f"{self.path.name}.previous")
         while not (previous.exists() and '"continued":true' in previous.read_text()):
-            for change, tainted in ((self.cluster.heal, []), (self.cluster.sicken, ["n1"])):
+            for change, tainted in ((self.cluster.heal, []), (self.cluster.make_sick, ["n1"])):
                 change("n1")
                 eventually(self.cluster.tainted, tainted)
             self.assertEqual(operator.logged("recording stopped"), [])

@@ -4,17 +4,18 @@ and today's operator carries on from there."""
 import base64
 import json
 
-from harness import NODES, eventually, main
+from harness import NODES, REPOSITORY, eventually, main, path_of, timestamp
 from harness.configs import CONFIGS, settings_of
-from harness.objects import path_of, timestamp
-from harness.programs import REPOSITORY
+from harness.repairs import step
 from harness.serving import OWN_CERTIFICATE, SECRET, ServingTest, served_certificate
-from harness.stand_ins import CLUSTER_API, define, grant, step
+from harness.stand_ins import CLUSTER_API, define
 
 RELEASED = (REPOSITORY / "fixtures/released/0.1.0.json").read_text()
 
 
 class Released(ServingTest):
+    rights = ["drain", "replace"]
+
     def assert_holds(self, whole, part):
         """Defaults may have been added, and nothing else may differ."""
         if isinstance(part, dict):
@@ -55,7 +56,6 @@ class Released(ServingTest):
         cluster = self.cluster
         define(cluster, CLUSTER_API, "v1beta2", "Machine", "machines")
         define(cluster, CLUSTER_API, "v1beta2", "MachineDeployment", "machinedeployments")
-        grant(self.plane, "drain", "replace")
         self.plane.kubectl("delete", "validatingwebhookconfiguration", "node-warden")
         stored = self.restore()
         nodes = {node["metadata"]["name"]: node for node in stored["nodes"]}

@@ -20,16 +20,15 @@ class Repairs(unittest.TestCase):
         self.assertIn("drain 5m after the taint", output_of("explain", "n1", *NOW, items=items))
 
     def test_plan_and_explain_show_a_repair_that_is_under_way(self):
-        patient = node("n1", sick=True)
-        patient["spec"] = {"taints": [OURS]}
-        patient["metadata"].update(uid="n-uid", annotations={
+        drained = node("n1", sick=True, taints=[OURS])
+        drained["metadata"].update(uid="n-uid", annotations={
             "warden.scality.com/repair":
                 "v1;step=Drained;since=1767225000000;node=n-uid;policy=p-uid;failures=0;pause=0"})
-        repairer = escalating_policy("p", drain={})
-        repairer["metadata"]["uid"] = "p-uid"
-        self.assertIn("repair: Drained", output_of("plan", *NOW, items=[patient, repairer]))
+        owner = escalating_policy("p", drain={})
+        owner["metadata"]["uid"] = "p-uid"
+        self.assertIn("repair: Drained", output_of("plan", *NOW, items=[drained, owner]))
         self.assertIn("Drained since 2025-12-31T23:50:00Z",
-                      output_of("explain", "n1", *NOW, items=[patient, repairer]))
+                      output_of("explain", "n1", *NOW, items=[drained, owner]))
 
     def test_a_replay_says_when_each_kind_of_step_would_have_started(self):
         recording = REPOSITORY / "fixtures/recordings/one-node.ndjson"

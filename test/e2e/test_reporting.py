@@ -4,9 +4,8 @@ import json
 import time
 
 from harness import (CONDITION, NODES, OURS, POLICIES, ClusterTest, condition, eventually, main,
-                     policy, run_warden, stays, timestamp)
+                     matching, policy, run_warden, stays, timestamp)
 from harness.configs import config
-from harness.proxy import matching
 
 STATES = ("selected", "matched", "pending", "held", "unknown", "remediated")
 EXPECTED = {

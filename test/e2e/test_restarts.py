@@ -33,20 +33,20 @@ class OperatorStops(ClusterTest):
         self.assertEqual(operator.stop(timeout=25), 0)
 
     def test_kill_at_any_moment_loses_nothing(self):
-        chance = random.Random(1)
+        rng = random.Random(1)
 
         def run_until_killed():
             with self.cluster.watch(NODES) as watch:
                 operator = self.start_operator()
                 eventually(watch.events)
-            time.sleep(chance.uniform(0, 0.02))
+            time.sleep(rng.uniform(0, 0.02))
             operator.kill()
 
         names = self.cluster.add_nodes(60, taints=[THEIRS])
         self.cluster.create(policy("p"))
         for turn in range(6):
-            sick = sorted({names[turn], *chance.sample(names[6:], 30)})
-            self.cluster.sicken(*sick)
+            sick = sorted({names[turn], *rng.sample(names[6:], 30)})
+            self.cluster.make_sick(*sick)
             self.cluster.heal(*set(names) - set(sick))
             run_until_killed()
             self.assertEqual(self.cluster.finalizers("p"), [FINALIZER])
@@ -73,7 +73,7 @@ class OperatorStops(ClusterTest):
         self.cluster.delete(f"{POLICIES}/p")
         self.start_operator()
         time.sleep(1)
-        proxy.heal()
+        proxy.clear_faults()
         eventually(lambda: write.status)
         self.cluster.await_gone(f"{POLICIES}/p")
         self.assertEqual(self.cluster.tainted(), [])
@@ -90,7 +90,7 @@ class ServerStops(ClusterTest):
         self.plane.restart_apiserver()
         self.assertEqual(self.cluster.tainted(), ["n1"])
         self.cluster.heal("n1")
-        self.cluster.sicken("n2")
+        self.cluster.make_sick("n2")
         eventually(self.cluster.tainted, ["n2"], timeout=90)
         self.assertTrue(operator.running())
 

@@ -4,9 +4,8 @@ import itertools
 
 from harness import OPERATOR_USER, Options, budget, eventually, main, policy
 from harness.configs import config
-from harness.objects import maintenance
+from harness.objects import maintenance, placement
 from harness.paths import GROUP_VERSION, RBAC, REPAIRS
-from harness.placement import placement
 from harness.serving import ServingTest, fetch
 
 

@@ -7,10 +7,10 @@ import re
 from harness import (BUDGETS, DEPLOY, NODES, NODE_CONTROLLERS, POLICIES, ClusterTest, Options,
                      condition, eventually, main, path_of, stays)
 from harness.clock import SteppedClock
-from harness.fleet_stand_in import StandInFleet, define_cluster_api
+from harness.objects import namespace, workload
 from harness.paths import RBAC
-from harness.placement import namespace, workload
-from harness.stand_ins import define, grant
+from harness.stand_ins import define
+from harness.worker_pool_stand_in import StandInPool, define_cluster_api
 
 SAMPLES = DEPLOY / "samples"
 MEDIK8S = "self-node-remediation.medik8s.io"
@@ -24,6 +24,7 @@ HEALTHY = [condition(fault, "False", 3600) for fault in FAULTS.values()]
 
 class Samples(ClusterTest):
     options = Options(controllers=(*NODE_CONTROLLERS, "clusterrole-aggregation-controller"))
+    rights = ["drain", "external", "replace"]
 
     @classmethod
     def setUpClass(cls):
@@ -36,7 +37,6 @@ class Samples(ClusterTest):
             "metadata": {"name": "medik8s",
                          "labels": {"rbac.ext-remediation/aggregate-to-ext-remediation": "true"}},
             "rules": [{"apiGroups": [MEDIK8S], "resources": ["*"], "verbs": ["*"]}]})
-        grant(cls.plane, "drain", "external", "replace")
         cls.detector = cls.cluster.create(workload("DaemonSet", "detector", "default"))
 
     def setUp(self):
@@ -152,10 +152,10 @@ class Samples(ClusterTest):
 
     def test_repair_replace_replaces_the_machine(self):
         self.cluster.delete(NODES)
-        fleet = StandInFleet(self.cluster, self.cluster)
-        self.addCleanup(fleet.close)
-        fleet.make_node = lambda: {"conditions": HEALTHY}
-        fleet.start(3)
+        pool = StandInPool(self.cluster, self.cluster)
+        self.addCleanup(pool.close)
+        pool.make_node = lambda: {"conditions": HEALTHY}
+        pool.start(3)
         self.apply("repair-replace")
         self.report("netdevice-leak", "m1")
         self.pass_time(6)
@@ -163,7 +163,7 @@ class Samples(ClusterTest):
         self.pass_time(11)
         eventually(lambda: self.cluster.exists(f"{NODES}/m3"))
         self.pass_time(3)
-        eventually(fleet.machines, ["m0", "m2", "m3"], timeout=90)
+        eventually(pool.machines, ["m0", "m2", "m3"], timeout=90)
 
     def test_no_sample_acts_when_every_node_reports_every_fault(self):
         self.add_pods("a0")

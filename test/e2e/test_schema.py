@@ -6,8 +6,8 @@ import json
 from harness import (BUDGETS, DEPLOY, JSON_PATCH, POLICIES, ApiError, ClusterTest, budget,
                      documents, eventually, main, path_of, policy, run_warden, timestamp)
 from harness.configs import config
-from harness.objects import collection_of
-from harness.paths import GROUP_VERSION, crd_of
+from harness.objects import collection_of, placement
+from harness.paths import crd_of
 from harness.serving import ServingTest
 
 
@@ -142,11 +142,6 @@ class BudgetSchema(SchemaTest):
         self.stored(budget("b", budgets=[{"nodes": 1}] * 50))
         self.assert_refused(budget("b", budgets=[{"nodes": 1}] * 51), "at most 50")
         self.assert_refused(budget("b", budgets=[{"duration": "1h"}]), "nodes: Required")
-
-
-def placement(name, **spec):
-    return {"apiVersion": GROUP_VERSION, "kind": "PodPlacementPolicy", "metadata": {"name": name},
-            "spec": {"match": {"namespaceNamePatterns": ["tenant"]}, **spec}}
 
 
 class UnknownFields(ServingTest):

@@ -19,7 +19,7 @@ class Silence(ClusterTest):
         watch = eventually(lambda: [each for each in proxy.requests("WATCH", NODES)[seen:]
                                     if each.status])[0]
         proxy.black_hole(lambda request: request is watch)
-        self.cluster.sicken("after")
+        self.cluster.make_sick("after")
         stays(self.cluster.tainted, ["before"], seconds=5, what="the watch in use is silenced")
         eventually(self.cluster.tainted, ["after", "before"],
                    timeout=int(watch.query["timeoutSeconds"]) + 60)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness import NODES, ClusterTest, budget, eventually, main, node, policy, reserve_port
 from harness.configs import config
-from harness.serving import fetch
+from harness.serving import fetch, plain_metrics_flags
 
 NODES_A_ROUND = 20
 LIMIT = 4
@@ -54,8 +54,7 @@ class Soak(ClusterTest):
                    debounce={"enter": "0s", "exit": "0s", "flap": {"count": 5, "window": "1h"}}),
             config("c", r"\d+-\d-x+", labels={"example.com/configured": "true"})])
         proxy, port = self.start_proxy(), reserve_port()
-        operator = self.start_elected("--metrics-secure=false",
-                                      f"--metrics-bind-address=127.0.0.1:{port}", via=proxy.url)
+        operator = self.start_elected(*plain_metrics_flags(port), via=proxy.url)
         until = time.monotonic() + float(os.environ.get("SOAK_SECONDS", 0))
         samples = []
         for serial in itertools.count(1):

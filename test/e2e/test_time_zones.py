@@ -6,9 +6,7 @@ import unittest
 import zoneinfo
 from datetime import datetime, time, timedelta, timezone
 
-from harness import main, node, output_of, run_warden
-from harness.objects import budget
-from harness.warden import documents
+from harness import budget, documents, main, node, output_of, run_warden
 
 # Half hours, negative daylight saving, changes at or past midnight, and rules that are listed year
 # by year, that changed lately, or that have ended.

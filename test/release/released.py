@@ -6,7 +6,8 @@ import tempfile
 from pathlib import Path
 from typing import ClassVar, Sequence
 
-from harness import NAMESPACE, REPOSITORY, ControlPlane, eventually, policy, program
+from harness import NAMESPACE, REPOSITORY, ControlPlane, eventually, policy
+from harness.deploying import run_as_admin
 from harness.helm import HelmTest
 from harness.process import child_environment
 
@@ -52,16 +53,15 @@ class ReleaseTest(HelmTest):
         return self.unpack(f"{NAME}-linux-{architecture}.tar.gz") / "bin/node-warden"
 
     def deploy_from(self, source: Path, components: str = "", image: str = "node-warden") -> None:
-        run("make", "deploy", f"COMPONENTS={components}", f"IMG={image}", cwd=source,
-            KUBECTL=program("kubectl"), KUBECONFIG=str(self.plane.kubeconfig),
-            KUBECACHEDIR=str(self.folder / "kubectl"))
+        run_as_admin(self.plane, "make", "-C", source, "deploy", f"COMPONENTS={components}",
+                     f"IMG={image}")
 
     def check_main_job(self, command: Sequence[str | Path], namespace: str = NAMESPACE) -> None:
         """The deployed operator admits a policy, taints a sick node, and frees it on recovery."""
         self.start_deployed(namespace, command)
         self.cluster.add_nodes(3)
         self.cluster.create(policy("p"))
-        self.cluster.sicken("n1")
+        self.cluster.make_sick("n1")
         eventually(self.cluster.tainted, ["n1"], timeout=90)
         self.cluster.heal("n1")
         eventually(self.cluster.tainted, [], timeout=90)

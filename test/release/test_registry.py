@@ -10,8 +10,8 @@ from harness import DEPLOY, POLICIES, eventually, program, reserve_port
 from harness.serving import fetch
 from released import BUILD, VERSION, ReleaseTest, run
 
-SPACE = "platform"
-DEPLOYMENT = f"/apis/apps/v1/namespaces/{SPACE}/deployments/node-warden"
+PLATFORM = "platform"
+DEPLOYMENT = f"/apis/apps/v1/namespaces/{PLATFORM}/deployments/node-warden"
 
 
 class Published(ReleaseTest):
@@ -86,7 +86,7 @@ class Published(ReleaseTest):
         self.publish(registry)
         self.check_signatures(registry)
         release = ("warden", f"oci://{registry}/charts/node-warden", f"--version={VERSION}",
-                   "--plain-http", f"--namespace={SPACE}", "--create-namespace",
+                   "--plain-http", f"--namespace={PLATFORM}", "--create-namespace",
                    "--set=components.drain=true,packs.kubelet=true")
         self.install(*release)
         packed = [each["metadata"]["uid"] for each in self.cluster.items(POLICIES)]
@@ -97,7 +97,7 @@ class Published(ReleaseTest):
         image = self.cluster.get(DEPLOYMENT)["spec"]["template"]["spec"]["containers"][0]["image"]
         self.assertEqual(image, f"{registry}/node-warden:{VERSION}")
         self.pull(image, "arm64")
-        self.check_main_job([self.pull(image, "amd64")], SPACE)
+        self.check_main_job([self.pull(image, "amd64")], PLATFORM)
 
 
 class PublishedWithHelm3(Published):

@@ -1,10 +1,11 @@
 """From the last release, built from git history, to this one, while a drain is under way."""
 
-from harness import NAMESPACE, OURS, REPOSITORY, Options, eventually, path_of, pod, stays
+from harness import (NAMESPACE, NODES, OURS, POLICIES, REPOSITORY, Options, eventually, path_of,
+                     stays)
 from harness.objects import disruption_budget, escalating_policy
-from harness.paths import DEPLOYMENT, POLICIES, VALIDATING
+from harness.paths import DEPLOYMENT, VALIDATING
+from harness.repairs import await_message, repair
 from harness.serving import SECRET
-from harness.stand_ins import await_message, repair
 from released import BUILD, CHART, VERSION, ReleaseTest, run
 
 LAST_RELEASE = "e729afe"
@@ -23,13 +24,6 @@ def build_last_release():
 class Upgrading:
     options = Options(install=False, controllers=("disruption-controller",), audit=True)
 
-    def add_pod(self, name):
-        item = pod(name, nodeName="n0", labels={"app": name})
-        item["metadata"]["ownerReferences"] = [{"apiVersion": "apps/v1", "kind": "ReplicaSet",
-                                                "name": name, "uid": name, "controller": True}]
-        self.cluster.patch(f"{path_of(self.cluster.create(item))}/status", {"status": {
-            "phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}})
-
     def progress(self):
         node = self.cluster.node("n0")
         entry = repair(self.cluster, "n0")
@@ -47,12 +41,12 @@ class Upgrading:
         self.deploy_from(source, "drain")
         old = self.start_deployed(NAMESPACE, [source / "build/node-warden"])
         cluster.add_nodes(3)
-        self.add_pod("free")
-        self.add_pod("protected")
+        for name in ("free", "protected"):
+            cluster.add_pod(name, "n0", labels={"app": name})
         protection = path_of(cluster.create(disruption_budget("d", "protected", minAvailable=1)))
         eventually(lambda: cluster.get(protection)["status"]["currentHealthy"], 1)
         cluster.create(escalating_policy("p", drain={"timeout": "1h"}))
-        cluster.sicken("n0")
+        cluster.make_sick("n0")
         eventually(cluster.pods, ["protected"], timeout=90)
         await_message(cluster, "n0", "default/protected")
         eventually(lambda: self.progress()["starts"], 1)
@@ -63,7 +57,7 @@ class Upgrading:
             return sum(entry.get("objectRef", {}).get("subresource") == "eviction"
                        for entry in self.plane.audit_log())
 
-        with cluster.watch("/api/v1/nodes") as watch:
+        with cluster.watch(NODES) as watch:
             self.upgrade()
             container = cluster.get(DEPLOYMENT)["spec"]["template"]["spec"]["containers"][0]
             self.assertTrue(container["image"].endswith(f":{VERSION}"), container["image"])

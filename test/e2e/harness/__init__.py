@@ -26,7 +26,6 @@ from .paths import BUDGETS, NAMESPACE, NODES, PODS, POLICIES
 from .process import Process, reserve_port
 from .programs import DEPLOY, REPOSITORY, node_warden, program
 from .proxy import matching
-from .tunnel import Tunnel
 from .waiting import eventually, stays
 from .warden import Operator, documents, output_of, run_warden
 
@@ -34,7 +33,7 @@ __all__ = [
     "ApiError", "BAD_SELECTOR", "BUDGETS", "CONDITION", "Cluster", "ClusterTest", "ControlPlane",
     "DEPLOY", "FINALIZER", "JSON_PATCH", "Json", "KEY", "MERGE_PATCH", "NAMESPACE", "NODES",
     "NODE_CONTROLLERS", "OPERATOR_USER", "OURS", "Operator", "Options", "PODS", "POLICIES",
-    "Process", "REPOSITORY", "STRATEGIC_PATCH", "THEIRS", "Tunnel", "VETO", "budget", "condition",
+    "Process", "REPOSITORY", "STRATEGIC_PATCH", "THEIRS", "VETO", "budget", "condition",
     "documents", "eventually", "main", "matching", "node", "node_warden", "output_of", "path_of",
     "pod", "policy", "program", "reserve_port", "run_warden", "stays", "timestamp",
 ]

@@ -2,15 +2,19 @@
 
 import atexit
 import signal
+import subprocess
 import sys
 import unittest
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Sequence
 
+from .api import Json, Reply
 from .clock import SteppedClock
 from .cluster import Cluster
 from .control_plane import ControlPlane, Options
-from .objects import Timestamps
+from .deploying import grant
+from .objects import Timestamps, collection_of
+from .paths import ADMISSION, LEASE
 from .proxy import FaultProxy
 from .warden import Operator, run_warden
 
@@ -35,6 +39,7 @@ class ClusterTest(unittest.TestCase):
     """
 
     options: ClassVar[Options] = Options()
+    rights: ClassVar[Sequence[str]] = ()  # The components whose rights the operator is granted.
     plane: ClassVar[ControlPlane]
     cluster: ClassVar[Cluster]
     maxDiff = None
@@ -43,6 +48,7 @@ class ClusterTest(unittest.TestCase):
     def setUpClass(cls) -> None:
         cls.plane = _shared_plane(cls.options)
         cls.cluster = cls.plane.cluster
+        grant(cls.plane, *cls.rights)
 
     def allow_old_faults(self) -> None:
         """No wait starts before its Node was created, and the API server sets that time. So this
@@ -65,11 +71,42 @@ class ClusterTest(unittest.TestCase):
         """An election spares the 5 s that a lone operator waits for a predecessor's writes."""
         return self.start_operator("--leader-elect", *flags, **settings)
 
+    def start_successor(self, *flags: str, **settings: Any) -> Operator:
+        """An elected operator that need not wait for the Lease of a killed one to expire."""
+        self.cluster.request("DELETE", LEASE)
+        return self.start_elected(*flags, **settings)
+
     def start_proxy(self, **settings: Any) -> FaultProxy:
         """For `start_operator(via=proxy.url)`."""
         proxy = FaultProxy(self.plane, **settings)
         self.addCleanup(proxy.close)
         return proxy
+
+    def run_command(self, *arguments: str | Path, status: int = 0,
+                    stdin: str = "") -> subprocess.CompletedProcess[str]:
+        """Runs a command of the binary as the admin, and checks its exit status."""
+        done = run_warden(*arguments, f"--kubeconfig={self.plane.kubeconfig}", stdin=stdin)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done
+
+    def warden(self, *arguments: str | Path, **settings: Any) -> str:
+        """The standard output of `run_command`."""
+        return self.run_command(*arguments, **settings).stdout
+
+    def try_create(self, item: Json) -> Reply:
+        """Goes through admission, and stores nothing."""
+        return self.cluster.request("POST", f"{collection_of(item)}?dryRun=All", item)
+
+    def add_admission_policy(self, name: str, rule: Json, validation: Json) -> None:
+        """Denies requests to the core API that fail `validation`, from soon until the test ends."""
+        rules = [{"apiGroups": [""], "apiVersions": ["v1"], **rule}]
+        for plural, spec in {
+            "validatingadmissionpolicies": {"matchConstraints": {"resourceRules": rules},
+                                            "validations": [validation]},
+            "validatingadmissionpolicybindings": {"policyName": name, "validationActions": ["Deny"]}
+        }.items():
+            self.cluster.post(f"{ADMISSION}/{plural}", {"metadata": {"name": name}, "spec": spec})
+            self.addCleanup(self.cluster.delete, f"{ADMISSION}/{plural}/{name}")
 
     def assert_replays(self, recording: Path | str, *phrases: str) -> None:
         done = run_warden("replay", recording)

@@ -1,4 +1,4 @@
-"""A clock for the operator that the test moves forward, through libfaketime."""
+"""A clock for the operator that the test steps, through libfaketime."""
 
 import sysconfig
 from pathlib import Path
@@ -23,6 +23,8 @@ class SteppedClock:
         dynamic twin. Only the wall clock moves, unless `monotonic` is set."""
         library = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"),
                        "faketime/libfaketimeMT.so.1")
+        if not library.exists():  # The loader would only warn.
+            raise FileNotFoundError(f"{library} is missing; run make test")
         return ["env", f"LD_PRELOAD={library}", f"FAKETIME_TIMESTAMP_FILE={self._file}",
                 "FAKETIME_NO_CACHE=1", f"FAKETIME_DONT_FAKE_MONOTONIC={int(not monotonic)}",
                 Path(node_warden()).parent / "test/node-warden-dynamic"]

@@ -1,10 +1,10 @@
-"""What tests do to a cluster and ask of it. With no kubelets, we report for nodes and pods."""
+"""Changes to a cluster, and questions about it. With no kubelets, we report for nodes and pods."""
 
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Iterable
 
 from . import objects
-from .api import MERGE_PATCH, STRATEGIC_PATCH, Api, Json
+from .api import MERGE_PATCH, STRATEGIC_PATCH, Api, Json, Watch
 from .objects import CONDITION, KEY
 from .paths import CRDS, EVENTS, LEASE, NODES, PODS, POLICIES, RBAC
 from .waiting import eventually
@@ -16,6 +16,18 @@ def _path_in(collection: str, item: Json) -> str:
     if namespace := item["metadata"].get("namespace"):
         root += f"/namespaces/{namespace}"
     return f"{root}/{plural}/{item['metadata']['name']}"
+
+
+def most_tainted(nodes: Watch, *keys: str) -> int:
+    """The most nodes that had one of these taints at once, in the API server's order of events."""
+    tainted: set[str] = set()
+    most = 0
+    for kind, node in nodes.events():
+        tainted.discard(node["metadata"]["name"])
+        if kind != "DELETED" and any(one["key"] in keys for one in node["spec"].get("taints", [])):
+            tainted.add(node["metadata"]["name"])
+        most = max(most, len(tainted))
+    return most
 
 
 class Cluster(Api):
@@ -63,7 +75,10 @@ class Cluster(Api):
     def drop_condition(self, node: str, type_: str = CONDITION) -> None:
         self._patch_condition(node, {"type": type_, "$patch": "delete"})
 
-    def sicken(self, *nodes: str, ago: float | None = 0) -> None:
+    def set_boot_id(self, node: str, boot_id: str) -> None:
+        self.patch(f"{NODES}/{node}/status", {"status": {"nodeInfo": {"bootID": boot_id}}})
+
+    def make_sick(self, *nodes: str, ago: float | None = 0) -> None:
         for node in nodes:
             self.set_condition(node, CONDITION, "True", ago)
 
@@ -73,6 +88,9 @@ class Cluster(Api):
 
     def node(self, name: str) -> Any:
         return self.get(f"{NODES}/{name}")
+
+    def annotation(self, node: str, key: str) -> Any:
+        return self.node(node)["metadata"].get("annotations", {}).get(key)
 
     def taints(self, node: str) -> list[Json]:
         return list(self.node(node)["spec"].get("taints", []))

@@ -8,10 +8,10 @@ from typing import ClassVar, Sequence
 from .api import Json
 from .case import ClusterTest
 from .control_plane import Options
-from .objects import budget, collection_of
+from .objects import budget
 from .process import child_environment, reserve_port
 from .programs import program
-from .serving import Service
+from .serving import Service, webhook_address
 from .waiting import eventually
 from .warden import Operator
 
@@ -23,7 +23,7 @@ class HelmTest(ClusterTest):
     helm_program = "helm"
 
     def setUp(self) -> None:
-        self._services: dict[str, Service] = {}
+        self._services: dict[tuple[str, int], Service] = {}
 
     def helm(self, *arguments: str | Path, values: Json | None = None,
              check: bool = True) -> subprocess.CompletedProcess[str]:
@@ -44,19 +44,17 @@ class HelmTest(ClusterTest):
         loopback behind its Service. Returns once the API server admits through it."""
         pod = self.cluster.get(f"/apis/apps/v1/namespaces/{namespace}/deployments/node-warden")[
             "spec"]["template"]["spec"]
-        spec = self.cluster.get(
-            f"/api/v1/namespaces/{namespace}/services/node-warden-webhook")["spec"]
-        if spec["clusterIP"] not in self._services:
-            self._services[spec["clusterIP"]] = Service(spec["clusterIP"], spec["ports"][0]["port"])
-            self.addCleanup(self._services[spec["clusterIP"]].close)
-        service = self._services[spec["clusterIP"]]
+        address = webhook_address(self.cluster, namespace)
+        if address not in self._services:
+            self._services[address] = Service(*address)
+            self.addCleanup(self._services[address].close)
+        service = self._services[address]
         service.ports = [reserve_port()]
         token = self.plane.token(pod["serviceAccountName"], namespace)
         operator = self.start_operator(
             *(flag for flag in pod["containers"][0]["args"][1:] if "bind-address" not in flag),
             f"--webhook-bind-address=127.0.0.1:{service.ports[0]}", command=command,
             kubeconfig=self.plane.write_kubeconfig({"token": token}, namespace=namespace))
-        probe = budget("probe")
-        eventually(lambda: self.cluster.request("POST", f"{collection_of(probe)}?dryRun=All",
-                                                probe).status, 201, timeout=90, what="an admission")
+        eventually(lambda: self.try_create(budget("probe")).status, 201, timeout=90,
+                   what="an admission")
         return operator

@@ -24,6 +24,11 @@ def timestamp(ago: float = 0) -> str:
     return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def micro_timestamp(ago: float = 0) -> str:
+    """As a Lease holds it."""
+    return timestamp(ago).replace("Z", ".000000Z")
+
+
 def collection_of(item: Json) -> str:
     version, kind = item["apiVersion"], item["kind"].lower()
     root = f"/apis/{version}" if "/" in version else f"/api/{version}"
@@ -46,7 +51,7 @@ def condition(type_: str, status: str, ago: float | None = 0) -> Json:
 
 def node(name: str, *, sick: bool | None = False, ago: float | None = 3600,
          labels: Mapping[str, str] | None = None, annotations: Mapping[str, str] | None = None,
-         taints: Sequence[Json] = (), conditions: Sequence[Json] = ()) -> Json:
+         taints: Sequence[Json] = (), conditions: Sequence[Json] = (), boot_id: str = "") -> Json:
     """A Ready node with room for pods. With `sick=None` it does not report CONDITION at all."""
     reported = [condition("Ready", "True", 3600)]
     if sick is not None:
@@ -59,7 +64,8 @@ def node(name: str, *, sick: bool | None = False, ago: float | None = 3600,
                      "labels": {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux",
                                 **(labels or {})}},
         "spec": {"taints": list(taints)},
-        "status": {"conditions": list(by_type.values()), "capacity": room, "allocatable": room},
+        "status": {"conditions": list(by_type.values()), "capacity": room, "allocatable": room,
+                   **({"nodeInfo": {"bootID": boot_id}} if boot_id else {})},
     }
 
 
@@ -79,6 +85,22 @@ def pod(name: str, *, namespace: str = "default", labels: Mapping[str, str] | No
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata,
             "spec": {"containers": [{"name": "main", "image": "stand-in"}],
                      "terminationGracePeriodSeconds": 0, **spec}}
+
+
+def workload(kind: str, name: str, in_namespace: str, **spec: Any) -> Json:
+    """A DaemonSet, Deployment or the like. Keywords are fields of its pods' spec."""
+    return {"apiVersion": "apps/v1", "kind": kind,
+            "metadata": {"name": name, "namespace": in_namespace},
+            "spec": {"selector": {"matchLabels": {"app": name}},
+                     "template": {"metadata": {"labels": {"app": name}},
+                                  "spec": pod(name, **spec)["spec"]}}}
+
+
+def namespace(name: str, labels: Mapping[str, str] | None = None,
+              annotations: Mapping[str, str] | None = None) -> Json:
+    return {"apiVersion": "v1", "kind": "Namespace",
+            "metadata": {"name": name, "labels": dict(labels or {}),
+                         "annotations": dict(annotations or {})}}
 
 
 def disruption_budget(name: str, app: str, **spec: Any) -> Json:
@@ -105,6 +127,12 @@ def budget(name: str, nodes: str | int = "10%", **spec: Any) -> Json:
 def maintenance(name: str, **spec: Any) -> Json:
     return {"apiVersion": GROUP_VERSION, "kind": "NodeMaintenance",
             "metadata": {"name": name}, "spec": spec}
+
+
+def placement(name: str, *patterns: str, **spec: Any) -> Json:
+    match = {"match": {"namespaceNamePatterns": list(patterns)}} if patterns else {}
+    return {"apiVersion": GROUP_VERSION, "kind": "PodPlacementPolicy", "metadata": {"name": name},
+            "spec": {**match, **spec}}
 
 
 def escalating_policy(name: str, *, key: str = KEY, exit: str = "0s", **steps: Json) -> Json:

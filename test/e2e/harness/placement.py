@@ -1,63 +1,22 @@
-"""For tests of pod placement: the component, and builders of its objects."""
+"""For tests of pod placement: the component on a cluster, and the `webhook` command."""
 
 import json
-import os
 import shutil
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any
 
 from .api import Json
 from .control_plane import ControlPlane
-from .objects import pod
-from .paths import GROUP_VERSION
+from .deploying import write_overlay as write_overlay
+from .objects import namespace, pod  # noqa: F401
+from .paths import PLACEMENTS
 from .pki import Authority
 from .process import Process, make_scratch_folder, reserve_port
-from .programs import DEPLOY, node_warden
+from .programs import node_warden
 from .serving import Replica, ServingTest, fetch
 from .waiting import eventually
 
-PLACEMENTS = f"/apis/{GROUP_VERSION}/podplacementpolicies"
 ANNOTATION = "scheduler.alpha.kubernetes.io/"
-
-
-def placement(name: str, *patterns: str, **spec: Any) -> Json:
-    match = {"match": {"namespaceNamePatterns": list(patterns)}} if patterns else {}
-    return {"apiVersion": GROUP_VERSION, "kind": "PodPlacementPolicy", "metadata": {"name": name},
-            "spec": {**match, **spec}}
-
-
-def namespace(name: str, labels: Mapping[str, str] | None = None,
-              annotations: Mapping[str, str] | None = None) -> Json:
-    return {"apiVersion": "v1", "kind": "Namespace",
-            "metadata": {"name": name, "labels": dict(labels or {}),
-                         "annotations": dict(annotations or {})}}
-
-
-def workload(kind: str, name: str, space: str, **spec: Any) -> Json:
-    """A DaemonSet, Deployment or the like. Keywords are fields of its pods' spec."""
-    return {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name, "namespace": space},
-            "spec": {"selector": {"matchLabels": {"app": name}},
-                     "template": {"metadata": {"labels": {"app": name}},
-                                  "spec": pod(name, **spec)["spec"]}}}
-
-
-def write_overlay(plane: ControlPlane, *components: str, **fields: str) -> Path:
-    """Keywords are further fields of its kustomization."""
-    overlay = plane.new_path("overlay")
-    overlay.mkdir()
-    base = os.path.relpath(DEPLOY, overlay)
-    (overlay / "kustomization.yaml").write_text(json.dumps({
-        "resources": [base], "components": [f"{base}/components/{name}" for name in components],
-        **fields}))
-    return overlay
-
-
-def rendered(plane: ControlPlane, manifests: str) -> dict[tuple[str, str], Json]:
-    """The objects of a YAML stream, by kind and name."""
-    listing = plane.kubectl("annotate", "--local", "-f", "-", "-o", "jsonpath={@}{'\\n'}",
-                            "rendered=yes", stdin=manifests).stdout
-    return {(each["kind"], each["metadata"]["name"]): each
-            for each in map(json.loads, listing.splitlines())}
 
 
 def install_component(plane: ControlPlane) -> None:
@@ -67,7 +26,7 @@ def install_component(plane: ControlPlane) -> None:
 
 
 class Standalone:
-    """The `webhook` command, ready, with these policies. Use it in a `with`."""
+    """The `webhook` command, ready, with these policies. Use it in a `with`, or call `close`."""
 
     def __init__(self, policies: Path | list[Json]) -> None:
         self.folder = make_scratch_folder()
@@ -93,6 +52,9 @@ class Standalone:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.process.kill()
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -109,7 +71,7 @@ class PlacementTest(ServingTest):
         eventually(called, what="the pod hooks are called")
         return replica
 
-    def enact(self, *policies: Json) -> None:
+    def apply(self, *policies: Json) -> None:
         """Returns once the operator has seen them."""
         for policy in policies:
             self.cluster.create(policy)

@@ -10,13 +10,14 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Mapping, Sequence
+from typing import Mapping, Sequence, TypeVar
 
 # The kernel sends the parent-death signal when the *thread* that forked ends, so one long-lived
 # thread starts every child.
 _spawner = ThreadPoolExecutor(max_workers=1)
 _port_claims: list[socket.socket] = []
 _SCRATCH_PREFIX = "node-warden-test"
+_P = TypeVar("_P", bound="Process")
 
 
 def child_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -27,7 +28,8 @@ def child_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
 
 
 class Process:
-    """A running program whose standard output and error go to the file `log_path`."""
+    """A running program whose standard output and error go to the file `log_path`. The end of a
+    `with` kills it."""
 
     def __init__(self, argv: Sequence[str | Path], log_path: Path,
                  env: Mapping[str, str] | None = None) -> None:
@@ -38,6 +40,12 @@ class Process:
                 stderr=log, cwd=log_path.parent, env=child_environment(env),
                 start_new_session=True)).result()
         self.pid = self._child.pid
+
+    def __enter__(self: _P) -> _P:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
 
     def running(self) -> bool:
         return self._child.poll() is None

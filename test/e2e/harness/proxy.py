@@ -118,7 +118,7 @@ def _failure(code: int) -> dict[str, object]:
 
 
 class FaultProxy:
-    """Each fault hits the next `times` requests that match, by default all until `heal`."""
+    """Each fault hits the next `times` requests that match, by default all until `clear_faults`."""
 
     def __init__(self, plane: ControlPlane, host: str = "127.0.0.1",
                  certificate: KeyPair | None = None) -> None:
@@ -138,7 +138,7 @@ class FaultProxy:
     def close(self) -> None:
         self._listener.close()
         self.cut()
-        self.heal()
+        self.clear_faults()
 
     def requests(self, verb: str | None = None, path: str = "") -> list[Request]:
         """Those seen so far, in order of arrival, filtered as by `matching`."""
@@ -181,7 +181,7 @@ class FaultProxy:
         self._add(match, act, times)
 
     def black_hole(self, match: Match = matching()) -> None:
-        """Until `heal`, nothing moves for these requests, open watches included."""
+        """Until `clear_faults`, nothing moves for these requests, open watches included."""
         with self._lock:
             self._silenced = match
             self._lock.notify_all()
@@ -193,8 +193,8 @@ class FaultProxy:
             if connection := upstream.sock:
                 hang_up(connection)
 
-    def heal(self) -> None:
-        """Ends every fault. What a black hole held back is delivered."""
+    def clear_faults(self) -> None:
+        """Whatever a black hole held back is delivered."""
         with self._lock:
             self._faults.clear()
             self._silenced = None

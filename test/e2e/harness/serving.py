@@ -12,9 +12,10 @@ from typing import Any, ClassVar, Mapping, NamedTuple
 
 from .api import Json, Reply
 from .case import ClusterTest
+from .cluster import Cluster
 from .control_plane import Options
 from .listener import Listener, relay
-from .objects import budget, collection_of, review
+from .objects import budget, review
 from .paths import NAMESPACE, SECRETS, VALIDATING
 from .process import reserve_port
 from .waiting import eventually
@@ -52,10 +53,14 @@ def fetch(port: int, path: str, *, secure: bool = False, body: bytes | None = No
         return Answer(response.status, response.read().decode())
 
 
-def judge_policy(port: int, policy: Json) -> Json:
+def review_policy(port: int, policy: Json) -> Json:
     """The response of the webhook on this port to the policy's creation."""
     answer = fetch(port, POLICY_HOOK, secure=True, body=json.dumps(review(policy)).encode())
     return dict(json.loads(answer.text)["response"])
+
+
+def plain_metrics_flags(port: int) -> list[str]:
+    return [f"--metrics-bind-address=127.0.0.1:{port}", "--metrics-secure=false"]
 
 
 def parse_metrics(text: str) -> dict[str, float]:
@@ -63,9 +68,19 @@ def parse_metrics(text: str) -> dict[str, float]:
     return {series: float(value) for series, value in re.findall(r"(?m)^([^#].*) (\S+)$", text)}
 
 
+def scrape(port: int) -> dict[str, float]:
+    return parse_metrics(fetch(port, "/metrics").text)
+
+
 def served_certificate(port: int) -> str:
     """In PEM."""
     return ssl.get_server_certificate(("127.0.0.1", port))
+
+
+def webhook_address(cluster: Cluster, namespace: str = NAMESPACE) -> tuple[str, int]:
+    """Where the API server dials the webhooks."""
+    spec = cluster.get(f"/api/v1/namespaces/{namespace}/services/node-warden-webhook")["spec"]
+    return spec["clusterIP"], spec["ports"][0]["port"]
 
 
 class Service:
@@ -107,7 +122,7 @@ class Replica(NamedTuple):
         return fetch(self.health_port, path)
 
     def metrics(self) -> dict[str, float]:
-        return parse_metrics(fetch(self.metrics_port, "/metrics").text)
+        return scrape(self.metrics_port)
 
 
 class ServingTest(ClusterTest):
@@ -116,17 +131,14 @@ class ServingTest(ClusterTest):
     options: ClassVar[Options] = Options(webhooks=True)
 
     def setUp(self) -> None:
-        spec = self.cluster.get(
-            f"/api/v1/namespaces/{NAMESPACE}/services/node-warden-webhook")["spec"]
-        self.service = Service(spec["clusterIP"], spec["ports"][0]["port"])
+        self.service = Service(*webhook_address(self.cluster))
         self.addCleanup(self.service.close)
 
     def launch_replica(self, *flags: str, **settings: Any) -> Replica:
         """With plain metrics, unless `flags` say otherwise. Does not wait."""
         health, metrics, webhook = (reserve_port() for _ in range(3))
         operator = self.start_operator(
-            f"--health-probe-bind-address=127.0.0.1:{health}",
-            f"--metrics-bind-address=127.0.0.1:{metrics}", "--metrics-secure=false",
+            f"--health-probe-bind-address=127.0.0.1:{health}", *plain_metrics_flags(metrics),
             f"--webhook-bind-address=127.0.0.1:{webhook}", *flags, **settings)
         return Replica(operator, health, metrics, webhook)
 
@@ -142,10 +154,6 @@ class ServingTest(ClusterTest):
         replica = self.launch_replica(OWN_CERTIFICATE, *flags, **settings)
         self.put_in_service(replica)
         return replica
-
-    def try_create(self, item: Json) -> Reply:
-        """Goes through admission, and stores nothing."""
-        return self.cluster.request("POST", f"{collection_of(item)}?dryRun=All", item)
 
     def assert_denied(self, reply: Reply, *phrases: str) -> None:
         self.assertEqual(reply.status, 403, reply.body)

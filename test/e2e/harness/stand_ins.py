@@ -1,4 +1,4 @@
-"""Stand-in CRDs for Cluster API, medik8s and Karpenter, and questions about a node's repair.
+"""Stand-in CRDs for Cluster API, medik8s and Karpenter.
 
 A stand-in CRD keeps any field. NODE_WARDEN_UPSTREAM names a folder with the real ones to use in
 their place, laid out as docs/testing.md says.
@@ -8,15 +8,12 @@ import os
 from pathlib import Path
 from typing import Mapping
 
-from .api import Json
 from .cluster import Cluster
 from .control_plane import ControlPlane
 from .paths import CRDS
-from .programs import DEPLOY
 from .waiting import eventually
 
 CLUSTER_API = "cluster.x-k8s.io"
-REPAIR_RECORD = "warden.scality.com/repair"
 UPSTREAM = (Path(os.environ["NODE_WARDEN_UPSTREAM"]).absolute()
             if os.environ.get("NODE_WARDEN_UPSTREAM") else None)
 
@@ -41,29 +38,3 @@ def apply_upstream(plane: ControlPlane, folder: Path) -> None:
     """Applies the manifests of a folder, and waits until its CRDs are served."""
     plane.kubectl("apply", "--server-side", "--validate=false", "--filename", folder)
     plane.kubectl("wait", "--for=condition=Established", "crd", "--all", "--timeout=100s")
-
-
-def grant(plane: ControlPlane, *components: str) -> None:
-    """Applies the rights of these components of deploy/, as they are shipped."""
-    for name in components:
-        plane.kubectl("apply", "--filename", DEPLOY / "components" / name / "rbac.yaml")
-
-
-def repair(cluster: Cluster, node_name: str) -> Json:
-    """The node's entry in the status of the policy "p"; empty if it has none."""
-    repairs = cluster.status("p").get("repairs", [])
-    return next((each for each in repairs if each["node"] == node_name), {})
-
-
-def await_message(cluster: Cluster, node_name: str, *phrases: str) -> None:
-    """Waits until that entry's message has them all."""
-    def lacking() -> str:
-        message = repair(cluster, node_name).get("message", "")
-        return "" if all(phrase in message for phrase in phrases) else message or "no message"
-    eventually(lacking, "", what=f"a message with {phrases}")
-
-
-def step(cluster: Cluster, node_name: str) -> str:
-    """The step in the node's own record; "" if it has none."""
-    record = cluster.node(node_name)["metadata"].get("annotations", {}).get(REPAIR_RECORD, "")
-    return dict(field.split("=", 1) for field in record.split(";")[1:]).get("step", "")

@@ -1,4 +1,4 @@
-"""What can stand between a client and one loopback port: proxies, and a server that ends TLS."""
+"""Proxies in front of one loopback port, and a server that ends TLS."""
 
 import select
 import socket
@@ -6,6 +6,7 @@ import ssl
 import struct
 
 from .listener import Listener, relay
+from .serving import unverified
 
 
 class Tunnel:
@@ -64,9 +65,7 @@ class TlsFront:
         self._listener.close()
 
     def _serve(self, plain: socket.socket) -> None:
-        upstream = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        upstream.check_hostname = False
-        upstream.verify_mode = ssl.CERT_NONE
+        upstream = unverified()
         # TLS 1.3's session tickets would make the socket readable with nothing to relay.
         upstream.maximum_version = ssl.TLSVersion.TLSv1_2
         with self._tls.wrap_socket(plain, server_side=True) as client:

@@ -1,6 +1,9 @@
 """The binary under test: as a command, and as a running operator."""
 
+import contextlib
 import json
+import os
+import pty
 import subprocess
 from pathlib import Path
 from typing import Mapping, Sequence
@@ -18,13 +21,31 @@ def run_warden(*arguments: str | Path, stdin: str = "", env: Mapping[str, str] |
                           env=child_environment(env), timeout=timeout, check=False)
 
 
+def run_on_terminal(*arguments: str, typed: str = "", **variables: str) -> tuple[int, str]:
+    """Returns the exit status, and what a colour terminal of 24 by 80 was sent. Further keywords
+    are environment variables."""
+    ours, theirs = pty.openpty()
+    subprocess.run(["stty", "rows", "24", "cols", "80"], stdin=theirs, check=True)
+    env = child_environment({"TERM": "xterm", "NO_COLOR": "", **variables})
+    shown = b""
+    with subprocess.Popen([node_warden(), *arguments], stdin=theirs, stdout=theirs, stderr=theirs,
+                          env=env) as child:
+        os.close(theirs)
+        os.write(ours, typed.encode())
+        with contextlib.suppress(OSError):  # How Linux ends a terminal's output.
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    return child.returncode, shown.decode()
+
+
 def documents(*items: Json) -> str:
     """For `-f`, one to a line."""
     return "\n".join(map(json.dumps, items))
 
 
 def output_of(*arguments: str | Path, items: Sequence[Json]) -> str:
-    """Of a command that is given these with `-f`, and must succeed without a complaint."""
+    """The output of a command that gets `items` with `-f`. It must succeed without a warning."""
     done = run_warden(*arguments, "-f", "-", stdin=documents(*items))
     if done.returncode != 0 or done.stderr:
         raise AssertionError(f"exited with {done.returncode}: {done.stderr}")

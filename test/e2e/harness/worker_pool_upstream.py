@@ -7,7 +7,7 @@ from typing import Any
 
 from .api import Json
 from .control_plane import ControlPlane
-from .fleet import FINALIZER, INFRASTRUCTURE, Fleet, is_deleting
+from .worker_pool import FINALIZER, INFRASTRUCTURE, WorkerPool, is_deleting
 from .process import Process, reserve_port
 from .stand_ins import CLUSTER_API, apply_upstream, define
 from .waiting import eventually
@@ -49,7 +49,7 @@ def install_cluster_api(plane: ControlPlane, folder: Path) -> None:
                labels={f"{CLUSTER_API}/v1beta2": "v1beta2"})
 
 
-class UpstreamFleet(Fleet):
+class UpstreamPool(WorkerPool):
     """The cluster manages itself. The manager and its webhooks last from `start` to `close`."""
 
     def __init__(self, plane: ControlPlane, folder: Path) -> None:

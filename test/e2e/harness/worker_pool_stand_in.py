@@ -4,7 +4,7 @@ from typing import Any
 
 from .api import Json
 from .cluster import Cluster
-from .fleet import DELETE_MACHINE, FINALIZER, Fleet, is_deleting
+from .worker_pool import DELETE_MACHINE, FINALIZER, WorkerPool, is_deleting
 from .paths import NODES
 from .stand_ins import CLUSTER_API, define
 
@@ -20,7 +20,7 @@ def _is_available(machine: Json) -> bool:
     return "nodeRef" in machine.get("status", {}) and not is_deleting(machine)
 
 
-class StandInFleet(Fleet):
+class StandInPool(WorkerPool):
     """As in Cluster API, a deleted Machine counts until it is gone. A deployment that shrinks
     lowers its oldest set, and a set that shrinks takes Machines that are being deleted, then those
     annotated delete-machine, then those without a node, then the rest by name.

@@ -20,7 +20,7 @@ def is_deleting(item: Json) -> bool:
     return "deletionTimestamp" in item["metadata"]
 
 
-class Fleet(abc.ABC):
+class WorkerPool(abc.ABC):
     """A thread plays the infrastructure provider. Machines go by the names of their nodes here.
 
     `make_node` gives the keywords of a new node, or None for one that never joins.
