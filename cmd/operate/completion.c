@@ -120,7 +120,8 @@ static enum directive answer(struct question *question, const struct command *co
             offer(question, (*commands)->name);
         }
     } else if (question->flag != NULL) {
-        return offer_values(question, question->flag->placeholder);
+        const char *placeholder = question->flag->placeholder; /* Hidden flags may have none. */
+        return offer_values(question, placeholder != NULL ? placeholder : "");
     } else if (question->prefix[0] == '-' || question->command->operand == NULL) {
         offer_flags(question);
     } else {
