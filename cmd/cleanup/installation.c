@@ -50,7 +50,7 @@ bool cleanup_check_leases(struct cleanup *cleanup, struct error *error)
     }
     if (forbidden) {
         LOG(log, LOG_WARNING,
-            "may not read the Lease, so cannot tell whether an operator is running",
+            "no right to get leases, so cannot tell whether an operator is running",
             {"lease", ELECTION_LEASE_NAME});
     }
     for (size_t i = 0; i < leases.count; i++) {

@@ -193,7 +193,7 @@ struct leader plan_input_leader(const struct plan_input *input, struct arena *ar
 {
     struct leases leases;
     bool forbidden = false;
-    struct error error = {"you may not read the Lease"};
+    struct error error = {"you lack the right to get leases in the operator's namespace"};
     if (input->client == NULL) {
         return (struct leader){LEADER_UNKNOWN, "", "no cluster was read"};
     }
