@@ -154,9 +154,6 @@ static struct brakes resume_copy(struct plan_input *input, struct reference targ
 {
     struct memory_cluster *cluster = input->simulation.cluster;
     struct object *object = memory_cluster_object(cluster, target.kind, target.name);
-    if (object == NULL) {
-        return (struct brakes){0};
-    }
     struct brakes brakes = {control_is_paused(object), control_is_stalled(object)};
     struct object *resumed = control_resumed(object, &input->arena);
     memory_cluster_put_object(cluster, resumed);
@@ -199,7 +196,13 @@ static enum exit_status run_resume(const void *parsed, const char *operand, stru
     struct brakes *brakes = ARENA_NEW(&session.arena, struct brakes, targets.count + 1);
     struct references held = {0};
     for (size_t i = 0; i < targets.count; i++) {
-        brakes[i] = resume_copy(&input, targets.items[i]);
+        struct reference target = targets.items[i];
+        if (memory_cluster_object(input.simulation.cluster, target.kind, target.name) == NULL) {
+            error_set(error, "%s could not be read; nothing was resumed",
+                      operand_of(target, &session.arena));
+            return EXIT_ERROR;
+        }
+        brakes[i] = resume_copy(&input, target);
         if (brakes[i].paused || brakes[i].stalled) {
             *ARENA_APPEND(&session.arena, &held) = targets.items[i];
         }
