@@ -22,9 +22,9 @@ struct observer {
         struct awaited *items;
         size_t count;
     } requests;
-    bool watch_was_lost;          /* Of a required kind. */
-    struct error configs_problem; /* Why NodeConfigs could not be read; "" if they always could. */
-    struct error problem;         /* The latest; "" if there was none. */
+    bool watch_was_lost;             /* Of a required kind. */
+    struct error unread[KIND_COUNT]; /* Why a kind could not be read; "" if it always could. */
+    struct error problem;            /* The latest; "" if there was none. */
 };
 
 static void observer_fini(struct observer *observer)
@@ -93,9 +93,7 @@ static void on_handled(void *context, const struct input *input, struct instant 
         observer->watch_was_lost |= kind_names(input->kind)->required;
         error_set(&observer->problem, "reading %s: %s", kind_names(input->kind)->plural,
                   input->message);
-        if (input->kind == KIND_CONFIG) {
-            observer->configs_problem = observer->problem;
-        }
+        observer->unread[input->kind] = observer->problem;
     }
     for (size_t i = 0; i < effects.count; i++) {
         const struct effect *effect = &effects.items[i];
@@ -109,15 +107,22 @@ static void on_handled(void *context, const struct input *input, struct instant 
     }
 }
 
-static bool sees_configs(const struct engine *engine)
+/* Why one of our kinds is not in view; "" while one is still being read, and NULL if all are. */
+static const char *why_unread(const struct engine *engine, const struct observer *observer)
 {
-    return view_kind_is_synced(engine, KIND_CONFIG);
+    const char *cause = NULL;
+    for (enum kind kind = 0; kind < KIND_COUNT && !string_equal(cause, ""); kind++) {
+        if (!kind_names(kind)->read_only && !view_kind_is_synced(engine, kind)) {
+            cause = observer->unread[kind].message;
+        }
+    }
+    return cause;
 }
 
 /* How many changes are still to be made to the cluster as `engine` knows it. */
 static size_t simulate_remaining(const struct engine *engine, struct cleanup *reporter)
 {
-    bool knows_configs = sees_configs(engine);
+    bool knows_configs = view_kind_is_synced(engine, KIND_CONFIG);
     struct simulation simulation;
     simulation_init(&simulation, system_now().wall_ms);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
@@ -173,9 +178,8 @@ static bool turn_until(bool (*reached)(const struct engine *), struct loop *loop
         }
         loop_turn(loop, until_ms);
         was_synced = was_synced || engine_is_synced(loop_engine(loop));
-    } while (!reached(loop_engine(loop)) || !engine_has_tried_all_kinds(loop_engine(loop)) ||
-             !loop_has_published_conditions(loop) ||
-             (!sees_configs(loop_engine(loop)) && observer->configs_problem.message[0] == '\0'));
+    } while (!reached(loop_engine(loop)) || !loop_has_published_conditions(loop) ||
+             string_equal(why_unread(loop_engine(loop), observer), ""));
     return true;
 }
 
@@ -207,15 +211,13 @@ bool cleanup_objects(struct cleanup *cleanup, struct error *error)
 
     bool finished = turn_until(cleanup->acts ? is_finished : engine_is_synced, loop, &observer,
                                cleanup->timeout_ms, error);
+    const char *unread = why_unread(loop_engine(loop), &observer);
     if (cleanup->acts) {
         connection_wind_down(&cleanup->connection, loop);
     } else if (finished) {
         (void)simulate_remaining(loop_engine(loop), cleanup);
     }
-    if (finished && !sees_configs(loop_engine(loop))) {
-        finished = error_set(error, "all but the NodeConfigs is covered: %s",
-                             observer.configs_problem.message);
-    }
     loop_free(loop);
-    return finished;
+    return finished &&
+           (unread == NULL || error_set(error, "only what could be read is covered: %s", unread));
 }
