@@ -83,8 +83,9 @@ static bool remove_orphans(struct cleanup *cleanup, const char *resource, struct
         if (cleanup->acts && !installation_delete_orphan(client, resource, orphan, error)) {
             return error_wrap(error, "deleting %s/%s", resource, orphan->name);
         }
-        cleanup_report(cleanup, "delete %s/%s, which nothing is left to answer", resource,
-                       orphan->name);
+        cleanup_report(cleanup,
+                       arena_format(&arena, "delete %s/%s, which nothing is left to answer",
+                                    resource, orphan->name));
     }
     return true;
 }

@@ -32,15 +32,20 @@ static void observer_fini(struct observer *observer)
     arena_fini(&observer->arena);
 }
 
-static void note_change(struct observer *observer, const struct change *change)
+static void note_done(struct observer *observer, const char *description)
 {
     observer->changes++;
     if (observer->reporter != NULL) {
-        cleanup_report(observer->reporter, "%s %s %s on node %s, for %s/%s",
-                       change_action_name(change->action), change_type_name(change->type),
-                       change->key, change->node.name, kind_names(change->by.kind)->kind,
-                       change->by.name);
+        cleanup_report(observer->reporter, description);
     }
+}
+
+static void note_change(struct observer *observer, const struct change *change)
+{
+    note_done(observer, arena_format(&observer->arena, "%s %s %s on node %s, for %s/%s",
+                                     change_action_name(change->action),
+                                     change_type_name(change->type), change->key, change->node.name,
+                                     kind_names(change->by.kind)->kind, change->by.name));
 }
 
 static void note_reply(struct observer *observer, const struct reply *reply)
@@ -50,10 +55,8 @@ static void note_reply(struct observer *observer, const struct reply *reply)
         return;
     }
     for (size_t i = 0; i < observer->requests.count; i++) {
-        const struct awaited *request = &observer->requests.items[i];
-        observer->changes += request->id == reply->id;
-        if (request->id == reply->id && observer->reporter != NULL) {
-            cleanup_report(observer->reporter, "%s", request->description);
+        if (observer->requests.items[i].id == reply->id) {
+            note_done(observer, observer->requests.items[i].description);
         }
     }
 }
@@ -74,11 +77,12 @@ static void note_request(struct observer *observer, const struct request *reques
 }
 
 /* A simulation reaches no remediator or Machine, so it abandons each repair that it would undo. */
-static void note_repair(const struct observer *observer, const struct repair_progress *repair)
+static void note_repair(struct observer *observer, const struct repair_progress *repair)
 {
     if (observer->reporter != NULL && !observer->reporter->acts &&
         repair->result == RESULT_ABANDONED) {
-        cleanup_report(observer->reporter, "undo the repair of node %s", repair->node.name);
+        note_done(observer,
+                  arena_format(&observer->arena, "undo the repair of node %s", repair->node.name));
     }
 }
 

@@ -1,6 +1,7 @@
 /* The state of one `cleanup`: the connection, the options and the count of changes. */
 #pragma once
 
+#include "cmd/cli/printer.h"
 #include "cmd/connection.h"
 
 struct cleanup {
@@ -11,5 +12,10 @@ struct cleanup {
     size_t steps; /* Reported so far. */
 };
 
-/* Reports one thing that was removed, or would be, such as "the finalizer of ...". */
-void cleanup_report(struct cleanup *cleanup, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Reports one change that was made, or would be, such as "remove the finalizer of ...". */
+static inline void cleanup_report(struct cleanup *cleanup, const char *change)
+{
+    line_print(stdout, "%s %s", cleanup->acts ? "Done:" : "To do:", change);
+    (void)fflush(stdout);
+    cleanup->steps++;
+}

@@ -4,8 +4,8 @@
 #include "adapters/codec/api/history_http.h"
 #include "adapters/system/clock.h"
 #include "cmd/cli/operand.h"
+#include "cmd/cli/printer.h"
 #include "cmd/operate/session.h"
-#include "cmd/plan/printer.h"
 #include "core/model/duration.h"
 #include "core/model/timestamp.h"
 #include "core/overview/timeline.h"
@@ -93,12 +93,13 @@ static enum color color_of(const struct node_repair *repair, enum color otherwis
     return repair->outcome == NODE_REPAIR_FAILED ? COLOR_BAD : otherwise;
 }
 
-static void print_episode(struct printer *printer, const struct node_repair *repair)
+static void print_episode(struct printer *printer, const struct node_repair *repair, bool is_first)
 {
     struct arena *arena = &printer->arena;
-    printer_line(printer, color_of(repair, COLOR_HEADING), "%s  %s by %s/%s: %s",
-                 time_text(repair->start_ms, arena), repair->node_name, repair->owner_kind,
-                 repair->owner_name, outcome_text(repair, arena));
+    (is_first ? printer_line : printer_paragraph)(
+        printer, color_of(repair, COLOR_HEADING), "%s  %s by %s/%s: %s",
+        time_text(repair->start_ms, arena), repair->node_name, repair->owner_kind,
+        repair->owner_name, outcome_text(repair, arena));
     if (repair->cause[0] != '\0') {
         printer_line(printer, COLOR_PLAIN, "  Cause: %s", repair->cause);
     }
@@ -108,22 +109,16 @@ static void print_episode(struct printer *printer, const struct node_repair *rep
                     step->message);
     }
     struct string_list pods = repair->evicted_pods;
-    CLEANUP(buffer_fini) struct buffer names = {0};
-    for (size_t i = 0; i < pods.count && i < PODS_SHOWN; i++) {
-        buffer_format(&names, "%s%s", i > 0 ? ", " : "", pods.items[i]);
-    }
-    if (pods.count > PODS_SHOWN) {
-        buffer_format(&names, " and %zu more; -o json lists them", pods.count - PODS_SHOWN);
-    }
     if (pods.count > 0) {
-        printer_line(printer, COLOR_PLAIN, "  Evicted: %s", names.bytes);
+        printer_line(printer, COLOR_PLAIN, "  Evicted: %s%s",
+                     printer_names(printer, pods, PODS_SHOWN),
+                     pods.count > PODS_SHOWN ? "; -o json lists them" : "");
     }
 }
 
 static void print_text(struct node_repairs timeline, struct history_filter filter)
 {
-    CLEANUP(printer_fini) struct printer printer;
-    printer_init(&printer);
+    CLEANUP(printer_fini) struct printer printer = {0};
     struct arena *arena = &printer.arena;
     if (timeline.count == 0) {
         printer_line(&printer, COLOR_PLAIN, "No repair or maintenance%s%s is on record%s%s.",
@@ -140,12 +135,9 @@ static void print_text(struct node_repairs timeline, struct history_filter filte
             PRINTER_ROW(&printer, color_of(repair, COLOR_PLAIN), time_text(repair->start_ms, arena),
                         repair->node_name, repair->owner_name, outcome_text(repair, arena),
                         repair->cause);
-            continue;
+        } else {
+            print_episode(&printer, repair, i == 0);
         }
-        if (i > 0) {
-            printer_gap(&printer);
-        }
-        print_episode(&printer, repair);
     }
 }
 

@@ -3,8 +3,8 @@
 #include "adapters/codec/api/command_http.h"
 #include "adapters/system/clock.h"
 #include "cmd/cli/operand.h"
+#include "cmd/cli/printer.h"
 #include "cmd/operate/session.h"
-#include "cmd/plan/printer.h"
 #include "core/model/duration.h"
 #include "core/overview/control.h"
 

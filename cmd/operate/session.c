@@ -6,7 +6,7 @@
 #include "adapters/codec/api/command_http.h"
 #include "adapters/memory/discard.h"
 #include "cmd/cli/operand.h"
-#include "cmd/plan/printer.h"
+#include "cmd/cli/printer.h"
 
 bool session_wants_json(const struct session_flags *flags)
 {
@@ -65,10 +65,8 @@ void session_report(struct session *session, struct command_result result)
         return;
     }
     progress_clear();
-    CLEANUP(printer_fini) struct printer printer;
-    printer_init(&printer);
-    printer_line(&printer, COLOR_PLAIN, "%s %s%s%s", operand_of(result.object, &printer.arena),
-                 result.result, result.detail[0] != '\0' ? ": " : "", result.detail);
+    line_print(stdout, "%s %s%s%s", operand_of(result.object, &session->arena), result.result,
+               result.detail[0] != '\0' ? ": " : "", result.detail);
     (void)fflush(stdout);
 }
 

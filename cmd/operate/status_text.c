@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cmd/cli/operand.h"
-#include "cmd/plan/printer.h"
+#include "cmd/cli/printer.h"
 #include "core/model/duration.h"
 #include "core/model/timestamp.h"
 
@@ -49,12 +49,6 @@ static void print_rest(struct printer *printer, const struct tally *tally)
     }
 }
 
-static void print_heading(struct printer *printer, enum color color, const char *heading)
-{
-    printer_gap(printer);
-    printer_line(printer, color, "%s", heading);
-}
-
 static const char *describe_problem(const struct overview_problem *problem, struct arena *arena)
 {
     const char *subject = "";
@@ -70,8 +64,9 @@ static const char *describe_problem(const struct overview_problem *problem, stru
 static size_t print_problems(struct printer *printer, const struct overview *overview,
                              struct screen room, struct tally *rest)
 {
-    print_heading(printer, overview->problems.count > 0 ? COLOR_HEADING : COLOR_GOOD,
-                  overview->problems.count > 0 ? "Needs attention" : "Nothing needs attention.");
+    printer_paragraph(printer, overview->problems.count > 0 ? COLOR_HEADING : COLOR_GOOD, "%s",
+                      overview->problems.count > 0 ? "Needs attention"
+                                                   : "Nothing needs attention.");
     size_t used = 0;
     for (size_t i = 0; i < overview->problems.count; i++) {
         const char *line = describe_problem(&overview->problems.items[i], &printer->arena);
@@ -103,8 +98,8 @@ static bool stands_out(const struct overview_object *object)
 static void print_objects(struct printer *printer, const struct overview *overview, size_t rows,
                           struct tally *rest)
 {
-    print_heading(printer, COLOR_HEADING,
-                  overview->objects.count > 0 ? "Objects" : "There is no policy.");
+    printer_paragraph(printer, COLOR_HEADING, "%s",
+                      overview->objects.count > 0 ? "Objects" : "There is no policy.");
     size_t to_come = 0;
     for (size_t i = 0; i < overview->objects.count; i++) {
         to_come += stands_out(&overview->objects.items[i]);
@@ -139,8 +134,8 @@ static const char *time_of(const struct overview_node *node, int64_t now_ms, str
 static void print_nodes(struct printer *printer, const struct overview *overview, size_t rows,
                         struct tally *rest)
 {
-    print_heading(printer, COLOR_HEADING,
-                  overview->nodes.count > 0 ? "Nodes" : "No node is tainted or waiting.");
+    printer_paragraph(printer, COLOR_HEADING, "%s",
+                      overview->nodes.count > 0 ? "Nodes" : "No node is tainted or waiting.");
     for (size_t i = 0; i < overview->nodes.count; i++) {
         const struct overview_node *node = &overview->nodes.items[i];
         enum color color = node->tainted || node->in_step ? COLOR_CAUTION : COLOR_PLAIN;
@@ -164,8 +159,7 @@ static size_t less(size_t number, size_t by, size_t at_least)
 
 void overview_print_text(const struct overview *overview, bool all)
 {
-    CLEANUP(printer_fini) struct printer printer;
-    printer_init(&printer);
+    CLEANUP(printer_fini) struct printer printer = {0};
     struct screen screen = screen_size();
     printer.row_columns_max = all ? 0 : screen.columns;
     if (screen.rows == 0 || screen.columns == 0) {

@@ -5,17 +5,15 @@
 #include "cmd/cli/flags_cluster.h"
 #include "cmd/cli/flags_io.h"
 #include "cmd/cli/operand.h"
-#include "cmd/plan/drains.h"
 #include "cmd/plan/input.h"
-#include "cmd/plan/printer.h"
+#include "cmd/plan/pods_text.h"
 #include "core/model/timestamp.h"
 #include "core/view.h"
 
 static void print_text(const struct node *node, struct explanations explanations,
                        const struct plan *plan, bool live)
 {
-    CLEANUP(printer_fini) struct printer printer;
-    printer_init(&printer);
+    CLEANUP(printer_fini) struct printer printer = {0};
     printer_line(&printer, COLOR_HEADING, "Node %s at %s", node->name,
                  timestamp_format(plan->now_ms, 0).text);
     for (size_t i = 0; i < node->taints.count; i++) {
@@ -27,19 +25,18 @@ static void print_text(const struct node *node, struct explanations explanations
     }
     for (size_t i = 0; i < explanations.count; i++) {
         const struct explanation *explanation = &explanations.items[i];
-        printer_gap(&printer);
-        printer_line(&printer, COLOR_HEADING, "%s/%s: %s", kind_names(explanation->by.kind)->kind,
-                     explanation->by.name, explanation->summary);
+        printer_paragraph(&printer, COLOR_HEADING, "%s/%s: %s",
+                          kind_names(explanation->by.kind)->kind, explanation->by.name,
+                          explanation->summary);
         for (size_t j = 0; j < explanation->facts.count; j++) {
             const struct pair *fact = &explanation->facts.items[j];
             PRINTER_ROW(&printer, COLOR_PLAIN, fact->key, fact->value);
         }
     }
     if (explanations.count == 0) {
-        printer_gap(&printer);
-        printer_line(&printer, COLOR_PLAIN, "There is no policy or NodeConfig to explain.");
+        printer_paragraph(&printer, COLOR_PLAIN, "There is no policy or NodeConfig to explain.");
     }
-    plan_print_drains(&printer, plan, live, SIZE_MAX);
+    plan_print_pods(&printer, plan, live, SIZE_MAX);
 }
 
 static void explain(struct plan_input *input, const struct node *stored, bool as_json)

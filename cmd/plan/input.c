@@ -3,8 +3,8 @@
 #include "adapters/kube/installation.h"
 #include "adapters/memory/discard.h"
 #include "adapters/system/clock.h"
+#include "cmd/cli/printer.h"
 #include "cmd/plan/live.h"
-#include "cmd/plan/printer.h"
 #include "core/base/limits.h"
 #include "core/model/timestamp.h"
 

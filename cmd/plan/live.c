@@ -1,7 +1,7 @@
 #include "cmd/plan/live.h"
 
 #include "adapters/kube/cluster.h"
-#include "cmd/plan/printer.h"
+#include "cmd/cli/printer.h"
 #include "core/preview/plan.h"
 
 enum {

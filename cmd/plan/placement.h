@@ -2,7 +2,6 @@
 #pragma once
 
 #include "adapters/codec/file/manifest.h"
-#include "cmd/plan/printer.h"
 #include "core/engine.h"
 #include "core/preview/plan.h"
 
@@ -22,5 +21,3 @@ void pod_manifests_accept(struct pod_manifests *manifests, const struct manifest
 MUST_USE bool pod_manifests_assess(struct pod_manifests *manifests, struct engine *engine,
                                    const char *default_namespace, struct plan *plan,
                                    struct error *error);
-
-void plan_print_placements(struct printer *printer, struct placement_previews previews);

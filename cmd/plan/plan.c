@@ -4,8 +4,8 @@
 #include "cmd/cli/command.h"
 #include "cmd/cli/flags_cluster.h"
 #include "cmd/cli/flags_io.h"
+#include "cmd/cli/printer.h"
 #include "cmd/plan/input.h"
-#include "cmd/plan/printer.h"
 #include "cmd/plan/text.h"
 
 struct plan_options {

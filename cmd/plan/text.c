@@ -3,9 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cmd/plan/drains.h"
-#include "cmd/plan/placement.h"
-#include "cmd/plan/printer.h"
+#include "cmd/plan/pods_text.h"
 #include "core/base/map.h"
 #include "core/model/duration.h"
 #include "core/model/timestamp.h"
@@ -13,7 +11,7 @@
 /* Every change is listed. Of what can run into thousands and says the same, only the first are. */
 enum {
     WAITS_SHOWN = 10, /* For each object and reason. */
-    EVICTIONS_SHOWN = 50,
+    PODS_SHOWN = 50,
     NAMES_SHOWN = 5,
 };
 
@@ -81,21 +79,6 @@ static const char *describe_counts(struct arena *arena, const struct status *sta
         }
     }
     return arena_string(arena, buffer_string(&text));
-}
-
-static void print_unknown_nodes(struct printer *printer, struct string_list nodes)
-{
-    CLEANUP(buffer_fini) struct buffer names = {0};
-    for (size_t i = 0; i < nodes.count && i < NAMES_SHOWN; i++) {
-        buffer_format(&names, "%s%s", i > 0 ? ", " : "", nodes.items[i]);
-    }
-    if (nodes.count > NAMES_SHOWN) {
-        buffer_format(&names, " and %zu more", nodes.count - NAMES_SHOWN);
-    }
-    if (nodes.count > 0) {
-        printer_line(printer, COLOR_CAUTION, "  ?  No signal from %s: left as %s", names.bytes,
-                     nodes.count == 1 ? "it is" : "they are");
-    }
 }
 
 static void print_change(struct printer *printer, const struct change *change)
@@ -173,9 +156,8 @@ static void print_section(struct printer *printer, const struct section *section
     static const struct plan_object DELETED = {0};
     const struct plan_object *object = section->object != NULL ? section->object : &DELETED;
     const struct status *status = &object->status;
-    printer_gap(printer);
-    printer_line(printer, COLOR_HEADING, "%s%s", section->title,
-                 describe_counts(&printer->arena, status));
+    printer_paragraph(printer, COLOR_HEADING, "%s%s", section->title,
+                      describe_counts(&printer->arena, status));
     bool none_reports = false;
     for (size_t i = 0; i < object->warnings.count; i++) {
         const struct pair *warning = &object->warnings.items[i];
@@ -187,72 +169,14 @@ static void print_section(struct printer *printer, const struct section *section
     }
     print_waits(printer, section->waits, now_ms);
     print_repairs(printer, status);
-    if (!none_reports) {
-        print_unknown_nodes(printer, status_list(status, "unknownNodes"));
+    struct string_list unknown = status_list(status, "unknownNodes");
+    if (unknown.count > 0 && !none_reports) {
+        printer_line(printer, COLOR_CAUTION, "  ?  No signal from %s: left as %s",
+                     printer_names(printer, unknown, NAMES_SHOWN),
+                     unknown.count == 1 ? "it is" : "they are");
     }
     if (section->object == NULL) {
         printer_line(printer, COLOR_PLAIN, "  It is being deleted.");
-    }
-}
-
-static bool evicts(const struct plan *plan)
-{
-    size_t i = 0;
-    while (i < plan->changes.count && !change_evicts(&plan->changes.items[i])) {
-        i++;
-    }
-    return i < plan->changes.count;
-}
-
-static void print_evictions(struct printer *printer, const struct plan *plan, bool live)
-{
-    printer_gap(printer);
-    printer_line(printer, COLOR_HEADING, "Pods that NoExecute would evict");
-    if (!plan->knows_pods) {
-        PRINTER_ROW(printer, COLOR_CAUTION,
-                    live ? "Not known: the pods could not be read."
-                         : "Not known: the files hold no Pods. Add them, or --live.");
-    } else if (plan->evictions.count == 0) {
-        PRINTER_ROW(printer, COLOR_PLAIN, "None.");
-    }
-    for (size_t i = 0; i < plan->evictions.count && i < EVICTIONS_SHOWN; i++) {
-        const struct eviction *eviction = &plan->evictions.items[i];
-        int64_t after_ms = min_i64(eviction->after_s, INT64_MAX / SECOND_MS) * SECOND_MS;
-        PRINTER_ROW(
-            printer, COLOR_PLAIN, eviction->pod->node_name,
-            arena_format(&printer->arena, "%s/%s", eviction->pod->namespace, eviction->pod->name),
-            after_ms == 0
-                ? "at once"
-                : arena_format(&printer->arena, "after %s", duration_format(after_ms).text));
-    }
-    if (plan->evictions.count > EVICTIONS_SHOWN) {
-        printer_line(printer, COLOR_PLAIN, "  and %zu more; -o json lists them all",
-                     plan->evictions.count - EVICTIONS_SHOWN);
-    }
-}
-
-static void print_pdb_violations(struct printer *printer, const struct plan *plan, bool live)
-{
-    printer_gap(printer);
-    printer_line(printer, COLOR_HEADING,
-                 "PodDisruptionBudgets that this would break (taints ignore them)");
-    if (!plan->knows_disruption_budgets) {
-        PRINTER_ROW(printer, COLOR_CAUTION,
-                    live ? "Not known: they could not be read."
-                         : "Not known: the files hold none. Add them, or --live.");
-    } else if (plan->pdb_violations.count == 0) {
-        PRINTER_ROW(printer, COLOR_PLAIN, "None.");
-    }
-    for (size_t i = 0; i < plan->pdb_violations.count; i++) {
-        const struct pdb_violation *violation = &plan->pdb_violations.items[i];
-        PRINTER_ROW(printer, COLOR_BAD,
-                    arena_format(&printer->arena, "%s/%s", violation->budget->namespace,
-                                 violation->budget->name),
-                    arena_format(&printer->arena,
-                                 "%" PRId64 " of %" PRId64
-                                 " healthy pods would be left, and it needs %" PRId64,
-                                 violation->healthy - violation->evicted, violation->healthy,
-                                 violation->required));
     }
 }
 
@@ -291,14 +215,12 @@ static void print_summary(struct printer *printer, const struct plan *plan, size
     add_figure(&summary, placement_previews_changed(plan->placements), "workload", "to be changed");
     add_figure(&summary, placement_previews_denied(plan->placements), "workload", "to be denied");
     add_figure(&summary, warned, "object", "to look into (!)");
-    printer_gap(printer);
-    printer_line(printer, COLOR_HEADING, "%s.", summary.bytes);
+    printer_paragraph(printer, COLOR_HEADING, "%s.", summary.bytes);
 }
 
 void plan_print_text(const struct plan *plan, bool live)
 {
-    CLEANUP(printer_fini) struct printer printer;
-    printer_init(&printer);
+    CLEANUP(printer_fini) struct printer printer = {0};
     printer_line(&printer, COLOR_PLAIN, "Plan for %zu node%s at %s", plan->node_count,
                  string_plural(plan->node_count), timestamp_format(plan->now_ms, 0).text);
     if (plan->node_count == 0 && !live && plan->placements.count == 0) {
@@ -310,21 +232,13 @@ void plan_print_text(const struct plan *plan, bool live)
         PRINTER_ROW(&printer, COLOR_CAUTION, "There is no policy. Name one with -f.");
     }
 
-    CLEANUP(arena_fini) struct arena arena = {0};
-    struct sections sections = sections_of(plan, &arena);
+    struct sections sections = sections_of(plan, &printer.arena);
     size_t warned = 0;
     for (size_t i = 0; i < sections.count; i++) {
         const struct section *section = sections.items[i];
         print_section(&printer, section, plan->now_ms);
         warned += section->object != NULL && section->object->warnings.count > 0;
     }
-    if (evicts(plan)) {
-        print_evictions(&printer, plan, live);
-    }
-    if (plan->evictions.count > 0) {
-        print_pdb_violations(&printer, plan, live);
-    }
-    plan_print_drains(&printer, plan, live, EVICTIONS_SHOWN);
-    plan_print_placements(&printer, plan->placements);
+    plan_print_pods(&printer, plan, live, PODS_SHOWN);
     print_summary(&printer, plan, warned);
 }

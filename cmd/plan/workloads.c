@@ -3,7 +3,7 @@
 #include "adapters/codec/object/partial_object_json.h"
 #include "adapters/codec/object/workload_json.h"
 #include "adapters/kube/list.h"
-#include "cmd/plan/printer.h"
+#include "cmd/cli/printer.h"
 
 /* On older servers each node's list scans every pod, so past this many one list of all is cheaper.
  */

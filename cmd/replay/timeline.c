@@ -1,9 +1,9 @@
 #include "cmd/replay/timeline.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "adapters/record/action_diff.h"
-#include "adapters/system/escape.h"
 #include "core/base/memory.h"
 #include "core/model/timestamp.h"
 
@@ -30,16 +30,6 @@ void timeline_fini(struct timeline *timeline)
     arena_fini(&timeline->arena);
 }
 
-void timeline_say(struct timeline *timeline, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    CLEANUP(buffer_fini) struct buffer line = {0};
-    escape_for_terminal(&line, arena_vformat(&timeline->arena, format, arguments));
-    va_end(arguments);
-    (void)fprintf(timeline->output, "%s\n", buffer_string(&line));
-}
-
 static const char *subject_of(struct timeline *timeline, enum kind kind, const char *name)
 {
     const struct kind_names *names = kind_names(kind);
@@ -52,7 +42,8 @@ static void print_about(struct timeline *timeline, int64_t wall_ms, const char *
 {
     if (timeline_filter_admits(&timeline->filter, wall_ms, node, text)) {
         timeline->lines++;
-        timeline_say(timeline, "%s  %s  %s", timestamp_format(wall_ms, 3).text, subject, text);
+        line_print(timeline->output, "%s  %s  %s", timestamp_format(wall_ms, 3).text, subject,
+                   text);
     }
 }
 
@@ -317,13 +308,14 @@ void timeline_show_status(struct timeline *timeline, int64_t wall_ms, const stru
 void timeline_show_end(struct timeline *timeline, enum recording_end end)
 {
     if (timeline->lines == 0 && (timeline->filter.node != NULL || timeline->filter.since_ms != 0)) {
-        timeline_say(timeline, "Nothing in the recording matches --node and --since.");
+        line_print(timeline->output, "Nothing in the recording matches --node and --since.");
     }
-    timeline_say(timeline, "%s", "");
+    line_print(timeline->output, "%s", "");
     if (end == RECORDING_FULL) {
-        timeline_say(timeline, "The recording ends here, at its size limit.");
+        line_print(timeline->output, "The recording ends here, at its size limit.");
     } else if (end == RECORDING_UNFINISHED) {
-        timeline_say(timeline, "The recording ends here without a marker: the operator was killed "
-                               "or still runs, or its disk was full.");
+        line_print(timeline->output,
+                   "The recording ends here without a marker: the operator was killed "
+                   "or still runs, or its disk was full.");
     }
 }

@@ -1,9 +1,8 @@
 /* Prints what happened, a line for each thing, from nothing but the recording's own times. */
 #pragma once
 
-#include <stdio.h>
-
 #include "adapters/record/reader.h"
+#include "cmd/cli/printer.h"
 #include "cmd/replay/filter.h"
 #include "core/base/map.h"
 #include "core/history/preview.h"
@@ -24,8 +23,6 @@ struct timeline {
 
 void timeline_fini(struct timeline *timeline);
 
-/* The text is escaped for a terminal. */
-void timeline_say(struct timeline *timeline, const char *format, ...) PRINTF_LIKE(2, 3);
 void timeline_line(struct timeline *timeline, int64_t wall_ms, enum kind kind, const char *name,
                    const char *text);
 

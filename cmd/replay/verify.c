@@ -6,13 +6,13 @@
 static enum exit_status show_difference(struct timeline *timeline,
                                         const struct difference *difference)
 {
-    timeline_say(timeline, "%s", "");
-    timeline_say(timeline, "First difference, at line %zu (%s), for %s:", difference->line,
-                 timestamp_format(difference->wall_ms, 3).text, difference->subject);
-    timeline_say(timeline, "  recorded: %s", difference->sides[SIDE_RECORDED]);
-    timeline_say(timeline, "  replayed: %s", difference->sides[SIDE_REPLAYED]);
+    line_print(timeline->output, "%s", "");
+    line_print(timeline->output, "First difference, at line %zu (%s), for %s:", difference->line,
+               timestamp_format(difference->wall_ms, 3).text, difference->subject);
+    line_print(timeline->output, "  recorded: %s", difference->sides[SIDE_RECORDED]);
+    line_print(timeline->output, "  replayed: %s", difference->sides[SIDE_REPLAYED]);
     if (difference->why != NULL) {
-        timeline_say(timeline, "  because:  %s", difference->why);
+        line_print(timeline->output, "  because:  %s", difference->why);
     }
     return EXIT_DIFFERENCE;
 }
@@ -43,8 +43,8 @@ static enum exit_status play(struct reader *reader, struct verifier *verifier,
         }
         if (recorded->record.type == RECORD_END) {
             timeline_show_end(timeline, recorded->record.end);
-            timeline_say(timeline, "No difference: %zu change%s to nodes, as recorded.",
-                         timeline->changes, string_plural(timeline->changes));
+            line_print(timeline->output, "No difference: %zu change%s to nodes, as recorded.",
+                       timeline->changes, string_plural(timeline->changes));
             return EXIT_OK;
         }
     }
@@ -64,10 +64,10 @@ static enum exit_status retell(struct reader *reader, struct timeline *timeline,
             timeline_show_status(timeline, record->now.wall_ms, &record->effect);
         } else if (record->type == RECORD_END) {
             timeline_show_end(timeline, record->end);
-            timeline_say(timeline,
-                         "%zu change%s to nodes. The file begins in the middle of a run, so it is "
-                         "shown as recorded, and nothing is compared.",
-                         timeline->changes, string_plural(timeline->changes));
+            line_print(timeline->output,
+                       "%zu change%s to nodes. The file begins in the middle of a run, so it is "
+                       "shown as recorded, and nothing is compared.",
+                       timeline->changes, string_plural(timeline->changes));
             return EXIT_OK;
         }
     }

@@ -61,12 +61,13 @@ static void conclude(struct what_if *what_if, const struct engine *engine, enum 
             continue;
         }
         bool timed = wait->until_ms != TIME_NEVER;
-        timeline_say(timeline, "Still waiting at the end: Node/%s, by %s/%s: %s%s%s", wait->node,
-                     kind_names(wait->by.kind)->kind, wait->by.name, wait->reason,
-                     timed ? " until " : "", timed ? timestamp_format(wait->until_ms, 0).text : "");
+        line_print(timeline->output, "Still waiting at the end: Node/%s, by %s/%s: %s%s%s",
+                   wait->node, kind_names(wait->by.kind)->kind, wait->by.name, wait->reason,
+                   timed ? " until " : "", timed ? timestamp_format(wait->until_ms, 0).text : "");
     }
-    timeline_say(timeline, "It would have made %zu change%s to nodes, where the recording has %zu.",
-                 timeline->changes, string_plural(timeline->changes), what_if->recorded_changes);
+    line_print(timeline->output,
+               "It would have made %zu change%s to nodes, where the recording has %zu.",
+               timeline->changes, string_plural(timeline->changes), what_if->recorded_changes);
 }
 
 static bool simulate(struct what_if *what_if, struct reader *reader, struct error *error)

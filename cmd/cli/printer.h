@@ -2,6 +2,8 @@
  * terminal here, so callers pass names and messages as they are. */
 #pragma once
 
+#include <stdio.h>
+
 #include "core/base/arena.h"
 #include "core/base/buffer.h"
 
@@ -22,8 +24,8 @@ struct printer_row {
     const char *cells[PRINTER_COLUMNS_MAX]; /* Up to the first NULL. */
 };
 
+/* A zeroed printer is ready. Colour is used only on a terminal, and not under NO_COLOR. */
 struct printer {
-    bool coloured;
     size_t row_columns_max; /* A row is cut to this width, unless it is 0. */
     struct arena arena;     /* Also for the caller's own strings. */
     struct {
@@ -44,19 +46,25 @@ void screen_clear(void);
 /* Asks on standard error and waits for a yes. True at once unless a person is there to answer. */
 bool prompt_confirms(const char *question);
 
-/* Colour is used only on a terminal, and not under NO_COLOR. */
-void printer_init(struct printer *printer);
-/* Prints what is left. */
+/* Prints the rows that are left. */
 void printer_fini(struct printer *printer);
 
 void printer_line(struct printer *printer, enum color color, const char *format, ...)
     PRINTF_LIKE(3, 4);
-void printer_gap(struct printer *printer);
+/* The same, after an empty line. */
+void printer_paragraph(struct printer *printer, enum color color, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* "a, b and 3 more", with at most `limit` names. */
+const char *printer_names(struct printer *printer, struct string_list names, size_t limit);
 
 /* Rows are indented, and aligned with those next to them. */
 void printer_row(struct printer *printer, struct printer_row row);
 #define PRINTER_ROW(printer, color, ...) \
     printer_row(printer, (struct printer_row){color, {__VA_ARGS__}})
+
+/* A plain line, for output that has no table. */
+void line_print(FILE *output, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* One line that each call replaces. Shown only on a terminal. */
 void progress_show(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -1,6 +1,5 @@
-#include "cmd/plan/printer.h"
+#include "cmd/cli/printer.h"
 
-#include <stdio.h>
 #include <strings.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -44,11 +43,10 @@ bool prompt_confirms(const char *question)
            (strcasecmp(answer, "y\n") == 0 || strcasecmp(answer, "yes\n") == 0);
 }
 
-void printer_init(struct printer *printer)
+static bool uses_color(void)
 {
-    const char *no_colour = getenv("NO_COLOR");
-    *printer = (struct printer){.coloured = is_terminal(STDOUT_FILENO) &&
-                                            (no_colour == NULL || no_colour[0] == '\0')};
+    const char *no_color = getenv("NO_COLOR");
+    return (no_color == NULL || no_color[0] == '\0') && is_terminal(STDOUT_FILENO);
 }
 
 static const char *escaped(struct arena *arena, const char *text)
@@ -58,11 +56,11 @@ static const char *escaped(struct arena *arena, const char *text)
     return arena_string(arena, buffer_string(&safe));
 }
 
-static void print_line(const struct printer *printer, enum color color, const char *line)
+static void print_line(enum color color, const char *line)
 {
     static const char *const CODES[] = {
         [COLOR_HEADING] = "1", [COLOR_GOOD] = "32", [COLOR_CAUTION] = "33", [COLOR_BAD] = "31"};
-    if (printer->coloured && color != COLOR_PLAIN) {
+    if (color != COLOR_PLAIN && uses_color()) {
         (void)printf("\033[%sm%s\033[0m\n", CODES[color], line);
     } else {
         (void)puts(line);
@@ -122,7 +120,7 @@ static void print_table(struct printer *printer)
             padding = width < widths[column] ? widths[column] - width : 0;
         }
         cut_to_width(&line, printer->row_columns_max);
-        print_line(printer, row->color, buffer_string(&line));
+        print_line(row->color, buffer_string(&line));
     }
     printer->table.count = 0;
 }
@@ -138,14 +136,28 @@ void printer_line(struct printer *printer, enum color color, const char *format,
     print_table(printer);
     va_list arguments;
     va_start(arguments, format);
-    print_line(printer, color,
-               escaped(&printer->arena, arena_vformat(&printer->arena, format, arguments)));
+    print_line(color, escaped(&printer->arena, arena_vformat(&printer->arena, format, arguments)));
     va_end(arguments);
 }
 
-void printer_gap(struct printer *printer)
+void printer_paragraph(struct printer *printer, enum color color, const char *format, ...)
 {
     printer_line(printer, COLOR_PLAIN, "%s", "");
+    va_list arguments;
+    va_start(arguments, format);
+    printer_line(printer, color, "%s", arena_vformat(&printer->arena, format, arguments));
+    va_end(arguments);
+}
+
+const char *printer_names(struct printer *printer, struct string_list names, size_t limit)
+{
+    const char *text = "";
+    for (size_t i = 0; i < names.count && i < limit; i++) {
+        text = arena_format(&printer->arena, "%s%s%s", text, i > 0 ? ", " : "", names.items[i]);
+    }
+    return names.count > limit
+               ? arena_format(&printer->arena, "%s and %zu more", text, names.count - limit)
+               : text;
 }
 
 void printer_row(struct printer *printer, struct printer_row row)
@@ -156,13 +168,21 @@ void printer_row(struct printer *printer, struct printer_row row)
     *ARENA_APPEND(&printer->arena, &printer->table) = row;
 }
 
-PRINTF_LIKE(3, 0)
-static void print_aside(const char *before, const char *after, const char *format,
-                        va_list arguments)
+PRINTF_LIKE(4, 0)
+static void print_between(FILE *output, const char *before, const char *after, const char *format,
+                          va_list arguments)
 {
     CLEANUP(arena_fini) struct arena arena = {0};
-    (void)fprintf(stderr, "%s%s%s", before,
+    (void)fprintf(output, "%s%s%s", before,
                   escaped(&arena, arena_vformat(&arena, format, arguments)), after);
+}
+
+void line_print(FILE *output, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_between(output, "", "\n", format, arguments);
+    va_end(arguments);
 }
 
 void progress_show(const char *format, ...)
@@ -170,7 +190,7 @@ void progress_show(const char *format, ...)
     if (is_terminal(STDERR_FILENO)) {
         va_list arguments;
         va_start(arguments, format);
-        print_aside("\r\033[K", "", format, arguments);
+        print_between(stderr, "\r\033[K", "", format, arguments);
         va_end(arguments);
     }
 }
@@ -184,6 +204,6 @@ void warning_show(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_aside("warning: ", "\n", format, arguments);
+    print_between(stderr, "warning: ", "\n", format, arguments);
     va_end(arguments);
 }
