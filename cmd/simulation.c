@@ -18,7 +18,9 @@ void simulation_init(struct simulation *simulation, int64_t wall_ms)
 void simulation_fini(struct simulation *simulation)
 {
     simulation_kill(simulation);
-    memory_cluster_free(simulation->cluster);
+    if (simulation->cluster != NULL) {
+        memory_cluster_free(simulation->cluster);
+    }
 }
 
 void simulation_start(struct simulation *simulation, const struct engine_options *options)

@@ -24,7 +24,7 @@ struct simulation {
     struct loop *loop;
 };
 
-/* With an empty cluster. */
+/* With an empty cluster. A zeroed simulation may be finished too. */
 void simulation_init(struct simulation *simulation, int64_t wall_ms);
 void simulation_fini(struct simulation *simulation);
 

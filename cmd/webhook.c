@@ -117,9 +117,7 @@ static void release(struct process *process)
 {
     servers_stop(&process->servers);
     servers_fini(&process->servers);
-    if (process->simulation.cluster != NULL) {
-        simulation_fini(&process->simulation);
-    }
+    simulation_fini(&process->simulation);
 }
 
 static enum exit_status run_webhook(const void *parsed, const char *operand, struct error *error)

@@ -59,8 +59,7 @@ static void offer_names(struct question *question, bool of_nodes)
     bool readable = session_init(&session, &question->session, &error);
     for (enum kind kind = 0; readable && kind < KIND_COUNT; kind++) {
         if (of_nodes ? kind == KIND_NODE : control_applies_to(kind)) {
-            readable =
-                session_list_names(session.client, kind, NULL, &session.arena, &names, &error);
+            readable = session_list_names(&session, kind, NULL, &names, &error);
         }
     }
     for (size_t i = 0; i < names.count; i++) {

@@ -54,7 +54,7 @@ static bool find_nodes(struct session *session, const struct maintain_options *o
         return error_set(error, "--selector is empty, which would take every node");
     }
     struct string_list found = {0};
-    if (!session_list_names(session->client, KIND_NODE, selector, &session->arena, &found, error)) {
+    if (!session_list_names(session, KIND_NODE, selector, &found, error)) {
         return false;
     }
     *nodes = selector != NULL ? found : (struct string_list){0};
@@ -76,21 +76,18 @@ static bool find_nodes(struct session *session, const struct maintain_options *o
                      nodes->count, MAINTENANCE_NODE_NAMES_MAX);
 }
 
-/* The strings of `*progress`, and `*name`, become the session's. */
-static bool exchange(struct session *session, struct api_request request, const char **name,
-                     struct maintenance_progress *progress, struct error *error)
+/* Keeps the progress if it is new. Its strings become the session's. */
+static bool read_progress(struct session *session, const char *name,
+                          struct maintenance_progress *progress, struct error *error)
 {
-    CLEANUP(kube_response_fini) struct kube_response response = {0};
     struct object *object = NULL;
-    if (!session_send(session->client, request, &response, error) ||
-        !command_decode_object(&response.body, KIND_MAINTENANCE, &object, error)) {
-        progress->is_gone = response.status == HTTP_NOT_FOUND;
+    if (!session_send(session, command_encode_get(KIND_MAINTENANCE, name), error) ||
+        !command_decode_object(&session->response.body, KIND_MAINTENANCE, &object, error)) {
         return false;
     }
     struct maintenance_progress next = control_progress_of(object);
     if (!string_equal(next.message, progress->message) ||
         !string_equal(next.reason, progress->reason)) {
-        *name = arena_string(&session->arena, object->name);
         *progress = next;
         progress->reason = arena_string(&session->arena, next.reason);
         progress->message = arena_string(&session->arena, next.message);
@@ -111,9 +108,8 @@ static bool follow(struct session *session, const char *name, bool to_the_end, i
     for (;;) {
         session_sleep(POLL_MS);
         const char *shown = progress.message;
-        bool is_read =
-            exchange(session, command_encode_get(KIND_MAINTENANCE, name), &name, &progress, error);
-        if (progress.is_gone) {
+        bool is_read = read_progress(session, name, &progress, error);
+        if (session->response.status == HTTP_NOT_FOUND) {
             return error_set(error, "maintenance %s has been deleted", name);
         }
         if (was_read && !is_read) {
@@ -166,12 +162,14 @@ static bool maintain(struct session *session, const struct maintain_options *opt
         }
         return true;
     }
-    const char *name = NULL;
-    struct maintenance_progress progress = {0};
-    if (!exchange(session, command_encode_create_maintenance(options->name, &spec), &name,
-                  &progress, error)) {
-        return progress.is_gone && error_wrap(error, "the NodeMaintenance CRD is not installed");
+    struct object *created = NULL;
+    if (!session_send(session, command_encode_create_maintenance(options->name, &spec), error) ||
+        !command_decode_object(&session->response.body, KIND_MAINTENANCE, &created, error)) {
+        return session->response.status == HTTP_NOT_FOUND &&
+               error_wrap(error, "the NodeMaintenance CRD is not installed");
     }
+    const char *name = arena_string(&session->arena, created->name);
+    object_release(created);
     const char *detail =
         options->reboot
             ? ""

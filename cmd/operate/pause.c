@@ -1,6 +1,7 @@
 /* `pause` and `resume`. */
 #include "adapters/codec/api/command_http.h"
 #include "cmd/cli/operand.h"
+#include "cmd/cli/printer.h"
 #include "cmd/operate/session.h"
 #include "cmd/plan/input.h"
 #include "cmd/plan/text.h"
@@ -26,12 +27,6 @@ static const struct flag RESUME_FLAGS[] = {
     {"dry-run", NULL, FLAG_BOOL, AT(dry_run), .help = "Only show what would start."},
     {0},
 };
-
-static bool check_operands(const struct pause_options *options, struct error *error)
-{
-    return options->all != (options->names.count > 0) ||
-           error_set(error, "give either names or --all");
-}
 
 static bool check_names(struct string_list names, struct references known, struct error *error)
 {
@@ -60,8 +55,7 @@ static bool find_targets(struct session *session, const struct pause_options *op
     struct references known = {0};
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         struct string_list names = {0};
-        if (control_applies_to(kind) &&
-            !session_list_names(session->client, kind, NULL, &session->arena, &names, error)) {
+        if (control_applies_to(kind) && !session_list_names(session, kind, NULL, &names, error)) {
             return false;
         }
         for (size_t i = 0; i < names.count; i++) {
@@ -87,7 +81,10 @@ static bool begin(struct session *session, const struct pause_options *options,
                   struct references *targets, struct error *error)
 {
     *session = (struct session){0};
-    return check_operands(options, error) && session_init(session, &options->session, error) &&
+    if (options->all == (options->names.count > 0)) {
+        return error_set(error, "give either names or --all");
+    }
+    return session_init(session, &options->session, error) &&
            find_targets(session, options, targets, error);
 }
 
@@ -105,13 +102,12 @@ static void report(struct session *session, struct command_result result, const 
 
 /* For the report alone, so that a person knows what to leave paused afterwards. The pause is
  * written whatever the answer. */
-static bool is_known_to_be_paused(struct kube_client *client, struct reference target)
+static bool is_known_to_be_paused(struct session *session, struct reference target)
 {
-    CLEANUP(kube_response_fini) struct kube_response response = {0};
     struct object *object = NULL;
     struct error ignored;
-    if (!session_send(client, command_encode_get(target.kind, target.name), &response, &ignored) ||
-        !command_decode_object(&response.body, target.kind, &object, &ignored)) {
+    if (!session_send(session, command_encode_get(target.kind, target.name), &ignored) ||
+        !command_decode_object(&session->response.body, target.kind, &object, &ignored)) {
         return false;
     }
     bool paused = control_is_paused(object);
@@ -131,11 +127,11 @@ static enum exit_status run_pause(const void *parsed, const char *operand, struc
     for (size_t i = 0; i < targets.count; i++) {
         struct reference target = targets.items[i];
         struct command_result result =
-            is_known_to_be_paused(session.client, target)
+            is_known_to_be_paused(&session, target)
                 ? (struct command_result){target, "unchanged", "it was already paused"}
                 : (struct command_result){target, "paused", ""};
         struct error cause;
-        bool done = session_write(session.client, command_encode_pause(target, true), &cause);
+        bool done = session_send(&session, command_encode_pause(target, true), &cause);
         report(&session, result, done ? NULL : &cause, &failures);
     }
     return session_conclude(&session, NULL,
@@ -143,41 +139,46 @@ static enum exit_status run_pause(const void *parsed, const char *operand, struc
                                                        failures, targets.count));
 }
 
-/* What holds one object back. */
-struct brakes {
+/* Why one object starts nothing. */
+struct stops {
     bool paused;
     bool stalled;
 };
 
-/* Lifts them in the input's copy of the cluster. */
-static struct brakes resume_copy(struct plan_input *input, struct reference target)
+/* Resumes the object in the input's copy of the cluster. */
+static bool resume_copy(struct plan_input *input, struct reference target, struct stops *stops,
+                        struct error *error)
 {
     struct memory_cluster *cluster = input->simulation.cluster;
     struct object *object = memory_cluster_object(cluster, target.kind, target.name);
-    struct brakes brakes = {control_is_paused(object), control_is_stalled(object)};
+    if (object == NULL) {
+        return error_set(error, "%s could not be read; nothing was resumed",
+                         operand_of(target, &input->arena));
+    }
+    *stops = (struct stops){control_is_paused(object), control_is_stalled(object)};
     struct object *resumed = control_resumed(object, &input->arena);
     memory_cluster_put_object(cluster, resumed);
     object_release(resumed);
-    return brakes;
+    return true;
 }
 
-static bool resume(struct kube_client *client, struct reference target, struct brakes brakes,
+static bool resume(struct session *session, struct reference target, struct stops stops,
                    struct error *error)
 {
-    return (!brakes.stalled ||
-            session_write(client, command_encode_forget_failures(target), error)) &&
-           (!brakes.paused || session_write(client, command_encode_pause(target, false), error));
+    return (!stops.stalled ||
+            session_send(session, command_encode_forget_failures(target), error)) &&
+           (!stops.paused || session_send(session, command_encode_pause(target, false), error));
 }
 
-static struct command_result result_of(struct reference target, struct brakes brakes, bool dry_run)
+static struct command_result result_of(struct reference target, struct stops stops, bool dry_run)
 {
-    if (!brakes.paused && !brakes.stalled) {
+    if (!stops.paused && !stops.stalled) {
         return (struct command_result){target, "unchanged", "it is neither paused nor stalled"};
     }
     return (struct command_result){
         target, dry_run ? "would be resumed" : "resumed",
-        brakes.stalled ? "its failures are forgotten, so machine steps start again, one at a time"
-                       : ""};
+        stops.stalled ? "its failures are forgotten, so machine steps start again, one at a time"
+                      : ""};
 }
 
 static enum exit_status run_resume(const void *parsed, const char *operand, struct error *error)
@@ -185,30 +186,23 @@ static enum exit_status run_resume(const void *parsed, const char *operand, stru
     (void)operand;
     const struct pause_options *options = parsed;
     CLEANUP(session_fini) struct session session;
+    CLEANUP(plan_input_fini) struct plan_input input = {0};
     struct references targets = {0};
-    if (!begin(&session, options, &targets, error)) {
+    if (!begin(&session, options, &targets, error) ||
+        !plan_input_init_live(&input, session.client, error)) {
         return EXIT_ERROR;
     }
-    CLEANUP(plan_input_fini) struct plan_input input;
-    if (!plan_input_init_live(&input, options->session.cluster, error)) {
-        return EXIT_ERROR;
-    }
-    struct brakes *brakes = ARENA_NEW(&session.arena, struct brakes, targets.count + 1);
+    struct stops *stops = ARENA_NEW(&session.arena, struct stops, targets.count + 1);
     struct references held = {0};
     for (size_t i = 0; i < targets.count; i++) {
-        struct reference target = targets.items[i];
-        if (memory_cluster_object(input.simulation.cluster, target.kind, target.name) == NULL) {
-            error_set(error, "%s could not be read; nothing was resumed",
-                      operand_of(target, &session.arena));
+        if (!resume_copy(&input, targets.items[i], &stops[i], error)) {
             return EXIT_ERROR;
         }
-        brakes[i] = resume_copy(&input, target);
-        if (brakes[i].paused || brakes[i].stalled) {
+        if (stops[i].paused || stops[i].stalled) {
             *ARENA_APPEND(&session.arena, &held) = targets.items[i];
         }
     }
-    struct plan plan;
-    plan_input_simulate(&input, &plan);
+    struct plan plan = plan_input_simulate(&input);
     control_narrow_plan(&plan, held);
     plan_input_assess_pods(&input, &plan);
     if (held.count > 0 && !session.as_json) {
@@ -221,8 +215,8 @@ static enum exit_status run_resume(const void *parsed, const char *operand, stru
     size_t failures = 0;
     for (size_t i = 0; i < targets.count; i++) {
         struct error cause;
-        bool done = options->dry_run || resume(session.client, targets.items[i], brakes[i], &cause);
-        report(&session, result_of(targets.items[i], brakes[i], options->dry_run),
+        bool done = options->dry_run || resume(&session, targets.items[i], stops[i], &cause);
+        report(&session, result_of(targets.items[i], stops[i], options->dry_run),
                done ? NULL : &cause, &failures);
     }
     return session_conclude(

@@ -1,7 +1,7 @@
 #include "core/overview/release.h"
 #include "adapters/codec/api/command_http.h"
 #include "adapters/system/clock.h"
-#include "cmd/cli/operand.h"
+#include "cmd/cli/printer.h"
 #include "cmd/operate/session.h"
 #include "cmd/plan/input.h"
 #include "core/model/annotations.h"
@@ -21,8 +21,8 @@ static const struct flag RELEASE_FLAGS[] = {
 };
 
 struct releasing {
-    struct session *session;
-    const struct plan_input *input;
+    struct session session;
+    struct plan_input input;
     struct release_request request;
     struct node node; /* As last read. */
     int64_t timeout_ms;
@@ -30,10 +30,9 @@ struct releasing {
 
 static bool read_node(struct releasing *release, struct error *error)
 {
-    CLEANUP(kube_response_fini) struct kube_response response = {0};
-    return (session_send(release->session->client,
-                         command_encode_get(KIND_NODE, release->node.name), &response, error) &&
-            command_decode_node(&response.body, &release->session->arena, &release->node, error)) ||
+    struct session *session = &release->session;
+    return (session_send(session, command_encode_get(KIND_NODE, release->node.name), error) &&
+            command_decode_node(&session->response.body, &session->arena, &release->node, error)) ||
            error_wrap(error, "the release is requested, but reading the node failed");
 }
 
@@ -47,10 +46,10 @@ static const char *join(struct string_list phrases, struct arena *arena)
     return text;
 }
 
-static bool give_up(const struct releasing *release, const char *remains, struct error *error)
+static bool give_up(struct releasing *release, const char *remains, struct error *error)
 {
-    struct arena *arena = &release->session->arena;
-    struct leader leader = plan_input_leader(release->input, arena);
+    struct arena *arena = &release->session.arena;
+    struct leader leader = plan_input_leader(&release->input);
     const char *cause = leader.state == LEADER_LIVE
                             ? "the operator has not finished, and `explain` says why"
                             : arena_format(arena, "no operator answered: %s", leader.message);
@@ -64,7 +63,7 @@ static bool give_up(const struct releasing *release, const char *remains, struct
 
 static bool await_operator(struct releasing *release, struct error *error)
 {
-    struct arena *arena = &release->session->arena;
+    struct arena *arena = &release->session.arena;
     int64_t deadline_ms = system_now().monotonic_ms + release->timeout_ms;
     for (int64_t poll_ms = POLL_MS;; poll_ms = min_i64(poll_ms * 2, 2 * SECOND_MS)) {
         struct string_list remains = release_remains(&release->request, &release->node, arena);
@@ -82,7 +81,7 @@ static bool await_operator(struct releasing *release, struct error *error)
 
 static bool carry_out(struct releasing *release, struct error *error)
 {
-    struct session *session = release->session;
+    struct session *session = &release->session;
     struct arena *arena = &session->arena;
     struct reference node = {KIND_NODE, release->node.name, release->node.uid};
     if (release->request.holders.count == 0) {
@@ -91,10 +90,10 @@ static bool carry_out(struct releasing *release, struct error *error)
         return true;
     }
     struct string_list undone = release_remains(&release->request, &release->node, arena);
-    if (!session_write(session->client,
-                       command_encode_annotate(&release->node, ANNOTATION_RELEASED,
-                                               release->request.annotation),
-                       error) ||
+    if (!session_send(session,
+                      command_encode_annotate(&release->node, ANNOTATION_RELEASED,
+                                              release->request.annotation),
+                      error) ||
         !await_operator(release, error)) {
         return false;
     }
@@ -115,6 +114,18 @@ static bool carry_out(struct releasing *release, struct error *error)
     return true;
 }
 
+static bool find_holders(struct releasing *release, const char *operand, struct error *error)
+{
+    struct plan_input *input = &release->input;
+    const struct node *node = plan_input_node(input, operand, error);
+    if (node != NULL) {
+        struct overview overview = plan_input_overview(input);
+        release->node = *node;
+        release->request = release_request_for(input->observer, &overview, node, &input->arena);
+    }
+    return node != NULL;
+}
+
 static enum exit_status run(const void *parsed, const char *operand, struct error *error)
 {
     const struct release_options *options = parsed;
@@ -123,29 +134,12 @@ static enum exit_status run(const void *parsed, const char *operand, struct erro
         error_wrap(error, "--timeout");
         return EXIT_ERROR;
     }
-    CLEANUP(plan_input_fini) struct plan_input input;
-    if (!plan_input_init_live(&input, options->session.cluster, error)) {
-        return EXIT_ERROR;
-    }
-    const char *name = operand_node_name(operand);
-    const struct node *node = memory_cluster_node(input.simulation.cluster, name);
-    if (node == NULL) {
-        error_set(error, "there is no node \"%s\" in the cluster", name);
-        return EXIT_ERROR;
-    }
-    CLEANUP(session_fini) struct session session;
-    if (!session_init(&session, &options->session, error)) {
-        return EXIT_ERROR;
-    }
-    struct engine *observer = plan_input_observe(&input);
-    struct overview overview = overview_of(observer, plan_input_leader(&input, &session.arena),
-                                           input.now_ms, &session.arena);
-    release.session = &session;
-    release.input = &input;
-    release.node = *node;
-    release.request = release_request_for(observer, &overview, node, &session.arena);
-    enum exit_status status = session_conclude(&session, NULL, carry_out(&release, error));
-    engine_free(observer);
+    bool released = session_init(&release.session, &options->session, error) &&
+                    plan_input_init_live(&release.input, release.session.client, error) &&
+                    find_holders(&release, operand, error) && carry_out(&release, error);
+    enum exit_status status = session_conclude(&release.session, NULL, released);
+    plan_input_fini(&release.input);
+    session_fini(&release.session);
     return status;
 }
 

@@ -8,53 +8,39 @@
 #include "cmd/cli/operand.h"
 #include "cmd/cli/printer.h"
 
-bool session_wants_json(const struct session_flags *flags)
-{
-    return string_equal(flags->output, "json");
-}
-
 bool session_init(struct session *session, const struct session_flags *flags, struct error *error)
 {
     *session = (struct session){
         kube_client_new(flags->cluster, discard_log_port(), (struct metrics_port){0}, error),
-        .as_json = session_wants_json(flags)};
+        .as_json = string_equal(flags->output, "json")};
     return session->client != NULL;
 }
 
 void session_fini(struct session *session)
 {
-    if (session->client != NULL) {
-        kube_client_free(session->client);
-    }
+    kube_response_fini(&session->response);
+    kube_client_free(session->client);
     arena_fini(&session->arena);
 }
 
-bool session_send(struct kube_client *client, struct api_request request,
-                  struct kube_response *response, struct error *error)
+bool session_send(struct session *session, struct api_request request, struct error *error)
 {
     struct kube_request_sync call = {request.method,       request.path.bytes,
                                      request.content_type, request.body.bytes,
                                      request.accept,       .timeout_ms = request.timeout_ms};
-    bool succeeded =
-        kube_request_sync(client, &call, response, error) && kube_response_check(response, error);
+    kube_response_fini(&session->response);
+    session->response.status = 0;
+    bool answered = kube_request_sync(session->client, &call, &session->response, error);
     api_request_fini(&request);
-    return succeeded;
+    return answered && kube_response_check(&session->response, error);
 }
 
-bool session_write(struct kube_client *client, struct api_request request, struct error *error)
+bool session_list_names(struct session *session, enum kind kind, const char *label_selector,
+                        struct string_list *names, struct error *error)
 {
-    CLEANUP(kube_response_fini) struct kube_response response = {0};
-    return session_send(client, request, &response, error);
-}
-
-bool session_list_names(struct kube_client *client, enum kind kind, const char *label_selector,
-                        struct arena *arena, struct string_list *names, struct error *error)
-{
-    CLEANUP(kube_response_fini) struct kube_response response = {0};
-    return (session_send(client, command_encode_list_names(kind, label_selector), &response,
-                         error) &&
-            command_decode_names(&response.body, arena, names, error)) ||
-           (response.status == HTTP_NOT_FOUND && kind_names(kind)->optional) ||
+    return (session_send(session, command_encode_list_names(kind, label_selector), error) &&
+            command_decode_names(&session->response.body, &session->arena, names, error)) ||
+           (session->response.status == HTTP_NOT_FOUND && kind_names(kind)->optional) ||
            error_wrap(error, "listing %s", kind_names(kind)->plural);
 }
 

@@ -22,31 +22,25 @@ struct session_flags {
 
 struct session {
     struct kube_client *client;
+    struct kube_response response; /* To the latest request. Its status is 0 if none came. */
     bool as_json;
     struct command_results results;
     struct arena arena;
 };
-
-bool session_wants_json(const struct session_flags *flags);
 
 /* Needs session_fini() even if it fails. */
 MUST_USE bool session_init(struct session *session, const struct session_flags *flags,
                            struct error *error);
 void session_fini(struct session *session);
 
-/* Takes over the request, and fails unless the answer is a success. The response needs its _fini
- * either way, and its status is 0 if there was no answer. */
-MUST_USE bool session_send(struct kube_client *client, struct api_request request,
-                           struct kube_response *response, struct error *error);
-
-/* The same, where the answer is of no interest. */
-MUST_USE bool session_write(struct kube_client *client, struct api_request request,
-                            struct error *error);
+/* Takes over the request, and fails unless the answer is a success. */
+MUST_USE bool session_send(struct session *session, struct api_request request,
+                           struct error *error);
 
 /* Appends the names of a kind's objects. A kind whose optional CRD is missing has none. */
-MUST_USE bool session_list_names(struct kube_client *client, enum kind kind,
-                                 const char *label_selector, struct arena *arena,
-                                 struct string_list *names, struct error *error);
+MUST_USE bool session_list_names(struct session *session, enum kind kind,
+                                 const char *label_selector, struct string_list *names,
+                                 struct error *error);
 
 /* Prints it now as text, or keeps it for session_conclude(). It borrows the strings. */
 void session_report(struct session *session, struct command_result result);

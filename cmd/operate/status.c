@@ -2,6 +2,7 @@
 
 #include "adapters/system/clock.h"
 #include "adapters/system/signals.h"
+#include "cmd/cli/printer.h"
 #include "cmd/operate/session.h"
 #include "cmd/operate/status_text.h"
 #include "cmd/plan/input.h"
@@ -28,14 +29,15 @@ static const struct flag STATUS_FLAGS[] = {
     {0},
 };
 
-/* Returns whether anything needs attention. */
-static bool show(const struct plan_input *input, const struct status_options *options)
+static bool show(const struct session *session, const struct status_options *options,
+                 bool *needs_attention, struct error *error)
 {
-    CLEANUP(arena_fini) struct arena arena = {0};
-    struct engine *observer = plan_input_observe(input);
-    struct overview overview =
-        overview_of(observer, plan_input_leader(input, &arena), input->now_ms, &arena);
-    if (session_wants_json(&options->session)) {
+    CLEANUP(plan_input_fini) struct plan_input input;
+    if (!plan_input_init_live(&input, session->client, error)) {
+        return false;
+    }
+    struct overview overview = plan_input_overview(&input);
+    if (session->as_json) {
         CLEANUP(buffer_fini) struct buffer json = {0};
         overview_print_json(&json, &overview);
         (void)fputs(json.bytes, stdout);
@@ -45,27 +47,16 @@ static bool show(const struct plan_input *input, const struct status_options *op
         }
         overview_print_text(&overview, options->all);
     }
-    engine_free(observer);
-    return overview.problems.count > 0;
+    *needs_attention = overview.problems.count > 0;
+    return true;
 }
 
-/* An API server that goes away is what a person watches for, so it does not end the watch. */
-static void watch(struct plan_input *input, const struct status_options *options, int64_t began_ms)
+/* Returns whether anyone still reads the output. */
+static bool rest(int64_t began_ms)
 {
-    for (;;) {
-        int64_t rest_ms = (system_now().monotonic_ms - began_ms) * WATCH_REST_FACTOR;
-        session_sleep(min_i64(max_i64(rest_ms, WATCH_REST_MIN_MS), WATCH_REST_MAX_MS));
-        if (ferror(stdout) || system_stdout_is_unread()) {
-            return;
-        }
-        began_ms = system_now().monotonic_ms;
-        struct error error;
-        if (plan_input_reload(input, &error)) {
-            (void)show(input, options);
-        } else {
-            warning_show("the status above is out of date: %s", error.message);
-        }
-    }
+    int64_t rest_ms = (system_now().monotonic_ms - began_ms) * WATCH_REST_FACTOR;
+    session_sleep(min_i64(max_i64(rest_ms, WATCH_REST_MIN_MS), WATCH_REST_MAX_MS));
+    return !ferror(stdout) && !system_stdout_is_unread();
 }
 
 static enum exit_status run(const void *parsed, const char *operand, struct error *error)
@@ -73,13 +64,18 @@ static enum exit_status run(const void *parsed, const char *operand, struct erro
     (void)operand;
     const struct status_options *options = parsed;
     int64_t began_ms = system_now().monotonic_ms;
-    CLEANUP(plan_input_fini) struct plan_input input;
-    if (!plan_input_init_live(&input, options->session.cluster, error)) {
+    bool needs_attention = false;
+    CLEANUP(session_fini) struct session session;
+    if (!session_init(&session, &options->session, error) ||
+        !show(&session, options, &needs_attention, error)) {
         return EXIT_ERROR;
     }
-    bool needs_attention = show(&input, options);
-    if (options->watch) {
-        watch(&input, options, began_ms);
+    /* An API server that goes away is what a person watches for, so it does not end the watch. */
+    while (options->watch && rest(began_ms)) {
+        began_ms = system_now().monotonic_ms;
+        if (!show(&session, options, &(bool){false}, error)) {
+            warning_show("the status above is out of date: %s", error->message);
+        }
     }
     return options->exit_code && needs_attention ? EXIT_DIFFERENCE : EXIT_OK;
 }

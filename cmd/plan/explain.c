@@ -4,7 +4,6 @@
 #include "cmd/cli/command.h"
 #include "cmd/cli/flags_cluster.h"
 #include "cmd/cli/flags_io.h"
-#include "cmd/cli/operand.h"
 #include "cmd/plan/input.h"
 #include "cmd/plan/pods_text.h"
 #include "core/model/timestamp.h"
@@ -41,25 +40,22 @@ static void print_text(const struct node *node, struct explanations explanations
 
 static void explain(struct plan_input *input, const struct node *stored, bool as_json)
 {
-    CLEANUP(arena_fini) struct arena arena = {0};
-    struct node node = node_copy(&arena, stored); /* The simulation may change it. */
-    struct engine *observer = plan_input_observe(input);
+    struct arena *arena = &input->arena;
+    struct node node = node_copy(arena, stored); /* The simulation may change it. */
+    struct overview overview = plan_input_overview(input);
+    if (overview.leader.state == LEADER_EXPIRED) {
+        warning_show("%s", overview.leader.message);
+    }
     struct explanations explanations;
-    if (!view_explain(observer, node.name, &arena, &explanations)) {
+    if (!view_explain(input->observer, node.name, arena, &explanations)) {
         panic("the engine was shown this node");
     }
-    struct leader leader = plan_input_leader(input, &arena);
-    if (leader.state == LEADER_EXPIRED) {
-        warning_show("%s", leader.message);
-    }
-    struct overview overview = overview_of(observer, leader, input->now_ms, &arena);
-    overview_amend_explanations(&overview, node.name, explanations, &arena);
-    simulation_start(&input->simulation, &input->options);
-    simulation_settle(&input->simulation);
-    plan_amend_explanations(explanations, node.name, view_waits(observer, &arena),
-                            view_waits(loop_engine(input->simulation.loop), &arena), &arena);
+    overview_amend_explanations(&overview, node.name, explanations, arena);
+    struct waits after = plan_input_simulate(input).waits;
+    plan_amend_explanations(explanations, node.name, view_waits(input->observer, arena), after,
+                            arena);
     struct plan plan = {.now_ms = input->now_ms};
-    drain_previews_add_node(&plan.drains, observer, node.name, NULL, plan.now_ms, &arena);
+    drain_previews_add_node(&plan.drains, input->observer, node.name, NULL, plan.now_ms, arena);
     plan_input_assess_pods(input, &plan);
 
     if (as_json) {
@@ -67,27 +63,21 @@ static void explain(struct plan_input *input, const struct node *stored, bool as
         explanations_print_json(&json, node.name, &plan, explanations);
         (void)fputs(json.bytes, stdout);
     } else {
-        print_text(&node, explanations, &plan, input->client != NULL);
+        print_text(&node, explanations, &plan, input->live);
     }
-    engine_free(observer);
 }
 
-static enum exit_status run_explain(const void *parsed, const char *name, struct error *error)
+static enum exit_status run_explain(const void *parsed, const char *operand, struct error *error)
 {
     struct plan_flags flags = *(const struct plan_flags *)parsed;
     flags.live = flags.live || flags.files.count == 0;
     CLEANUP(plan_input_fini) struct plan_input input;
-    if (!plan_input_init(&input, &flags, error)) {
+    const struct node *node =
+        plan_input_init(&input, &flags, error) ? plan_input_node(&input, operand, error) : NULL;
+    if (node == NULL) {
         return EXIT_ERROR;
     }
-    name = operand_node_name(name);
-    const struct node *stored = memory_cluster_node(input.simulation.cluster, name);
-    if (stored == NULL) {
-        error_set(error, "there is no node \"%s\" in %s", name,
-                  flags.live ? "the cluster" : "the files (--live adds the cluster's nodes)");
-        return EXIT_ERROR;
-    }
-    explain(&input, stored, string_equal(flags.output, "json"));
+    explain(&input, node, string_equal(flags.output, "json"));
     return EXIT_OK;
 }
 

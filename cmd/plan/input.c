@@ -1,12 +1,15 @@
 #include "cmd/plan/input.h"
 
+#include "adapters/codec/preview/placement_preview.h"
 #include "adapters/kube/installation.h"
 #include "adapters/memory/discard.h"
 #include "adapters/system/clock.h"
+#include "cmd/cli/operand.h"
 #include "cmd/cli/printer.h"
 #include "cmd/plan/live.h"
 #include "core/base/limits.h"
 #include "core/model/timestamp.h"
+#include "core/view.h"
 
 #define AT(member) .offset = offsetof(struct plan_flags, member)
 
@@ -19,25 +22,19 @@ const struct flag PLAN_INPUT_FLAGS[] = {
     {0},
 };
 
-struct loading {
-    struct plan_input *input;
-    bool live;
-    size_t objects; /* Of the current -f. */
-};
-
-static bool accept_object(const struct loading *loading, struct object *object, struct error *error)
+static bool accept_object(struct plan_input *input, struct object *object, struct error *error)
 {
-    struct memory_cluster *cluster = loading->input->simulation.cluster;
+    struct memory_cluster *cluster = input->simulation.cluster;
     const struct object *earlier = memory_cluster_object(cluster, object->kind, object->name);
     if (earlier != NULL && !plan_check_update(earlier, object, error)) {
         return false;
     }
-    struct map *filed = &loading->input->filed[object->kind];
+    struct map *filed = &input->filed[object->kind];
     if (map_get(filed, object->name) == NULL) {
-        map_add(filed, arena_string(&loading->input->arena, object->name), filed);
+        map_add(filed, arena_string(&input->arena, object->name), filed);
     }
     struct object *applied = object_revise(object);
-    if (loading->live) { /* Even from a dump, the object is new to this cluster. */
+    if (input->live) { /* Even from a dump, the object is new to this cluster. */
         applied->uid = "";
         applied->generation = 0;
         applied->created_ms = TIME_UNSET;
@@ -51,21 +48,24 @@ static bool accept_object(const struct loading *loading, struct object *object, 
 
 static bool accept_manifest(void *context, const struct manifest *manifest, struct error *error)
 {
-    struct loading *loading = context;
-    loading->objects++;
-    struct plan_input *input = loading->input;
+    struct plan_input *input = context;
+    struct memory_cluster *cluster = input->simulation.cluster;
+    input->manifests++;
     if (manifest->node != NULL) {
-        memory_cluster_put_node(input->simulation.cluster, manifest->node);
+        memory_cluster_put_node(cluster, manifest->node);
         return taints_check_unique(manifest->node->taints, error) &&
-               plan_check_count(KIND_NODE,
-                                memory_cluster_count(input->simulation.cluster, KIND_NODE), error);
+               plan_check_count(KIND_NODE, memory_cluster_count(cluster, KIND_NODE), error);
     }
     if (manifest->object != NULL) {
         enum kind kind = manifest->object->kind;
-        return accept_object(loading, manifest->object, error) &&
-               plan_check_count(kind, memory_cluster_count(input->simulation.cluster, kind), error);
+        return accept_object(input, manifest->object, error) &&
+               plan_check_count(kind, memory_cluster_count(cluster, kind), error);
     }
-    pod_manifests_accept(&input->pod_manifests, manifest);
+    if (!placement_previews_read(&input->placements, manifest, &input->arena, error) &&
+        input->placement_problem == NULL) {
+        input->placement_problem = arena_format(&input->arena, "%s:%zu: %s", manifest->file,
+                                                manifest->line, error->message);
+    }
     return workloads_accept(&input->workloads, manifest, error);
 }
 
@@ -77,158 +77,150 @@ static bool parse_now(const char *flag, int64_t *now_ms, struct error *error)
     return *now_ms != TIME_UNSET || error_set(error, "--now: the zero time is no time");
 }
 
-static void warn_of_omission(enum kind kind, const char *name, const char *cause)
+static bool read_files(struct plan_input *input, struct string_list files, struct error *error)
 {
-    progress_clear();
-    warning_show("leaving out %s/%s: %s", kind_names(kind)->kind, name, cause);
-}
-
-static bool load(struct plan_input *input, const struct plan_flags *flags, struct error *error)
-{
-    /* The files first, so that a mistake in them shows before a large cluster has loaded. */
-    for (size_t i = 0; i < flags->files.count; i++) {
-        struct loading loading = {input, flags->live, 0};
-        if (!manifest_read(flags->files.items[i], (struct manifest_sink){&loading, accept_manifest},
-                           error)) {
+    for (size_t i = 0; i < files.count; i++) {
+        size_t before = input->manifests;
+        if (!manifest_read(files.items[i], (struct manifest_sink){input, accept_manifest}, error)) {
             return false;
         }
-        if (loading.objects == 0) { /* As a failed `kubectl get` leaves it. */
-            warning_show("-f %s holds no objects", flags->files.items[i]);
+        if (input->manifests == before) { /* As a failed `kubectl get` leaves it. */
+            warning_show("-f %s holds no objects", files.items[i]);
         }
     }
+    return true;
+}
+
+static bool read_cluster(struct plan_input *input, const struct plan_flags *flags,
+                         struct error *error)
+{
     if (!flags->live) {
         if (flags->cluster.kubeconfig != NULL || flags->cluster.context != NULL) {
             warning_show("without --live only the files are read, and no cluster");
         }
         return true;
     }
-    input->client =
-        kube_client_new(flags->cluster, discard_log_port(), (struct metrics_port){0}, error);
     if (input->client == NULL) {
-        return false;
+        input->client = input->own_client =
+            kube_client_new(flags->cluster, discard_log_port(), (struct metrics_port){0}, error);
     }
-    kube_client_on_unreadable(input->client, warn_of_omission);
-    return plan_live_read(input->client, input->simulation.cluster,
-                          &input->options.configs_incomplete, error);
+    return input->client != NULL && plan_live_read(input->client, input->simulation.cluster,
+                                                   &input->options.configs_incomplete, error);
 }
 
-/* Called after reading, or what changed during a long read would seem to lie in the future. Whole
- * seconds, as the times of conditions are. */
-static int64_t present_ms(void)
+static bool load(struct plan_input *input, const struct plan_flags *flags, struct error *error)
 {
-    return system_now().wall_ms / SECOND_MS * SECOND_MS;
-}
-
-bool plan_input_init(struct plan_input *input, const struct plan_flags *flags, struct error *error)
-{
-    *input = (struct plan_input){
-        .options = {.node_writes_max = LIMIT_NODES, .configs_incomplete = true}};
+    input->live = flags->live;
+    input->options =
+        (struct engine_options){.node_writes_max = LIMIT_NODES, .configs_incomplete = true};
     simulation_init(&input->simulation, 0);
+    /* The files first, so that a mistake in them shows before a large cluster has loaded. */
     if ((flags->now != NULL && !parse_now(flags->now, &input->now_ms, error)) ||
-        !load(input, flags, error)) {
+        !read_files(input, flags->files, error) || !read_cluster(input, flags, error)) {
         return false;
     }
+    /* Only now, or what changed during a long read would seem to lie in the future. In whole
+     * seconds, as the times of conditions are. */
     if (flags->now == NULL) {
-        input->now_ms = present_ms();
+        input->now_ms = system_now().wall_ms / SECOND_MS * SECOND_MS;
     }
     input->simulation.clock.now.wall_ms = input->now_ms;
     return true;
 }
 
-bool plan_input_init_live(struct plan_input *input, struct kube_source cluster, struct error *error)
+bool plan_input_init(struct plan_input *input, const struct plan_flags *flags, struct error *error)
 {
-    return plan_input_init(input, &(struct plan_flags){.live = true, .cluster = cluster}, error);
+    *input = (struct plan_input){0};
+    return load(input, flags, error);
+}
+
+bool plan_input_init_live(struct plan_input *input, struct kube_client *client, struct error *error)
+{
+    *input = (struct plan_input){.client = client};
+    return load(input, &(struct plan_flags){.live = true}, error);
 }
 
 void plan_input_fini(struct plan_input *input)
 {
-    if (input->client != NULL) {
-        kube_client_free(input->client);
+    if (input->observer != NULL) {
+        engine_free(input->observer);
     }
     simulation_fini(&input->simulation);
+    kube_client_free(input->own_client);
     workloads_fini(&input->workloads);
-    pod_manifests_fini(&input->pod_manifests);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         map_fini(&input->filed[kind]);
     }
     arena_fini(&input->arena);
 }
 
-bool plan_input_reload(struct plan_input *input, struct error *error)
+const struct node *plan_input_node(const struct plan_input *input, const char *operand,
+                                   struct error *error)
 {
-    simulation_fini(&input->simulation);
-    simulation_init(&input->simulation, 0);
-    bool read = plan_live_read(input->client, input->simulation.cluster,
-                               &input->options.configs_incomplete, error);
-    input->simulation.clock.now.wall_ms = input->now_ms = present_ms();
-    return read;
-}
-
-struct observer {
-    struct engine *engine;
-    struct instant now;
-};
-
-static void show_input(void *context, const struct input *input)
-{
-    const struct observer *observer = context;
-    (void)engine_handle(observer->engine, input, observer->now);
-}
-
-struct engine *plan_input_observe(const struct plan_input *input)
-{
-    struct observer observer = {engine_new(&input->options), {.wall_ms = input->now_ms}};
-    /* Nodes last, since the configs decide which of their annotations the engine keeps. */
-    for (enum kind kind = KIND_COUNT; kind-- > 0;) {
-        memory_cluster_list(input->simulation.cluster, kind,
-                            (struct input_sink){&observer, show_input});
+    const char *name = operand_node_name(operand);
+    const struct node *node = memory_cluster_node(input->simulation.cluster, name);
+    if (node == NULL) {
+        error_set(error, "there is no node \"%s\" in %s", name,
+                  input->live ? "the cluster" : "the files (--live adds the cluster's nodes)");
     }
-    do {
-        show_input(&observer, &(struct input){.type = INPUT_TICK});
-    } while (engine_deadline_ms(observer.engine, observer.now) <= observer.now.monotonic_ms);
-    return observer.engine;
+    return node;
 }
 
-struct leader plan_input_leader(const struct plan_input *input, struct arena *arena)
+struct leader plan_input_leader(struct plan_input *input)
 {
     struct leases leases;
     bool forbidden = false;
     struct error error = {"you lack the right to get leases in the operator's namespace"};
-    if (input->client == NULL) {
+    if (!input->live) {
         return (struct leader){LEADER_UNKNOWN, "", "no cluster was read"};
     }
-    if (!installation_find_leases(input->client, ELECTION_LEASE_NAME, arena, &leases, &forbidden,
-                                  &error) ||
+    if (!installation_find_leases(input->client, ELECTION_LEASE_NAME, &input->arena, &leases,
+                                  &forbidden, &error) ||
         forbidden) {
-        return (struct leader){LEADER_UNKNOWN, "",
-                               arena_format(arena, "the leader is not known: %s", error.message)};
+        return (struct leader){
+            LEADER_UNKNOWN, "",
+            arena_format(&input->arena, "the leader is not known: %s", error.message)};
     }
-    return leader_of(leases, system_now().wall_ms, arena);
+    return leader_of(leases, system_now().wall_ms, &input->arena);
 }
 
-struct draft {
-    struct plan *plan;
-    struct arena *arena;
-};
+static void show_observer(void *context, const struct input *shown)
+{
+    const struct plan_input *input = context;
+    (void)engine_handle(input->observer, shown, (struct instant){.wall_ms = input->now_ms});
+}
 
-static void note_step(void *context, const struct input *input, struct instant now,
+struct overview plan_input_overview(struct plan_input *input)
+{
+    input->observer = engine_new(&input->options);
+    /* Nodes last, since the configs decide which of their annotations the engine keeps. */
+    for (enum kind kind = KIND_COUNT; kind-- > 0;) {
+        memory_cluster_list(input->simulation.cluster, kind,
+                            (struct input_sink){input, show_observer});
+    }
+    do {
+        show_observer(input, &(struct input){.type = INPUT_TICK});
+    } while (engine_deadline_ms(input->observer, (struct instant){.wall_ms = input->now_ms}) <= 0);
+    return overview_of(input->observer, plan_input_leader(input), input->now_ms, &input->arena);
+}
+
+static void note_step(void *context, const struct input *handled, struct instant now,
                       struct effects effects)
 {
-    (void)input, (void)now;
-    const struct draft *draft = context;
-    plan_note_effects(draft->plan, effects, draft->arena);
+    (void)handled, (void)now;
+    struct plan_input *input = context;
+    plan_note_effects(&input->plan, effects, &input->arena);
 }
 
-void plan_input_simulate(struct plan_input *input, struct plan *plan)
+struct plan plan_input_simulate(struct plan_input *input)
 {
-    *plan = (struct plan){.now_ms = input->now_ms};
-    struct draft *draft = ARENA_NEW(&input->arena, struct draft, 1);
-    *draft = (struct draft){plan, &input->arena};
+    input->plan.now_ms = input->now_ms;
     struct simulation *simulation = &input->simulation;
     simulation_start(simulation, &input->options);
-    loop_observe(simulation->loop, (struct loop_observer){draft, note_step});
+    loop_observe(simulation->loop, (struct loop_observer){input, note_step});
     simulation_settle(simulation);
-    plan_conclude(plan, loop_engine(simulation->loop), &input->arena);
+    plan_conclude(&input->plan, loop_engine(simulation->loop), &input->arena);
+    return input->plan;
 }
 
 void plan_input_assess_pods(struct plan_input *input, struct plan *plan)
@@ -237,4 +229,21 @@ void plan_input_assess_pods(struct plan_input *input, struct plan *plan)
     if (!workloads_assess(&input->workloads, input->client, plan, &error)) {
         warning_show("%s", error.message);
     }
+}
+
+bool plan_input_place_pods(struct plan_input *input, const char *default_namespace,
+                           struct plan *plan, struct error *error)
+{
+    struct engine *engine = loop_engine(input->simulation.loop);
+    if (view_count(engine, KIND_PLACEMENT) == 0) {
+        return true;
+    }
+    if (input->placement_problem != NULL) {
+        return error_set(error, "%s", input->placement_problem);
+    }
+    struct snapshot *snapshot = view_snapshot(engine);
+    placement_previews_decide(input->placements, snapshot, default_namespace, &input->arena);
+    snapshot_free(snapshot);
+    plan->placements = input->placements;
+    return true;
 }

@@ -1,8 +1,8 @@
-/* The input of `plan` and `explain`: files, the live cluster, or the first laid over the second. */
+/* A copy of a cluster to ask questions of: files, the live cluster, or the first over the second.
+ */
 #pragma once
 
 #include "cmd/cli/flags.h"
-#include "cmd/plan/placement.h"
 #include "cmd/plan/workloads.h"
 #include "cmd/simulation.h"
 #include "core/overview/overview.h"
@@ -20,35 +20,47 @@ extern const struct flag PLAN_INPUT_FLAGS[];
 /* Must not move once initialised. */
 struct plan_input {
     int64_t now_ms;
-    struct simulation simulation; /* Holds the nodes and objects. Not started. */
+    bool live;
+    struct kube_client *client;     /* NULL unless live. */
+    struct kube_client *own_client; /* The same, unless that is borrowed. */
+    struct simulation simulation;   /* Holds the nodes and objects. */
     /* For an engine whose writes take effect at once, and that has no predecessor to wait for. */
     struct engine_options options;
-    struct workloads workloads;
-    struct pod_manifests pod_manifests;
+    struct engine
+        *observer;    /* From plan_input_overview(). It never leads, so it changes nothing. */
+    struct plan plan; /* From plan_input_simulate(). */
+
+    size_t manifests;             /* Read so far. */
     struct map filed[KIND_COUNT]; /* The names of our objects that the files hold. */
+    struct workloads workloads;
+    struct placement_previews placements;
+    const char *placement_problem; /* About the first pod that could not be read, or NULL. */
     struct arena arena;
-    struct kube_client *client; /* NULL unless live. */
 };
 
-/* Both need plan_input_fini() even if they fail. */
+/* A zeroed input may be finished, and so must one whose initialisation failed. */
 MUST_USE bool plan_input_init(struct plan_input *input, const struct plan_flags *flags,
                               struct error *error);
-MUST_USE bool plan_input_init_live(struct plan_input *input, struct kube_source cluster,
+MUST_USE bool plan_input_init_live(struct plan_input *input, struct kube_client *client,
                                    struct error *error);
 void plan_input_fini(struct plan_input *input);
 
-/* Reads the cluster again. Only for a live input without files. */
-MUST_USE bool plan_input_reload(struct plan_input *input, struct error *error);
-
-/* A new engine that never leads, so it judges every node and changes none. */
-struct engine *plan_input_observe(const struct plan_input *input);
+/* NULL, with an error, if there is no such node. The operand is "NAME" or "node/NAME". */
+const struct node *plan_input_node(const struct plan_input *input, const char *operand,
+                                   struct error *error);
 
 /* Reads the Lease now. */
-struct leader plan_input_leader(const struct plan_input *input, struct arena *arena);
+struct leader plan_input_leader(struct plan_input *input);
 
-/* Runs the operator on the input until it has nothing left to do. The plan borrows from the input.
- */
-void plan_input_simulate(struct plan_input *input, struct plan *plan);
+/* Both are called at most once, and their results borrow from the input. The second runs the
+ * operator on the input until it has nothing left to do. */
+struct overview plan_input_overview(struct plan_input *input);
+struct plan plan_input_simulate(struct plan_input *input);
 
-/* Adds what becomes of pods, and warns if they cannot be read. */
+/* Adds what becomes of running pods, and warns if they cannot be read. */
 void plan_input_assess_pods(struct plan_input *input, struct plan *plan);
+
+/* After the simulation, adds where the files' pods would be placed. Without a placement policy
+ * there is nothing to add, and a pod that could not be read is no failure. */
+MUST_USE bool plan_input_place_pods(struct plan_input *input, const char *default_namespace,
+                                    struct plan *plan, struct error *error);

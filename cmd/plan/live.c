@@ -10,12 +10,11 @@ enum {
 
 struct live_reading {
     struct memory_cluster *cluster;
-    bool done[KIND_COUNT];
+    bool awaited[KIND_COUNT];
+    size_t awaited_count;
     bool listed[KIND_COUNT];
-    size_t kinds_left;
+    struct error omissions[KIND_COUNT]; /* Why a kind is left out, or "". */
     size_t nodes;
-    const char *omissions[KIND_COUNT]; /* Why a kind is left out. */
-    struct arena arena;
     struct error *error;
     bool failed;
 };
@@ -48,21 +47,19 @@ static void merge_live_node(struct live_reading *reading, const struct node *liv
     }
 }
 
-static void finish(struct live_reading *reading, enum kind kind)
-{
-    reading->done[kind] = true;
-    reading->kinds_left--;
-}
-
 /* As in the operator, trouble with a kind that no taint depends on does not stop the rest. */
-static bool give_up(struct live_reading *reading, enum kind kind, const char *cause)
+static bool end_kind(struct live_reading *reading, const struct input *input)
 {
-    if (kind_names(kind)->required) {
-        return error_set(reading->error, "reading %s: %s", kind_names(kind)->plural, cause);
+    const struct kind_names *names = kind_names(input->kind);
+    reading->awaited[input->kind] = false;
+    reading->awaited_count--;
+    reading->listed[input->kind] = input->type == INPUT_SYNC_END;
+    if (input->type != INPUT_WATCH_LOST) {
+        return true;
     }
-    reading->omissions[kind] = arena_string(&reading->arena, cause);
-    finish(reading, kind);
-    return true;
+    error_set(&reading->omissions[input->kind], "%s: %s", names->plural, input->message);
+    return !names->required ||
+           error_set(reading->error, "reading %s: %s", names->plural, input->message);
 }
 
 static bool take(struct live_reading *reading, const struct input *input)
@@ -74,12 +71,9 @@ static bool take(struct live_reading *reading, const struct input *input)
     case INPUT_UPSERT_OBJECT:
         return merge_live_object(reading->cluster, input->object, reading->error);
     case INPUT_WATCH_LOST:
-        return give_up(reading, input->kind, input->message);
     case INPUT_SYNC_END:
     case INPUT_KIND_ABSENT: /* A policy can be previewed before anything is installed. */
-        reading->listed[input->kind] = input->type == INPUT_SYNC_END;
-        finish(reading, input->kind);
-        return true;
+        return end_kind(reading, input);
     default:
         return true;
     }
@@ -88,7 +82,7 @@ static bool take(struct live_reading *reading, const struct input *input)
 static void accept_input(void *context, const struct input *input)
 {
     struct live_reading *reading = context;
-    if (!reading->failed && !reading->done[input->kind]) {
+    if (!reading->failed && reading->awaited[input->kind]) {
         reading->failed =
             !take(reading, input) ||
             !plan_check_count(input->kind, memory_cluster_count(reading->cluster, input->kind),
@@ -96,48 +90,47 @@ static void accept_input(void *context, const struct input *input)
     }
 }
 
-static void begin(struct live_reading *reading, struct cluster_port port, enum kind kind)
+/* Reads either the kinds that are always needed, or the lazy ones that those have shown a need for.
+ */
+static bool read_kinds(struct live_reading *reading, struct cluster_port port, bool lazy)
 {
-    reading->kinds_left++;
-    port.sync(port.self, kind);
-}
-
-static void await_all(struct live_reading *reading, struct cluster_port port)
-{
-    while (!reading->failed && reading->kinds_left > 0) {
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        const struct kind_names *names = kind_names(kind);
+        if (names->lazy == lazy &&
+            (!lazy || memory_cluster_count(reading->cluster, names->needed_by) > 0)) {
+            reading->awaited[kind] = true;
+            reading->awaited_count++;
+            port.sync(port.self, kind);
+        }
+    }
+    while (!reading->failed && reading->awaited_count > 0) {
         port.wait(port.self, TIME_NEVER, (struct input_sink){reading, accept_input});
     }
+    return !reading->failed;
+}
+
+static void warn_of_unreadable(enum kind kind, const char *name, const char *cause)
+{
+    progress_clear();
+    warning_show("leaving out %s/%s: %s", kind_names(kind)->kind, name, cause);
 }
 
 bool plan_live_read(struct kube_client *client, struct memory_cluster *cluster, bool *lacks_configs,
                     struct error *error)
 {
     struct live_reading reading = {.cluster = cluster, .error = error};
+    kube_client_on_unreadable(client, warn_of_unreadable);
     struct kube_cluster *live = kube_cluster_new(client, "plan");
     struct cluster_port port = kube_cluster_port(live);
     progress_show("Reading the cluster");
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!kind_names(kind)->lazy) {
-            begin(&reading, port, kind);
-        }
-    }
-    await_all(&reading, port);
-    for (enum kind kind = 0; kind < KIND_COUNT && !reading.failed; kind++) {
-        const struct kind_names *names = kind_names(kind);
-        if (names->lazy && memory_cluster_count(cluster, names->needed_by) > 0) {
-            begin(&reading, port, kind);
-        }
-    }
-    await_all(&reading, port);
+    bool read = read_kinds(&reading, port, false) && read_kinds(&reading, port, true);
     progress_clear();
     kube_cluster_free(live);
-    for (enum kind kind = 0; kind < KIND_COUNT && !reading.failed; kind++) {
-        if (reading.omissions[kind] != NULL) {
-            warning_show("leaving out the cluster's %s: %s", kind_names(kind)->plural,
-                         reading.omissions[kind]);
+    for (enum kind kind = 0; read && kind < KIND_COUNT; kind++) {
+        if (reading.omissions[kind].message[0] != '\0') {
+            warning_show("leaving out the cluster's %s", reading.omissions[kind].message);
         }
     }
     *lacks_configs = !reading.listed[KIND_CONFIG];
-    arena_fini(&reading.arena);
-    return !reading.failed;
+    return read;
 }

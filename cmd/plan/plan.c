@@ -4,7 +4,6 @@
 #include "cmd/cli/command.h"
 #include "cmd/cli/flags_cluster.h"
 #include "cmd/cli/flags_io.h"
-#include "cmd/cli/printer.h"
 #include "cmd/plan/input.h"
 #include "cmd/plan/text.h"
 
@@ -50,11 +49,9 @@ static enum exit_status run_plan(const void *parsed, const char *operand, struct
     if (!plan_input_init(&input, &options->input, error)) {
         return EXIT_ERROR;
     }
-    struct plan plan;
-    plan_input_simulate(&input, &plan);
+    struct plan plan = plan_input_simulate(&input);
     plan_input_assess_pods(&input, &plan);
-    if (!pod_manifests_assess(&input.pod_manifests, loop_engine(input.simulation.loop),
-                              options->default_namespace, &plan, error)) {
+    if (!plan_input_place_pods(&input, options->default_namespace, &plan, error)) {
         return EXIT_ERROR;
     }
 
