@@ -7,12 +7,6 @@ static bool is_flag(const char *argument, const char *name)
     return argument[0] == '-' && string_equal(argument + (argument[1] == '-' ? 2 : 1), name);
 }
 
-static bool is_plugin(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return string_equal(slash != NULL ? slash + 1 : path, "kubectl-warden");
-}
-
 /* Returns the arguments that are left once every way of asking for help is taken out. */
 static struct string_list take_help(struct string_list line, struct arena *arena, bool *wants_help)
 {
@@ -90,7 +84,7 @@ static bool parse_arguments(struct string_list arguments, struct arena *arena,
 bool dispatch_parse(const struct command *const *commands, struct string_list line,
                     struct arena *arena, struct dispatch *dispatch, struct error *error)
 {
-    bool plugin = line.count > 0 && is_plugin(line.items[0]);
+    bool plugin = line.count > 0 && string_equal(basename(line.items[0]), "kubectl-warden");
     *dispatch = (struct dispatch){.program = plugin ? "kubectl warden" : "node-warden"};
     struct string_list arguments = take_help(line, arena, &dispatch->wants_help);
     dispatch->command = take_command(commands, &arguments, arena);

@@ -21,18 +21,9 @@ bool flag_takes_value(const struct flag *flag)
     return flag->type != FLAG_BOOL && flag->type != FLAG_RECURSIVE;
 }
 
-static bool is_one_of(const char *word, const char *choices)
+static bool is_one_of(const char *word, const char *choices, struct arena *arena)
 {
-    for (const char *choice = choices;; choice++) {
-        size_t length = strcspn(choice, "|");
-        if (strlen(word) == length && strncmp(word, choice, length) == 0) {
-            return true;
-        }
-        choice += length;
-        if (*choice == '\0') {
-            return false;
-        }
-    }
+    return string_list_contains(arena_split(arena, choices, '|'), word);
 }
 
 static bool parse_number(const char *value, size_t max, size_t *number)
@@ -52,7 +43,7 @@ static bool assign(const struct flag *flag, const char *value, void *field, stru
         return true;
     case FLAG_CHOICE:
         *(const char **)field = value;
-        return is_one_of(value, flag->placeholder) ||
+        return is_one_of(value, flag->placeholder, arena) ||
                error_set(error, "\"%s\" is not one of %s", value, flag->placeholder);
     case FLAG_LIST:
         *ARENA_APPEND(arena, (struct string_list *)field) = value;
@@ -62,8 +53,8 @@ static bool assign(const struct flag *flag, const char *value, void *field, stru
                error_set(error, "\"%s\" is not a number from 0 to %zu", value, flag->max);
     case FLAG_BOOL:
     case FLAG_RECURSIVE:
-        *(bool *)field = is_one_of(value, TRUE_WORDS);
-        return *(bool *)field || is_one_of(value, FALSE_WORDS) ||
+        *(bool *)field = is_one_of(value, TRUE_WORDS, arena);
+        return *(bool *)field || is_one_of(value, FALSE_WORDS, arena) ||
                error_set(error, "\"%s\" is neither true nor false", value);
     }
     panic("flag type out of range");

@@ -28,14 +28,6 @@ static void offer(const struct question *question, const char *word)
     }
 }
 
-static void offer_choices(struct question *question, const char *choices)
-{
-    struct string_list words = arena_split(&question->arena, choices, '|');
-    for (size_t i = 0; i < words.count; i++) {
-        offer(question, words.items[i]);
-    }
-}
-
 static void offer_flags(struct question *question)
 {
     for (const struct flag_group *group = question->command->groups; group->flags != NULL;
@@ -77,7 +69,10 @@ static enum directive offer_values(struct question *question, const char *placeh
         return DIRECTIVE_FILES;
     }
     if (strchr(placeholder, '|') != NULL) {
-        offer_choices(question, placeholder);
+        struct string_list words = arena_split(&question->arena, placeholder, '|');
+        for (size_t i = 0; i < words.count; i++) {
+            offer(question, words.items[i]);
+        }
     } else if (question->flag == NULL) {
         offer_names(question, strstr(placeholder, "NODE") != NULL);
     }
@@ -131,9 +126,8 @@ static enum directive answer(struct question *question, const struct command *co
 
 bool completion_answer(const struct command *const *commands, struct string_list line)
 {
-    const char *slash = line.count > 0 ? strrchr(line.items[0], '/') : NULL;
-    bool for_kubectl = line.count > 0 && string_equal(slash != NULL ? slash + 1 : line.items[0],
-                                                      "kubectl_complete-warden");
+    bool for_kubectl =
+        line.count > 0 && string_equal(basename(line.items[0]), "kubectl_complete-warden");
     if (!for_kubectl && (line.count < 2 || !string_equal(line.items[1], "__complete"))) {
         return false;
     }

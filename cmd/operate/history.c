@@ -91,13 +91,12 @@ static enum color color_of(const struct node_repair *repair, enum color otherwis
     return repair->outcome == NODE_REPAIR_FAILED ? COLOR_BAD : otherwise;
 }
 
-static void print_episode(struct printer *printer, const struct node_repair *repair, bool is_first)
+static void print_episode(struct printer *printer, const struct node_repair *repair)
 {
     struct arena *arena = &printer->arena;
-    (is_first ? printer_line : printer_paragraph)(
-        printer, color_of(repair, COLOR_HEADING), "%s  %s by %s/%s: %s",
-        time_text(repair->start_ms, arena), repair->node_name, repair->owner_kind,
-        repair->owner_name, outcome_text(repair, arena));
+    printer_line(printer, color_of(repair, COLOR_HEADING), "%s  %s by %s/%s: %s",
+                 time_text(repair->start_ms, arena), repair->node_name, repair->owner_kind,
+                 repair->owner_name, outcome_text(repair, arena));
     if (repair->cause[0] != '\0') {
         printer_line(printer, COLOR_PLAIN, "  Cause: %s", repair->cause);
     }
@@ -133,9 +132,12 @@ static void print_text(struct node_repairs timeline, struct history_filter filte
             PRINTER_ROW(&printer, color_of(repair, COLOR_PLAIN), time_text(repair->start_ms, arena),
                         repair->node_name, repair->owner_name, outcome_text(repair, arena),
                         repair->cause);
-        } else {
-            print_episode(&printer, repair, i == 0);
+            continue;
         }
+        if (i > 0) {
+            printer_line(&printer, COLOR_PLAIN, "%s", "");
+        }
+        print_episode(&printer, repair);
     }
 }
 

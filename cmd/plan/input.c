@@ -142,9 +142,7 @@ bool plan_input_init_live(struct plan_input *input, struct kube_client *client, 
 
 void plan_input_fini(struct plan_input *input)
 {
-    if (input->observer != NULL) {
-        engine_free(input->observer);
-    }
+    engine_free(input->observer);
     simulation_fini(&input->simulation);
     kube_client_free(input->own_client);
     workloads_fini(&input->workloads);

@@ -47,9 +47,9 @@ static void print_about(struct timeline *timeline, int64_t wall_ms, const char *
     }
 }
 
-static void print(struct timeline *timeline, int64_t wall_ms, const char *subject, const char *text)
+static void show_operator(struct timeline *timeline, int64_t wall_ms, const char *text)
 {
-    print_about(timeline, wall_ms, NULL, subject, text);
+    print_about(timeline, wall_ms, NULL, "operator", text);
 }
 
 void timeline_line(struct timeline *timeline, int64_t wall_ms, enum kind kind, const char *name,
@@ -86,8 +86,9 @@ static void show_conditions(struct timeline *timeline, int64_t wall_ms, const st
     }
 }
 
-/* NULL if there is nothing to tell. */
-static const char *news_of(const struct object *object, const struct recorded_state_change *change)
+/* NULL if it is not worth a line. */
+static const char *describe_object_change(const struct object *object,
+                                          const struct recorded_state_change *change)
 {
     const struct object *before = change->object_before;
     if (object->deleting) {
@@ -128,9 +129,10 @@ void timeline_show_cluster(struct timeline *timeline, const struct recorded *rec
         show_conditions(timeline, wall_ms, change->node_before, input->node);
     } else if (input->type == INPUT_UPSERT_NODE && !change->listing) {
         timeline_line(timeline, wall_ms, KIND_NODE, input->node->name, "created");
-    } else if (input->type == INPUT_UPSERT_OBJECT && news_of(input->object, change) != NULL) {
+    } else if (input->type == INPUT_UPSERT_OBJECT &&
+               describe_object_change(input->object, change) != NULL) {
         timeline_line(timeline, wall_ms, input->kind, input->object->name,
-                      news_of(input->object, change));
+                      describe_object_change(input->object, change));
     } else if (input->type == INPUT_SYNC_END &&
                (change->count > 0 || !kind_names(input->kind)->optional)) {
         timeline_line(timeline, wall_ms, input->kind, NULL,
@@ -149,12 +151,12 @@ void timeline_show_process(struct timeline *timeline, const struct record *recor
         return;
     }
     if (record->input.type == INPUT_SHUTDOWN) {
-        print(timeline, record->now.wall_ms, "operator", "stopping");
+        show_operator(timeline, record->now.wall_ms, "stopping");
     } else if (record->input.type == INPUT_LEAD) {
         bool led = record->now.monotonic_ms < timeline->lead_until_ms;
         timeline->lead_until_ms = record->input.lead_until_ms;
         if (led != (record->now.monotonic_ms < timeline->lead_until_ms)) {
-            print(timeline, record->now.wall_ms, "operator", led ? "no longer leading" : "leading");
+            show_operator(timeline, record->now.wall_ms, led ? "no longer leading" : "leading");
         }
     }
 }
@@ -168,7 +170,7 @@ static void show_log_entry(struct timeline *timeline, int64_t wall_ms,
         buffer_format(&text, "%s%s %s", i > 0 ? ", " : ": ", log_entry->fields[i].key,
                       log_entry->fields[i].value);
     }
-    print(timeline, wall_ms, "operator", text.bytes);
+    show_operator(timeline, wall_ms, text.bytes);
 }
 
 /* A warning is shown by its line in the log, which has the detail. */
@@ -195,7 +197,7 @@ static void show_effect(struct timeline *timeline, int64_t wall_ms, const struct
             arena_format(arena, "%s: %s", action_describe_change(arena, change), change->why));
     } else if (effect->type == EFFECT_REQUEST && effect->request.type == REQUEST_DYNAMIC &&
                verb_writes(effect->request.call.verb)) {
-        print(timeline, wall_ms, "operator", effect->request.target.name);
+        show_operator(timeline, wall_ms, effect->request.target.name);
     } else if (effect->type == EFFECT_POD_REMOVED && !effect->pod_removal.unconfirmed) {
         const struct pod_removal *removal = &effect->pod_removal;
         timeline_line(timeline, wall_ms, KIND_NODE, removal->node.name,
@@ -301,7 +303,7 @@ void timeline_show_status(struct timeline *timeline, int64_t wall_ms, const stru
     }
     if (!string_equal(shown->text, text.bytes)) {
         string_replace(&shown->text, text.bytes);
-        print(timeline, wall_ms, subject, text.bytes);
+        timeline_line(timeline, wall_ms, target->kind, target->name, text.bytes);
     }
 }
 

@@ -33,41 +33,41 @@ static void play_line(struct verifier *verifier, const struct recorded *recorded
     }
 }
 
+/* For a file that continues another. A fresh engine would lack what the recorded one remembered,
+ * and differ for that alone. */
+static void show_line(const struct recorded *recorded, struct timeline *timeline)
+{
+    const struct record *record = &recorded->record;
+    timeline_show_cluster(timeline, recorded);
+    timeline_show_process(timeline, record);
+    if (record->type == RECORD_EFFECT) {
+        timeline_show_recorded(timeline, record);
+        timeline_show_status(timeline, record->now.wall_ms, &record->effect);
+    }
+}
+
 static enum exit_status play(struct reader *reader, struct verifier *verifier,
                              struct timeline *timeline, struct error *error)
 {
+    bool compares = !reader_is_continued(reader);
     for (const struct recorded *recorded; (recorded = reader_next(reader, error)) != NULL;) {
-        play_line(verifier, recorded, timeline);
+        if (compares) {
+            play_line(verifier, recorded, timeline);
+        } else {
+            show_line(recorded, timeline);
+        }
         if (verifier_difference(verifier) != NULL) {
             return show_difference(timeline, verifier_difference(verifier));
         }
         if (recorded->record.type == RECORD_END) {
             timeline_show_end(timeline, recorded->record.end);
-            line_print(timeline->output, "No difference: %zu change%s to nodes, as recorded.",
-                       timeline->changes, string_plural(timeline->changes));
-            return EXIT_OK;
-        }
-    }
-    return EXIT_ERROR;
-}
-
-/* A fresh engine would lack what the recorded one remembered, and differ for that alone. */
-static enum exit_status retell(struct reader *reader, struct timeline *timeline,
-                               struct error *error)
-{
-    for (const struct recorded *recorded; (recorded = reader_next(reader, error)) != NULL;) {
-        const struct record *record = &recorded->record;
-        timeline_show_cluster(timeline, recorded);
-        timeline_show_process(timeline, record);
-        if (record->type == RECORD_EFFECT) {
-            timeline_show_recorded(timeline, record);
-            timeline_show_status(timeline, record->now.wall_ms, &record->effect);
-        } else if (record->type == RECORD_END) {
-            timeline_show_end(timeline, record->end);
-            line_print(timeline->output,
-                       "%zu change%s to nodes. The file begins in the middle of a run, so it is "
-                       "shown as recorded, and nothing is compared.",
-                       timeline->changes, string_plural(timeline->changes));
+            line_print(
+                timeline->output,
+                compares
+                    ? "No difference: %zu change%s to nodes, as recorded."
+                    : "%zu change%s to nodes. The file begins in the middle of a run, so it is "
+                      "shown as recorded, and nothing is compared.",
+                timeline->changes, string_plural(timeline->changes));
             return EXIT_OK;
         }
     }
@@ -85,9 +85,7 @@ enum exit_status replay_verify(const char *path, struct timeline_filter filter, 
     struct verifier *verifier = verifier_new(
         reader_options(reader), (struct verifier_observer){&timeline, timeline_show_step});
     timeline.engine = verifier_engine(verifier);
-    enum exit_status status = reader_is_continued(reader)
-                                  ? retell(reader, &timeline, error)
-                                  : play(reader, verifier, &timeline, error);
+    enum exit_status status = play(reader, verifier, &timeline, error);
     verifier_free(verifier);
     reader_free(reader);
     return status;
