@@ -105,9 +105,9 @@ static bool start_servers(struct process *process, struct error *error)
     if (!servers_start(servers, NULL, error)) {
         return false;
     }
-    snapshot_store_publish(servers->webhook.snapshots,
+    snapshot_store_publish(servers->snapshots,
                            view_snapshot(loop_engine(process->simulation.loop)));
-    snapshot_store_freeze(servers->webhook.snapshots);
+    snapshot_store_freeze(servers->snapshots);
     servers_measure_certificates(servers);
     atomic_store(&servers->health.has_synced, true);
     return true;

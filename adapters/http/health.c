@@ -51,12 +51,8 @@ static void handle_readiness(void *context, const struct http_request *request,
     answer(why_not_ready(context), response);
 }
 
-struct http_route health_liveness_route(struct health *health)
+void health_route(struct health *health, struct arena *arena, struct http_routes *routes)
 {
-    return (struct http_route){"GET", "/healthz", health, handle_liveness};
-}
-
-struct http_route health_readiness_route(struct health *health)
-{
-    return (struct http_route){"GET", "/readyz", health, handle_readiness};
+    *ARENA_APPEND(arena, routes) = (struct http_route){"GET", "/healthz", health, handle_liveness};
+    *ARENA_APPEND(arena, routes) = (struct http_route){"GET", "/readyz", health, handle_readiness};
 }

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "adapters/http/server.h"
+#include "core/base/arena.h"
 #include "ports/clock.h"
 
 struct health {
@@ -20,6 +21,5 @@ struct health {
 
 void health_note_turn(struct health *health);
 
-/* The routes borrow `health`. */
-struct http_route health_liveness_route(struct health *health);
-struct http_route health_readiness_route(struct health *health);
+/* Appends both routes, which borrow `health`. */
+void health_route(struct health *health, struct arena *arena, struct http_routes *routes);

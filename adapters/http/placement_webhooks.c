@@ -31,32 +31,24 @@ struct pod_webhook {
     struct placement_webhooks shared;
 };
 
-/* One call of a pod webhook. */
-struct call {
-    const struct placement_webhooks *hooks;
-    const struct admission_review *json;
-    struct arena *arena;
-    struct admission_answer *answer;
-    struct placement_review review;
-};
-
 /* Exchanges the snapshot for later ones while the core asks for that, until the time is up. */
-static struct placement_choice choose(struct call *call, const struct snapshot **snapshot)
+static struct placement_choice choose(const struct placement_webhooks *hooks,
+                                      const struct placement_review *review, const char *namespace,
+                                      const struct snapshot **snapshot, struct arena *arena)
 {
     int64_t timeout_ms = TIMEOUT_MS;
     struct placement_choice choice;
     do {
-        choice = placement_cache_choose(call->hooks->cache, call->arena, *snapshot,
-                                        call->json->request.namespace);
-    } while (placement_review_should_wait(&call->review, *snapshot, &choice) &&
-             snapshot_store_acquire_next(call->hooks->snapshots, snapshot, &timeout_ms));
+        choice = placement_cache_choose(hooks->cache, arena, *snapshot, namespace);
+    } while (placement_review_should_wait(review, *snapshot, &choice) &&
+             snapshot_store_acquire_next(hooks->snapshots, snapshot, &timeout_ms));
     return choice;
 }
 
-static void count(const struct call *call, const struct placement_decision *decision,
-                  const char *result)
+static void conclude(const struct placement_decision *decision, const char *result,
+                     struct metrics_port metrics, struct admission_answer *answer)
 {
-    struct metrics_port metrics = call->hooks->metrics;
+    answer->verdict.warnings = decision->warnings;
     if (decision->policy[0] != '\0') {
         METRIC_RECORD(metrics, &PLACEMENT_DECISIONS, 1, decision->policy, result);
     }
@@ -65,46 +57,35 @@ static void count(const struct call *call, const struct placement_decision *deci
     }
 }
 
-static void mutate(struct call *call, const struct placement_choice *choice)
-{
-    struct placement_mutation mutation =
-        placement_review_mutate(call->arena, &call->review, choice);
-    call->answer->verdict.warnings = mutation.decision.warnings;
-    call->answer->patch = placement_mutation_patch(call->json, &mutation, call->arena);
-    count(call, &mutation.decision, mutation.decision.changes.count > 0 ? "changed" : "unchanged");
-}
-
-static void validate(struct call *call, const struct placement_choice *choice)
-{
-    struct placement_decision decision =
-        placement_review_validate(call->arena, &call->review, choice);
-    call->answer->verdict.warnings = decision.warnings;
-    call->answer->verdict.denial = decision.denial;
-    count(call, &decision, decision.denial != NULL ? "denied" : "allowed");
-}
-
 static bool answer_review(void *context, const struct admission_review *json, struct arena *arena,
                           struct admission_answer *answer, struct error *error)
 {
     const struct pod_webhook *hook = context;
+    const struct placement_webhooks *shared = &hook->shared;
+    struct placement_review review = {.fail_open = hook->route->fail_open,
+                                      .stamps = shared->in_cluster};
     if (!placement_review_counts(&json->request)) {
         return true;
     }
-    struct call call = {&hook->shared,
-                        json,
-                        arena,
-                        answer,
-                        {.fail_open = hook->route->fail_open, .stamps = hook->shared.in_cluster}};
-    if (!placement_review_from_json(json, arena, &call.review, error)) {
+    if (!placement_review_from_json(json, arena, &review, error)) {
         return false;
     }
-    const struct snapshot *snapshot = snapshot_store_acquire(call.hooks->snapshots);
-    struct placement_choice choice = choose(&call, &snapshot);
-    answer->failure = placement_review_failure(arena, &call.review, snapshot, &choice);
-    if (answer->failure == NULL) {
-        (hook->route->mutates ? mutate : validate)(&call, &choice);
+    const struct snapshot *snapshot = snapshot_store_acquire(shared->snapshots);
+    struct placement_choice choice =
+        choose(shared, &review, json->request.namespace, &snapshot, arena);
+    answer->failure = placement_review_failure(arena, &review, snapshot, &choice);
+    if (answer->failure == NULL && hook->route->mutates) {
+        struct placement_mutation mutation = placement_review_mutate(arena, &review, &choice);
+        answer->patch = placement_mutation_patch(json, &mutation, arena);
+        conclude(&mutation.decision, mutation.decision.changes.count > 0 ? "changed" : "unchanged",
+                 shared->metrics, answer);
+    } else if (answer->failure == NULL) {
+        struct placement_decision decision = placement_review_validate(arena, &review, &choice);
+        answer->verdict.denial = decision.denial;
+        conclude(&decision, decision.denial != NULL ? "denied" : "allowed", shared->metrics,
+                 answer);
     }
-    snapshot_store_release(call.hooks->snapshots, snapshot);
+    snapshot_store_release(shared->snapshots, snapshot);
     return true;
 }
 

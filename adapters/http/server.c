@@ -172,10 +172,10 @@ struct http_server *http_server_new(const struct http_server_options *options, s
         http_server_free(server);
         return NULL;
     }
-    CLEANUP(buffer_fini) struct buffer port = {0};
-    buffer_format(&port, "%d", http_server_port(server));
+    CLEANUP(arena_fini) struct arena arena = {0};
     LOG(options->log, LOG_INFO, "listening", {"server", options->name},
-        {"address", options->address}, {"port", port.bytes});
+        {"address", options->address},
+        {"port", arena_format(&arena, "%d", http_server_port(server))});
     return server;
 }
 

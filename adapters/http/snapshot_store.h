@@ -4,7 +4,8 @@
 
 #include "core/admission/snapshot.h"
 
-/* Half of a server's connections. Reviews that wait for the caches must leave room for the rest. */
+/* Fewer than a server's connections: reviews that wait for the caches must leave room for others.
+ */
 enum {
     SNAPSHOTS_WAITERS_MAX = 64
 };

@@ -12,7 +12,9 @@
 #define PEM_BYTES_MAX ((size_t)1024 * 1024)
 
 struct certificate_files {
-    struct certificate_files_options options;
+    struct tls_identity *identity;
+    struct log_port log;
+    const char *key_name;
     struct buffer chain_path;
     struct buffer key_path;
     struct ticker *ticker;
@@ -35,12 +37,11 @@ static bool load(struct certificate_files *files, struct error *error)
     if (memcmp(found, files->in_service, sizeof found) == 0) {
         return true;
     }
-    const struct certificate_files_options *options = &files->options;
-    if (!tls_identity_set(options->identity, buffer_string(&chain), buffer_string(&key), error)) {
-        return error_wrap(error, "%s and %s", files->chain_path.bytes, options->key_name);
+    if (!tls_identity_set(files->identity, buffer_string(&chain), buffer_string(&key), error)) {
+        return error_wrap(error, "%s and %s", files->chain_path.bytes, files->key_name);
     }
     memcpy(files->in_service, found, sizeof found);
-    tls_identity_log(options->identity, files->chain_path.bytes, options->log);
+    tls_identity_log(files->identity, files->chain_path.bytes, files->log);
     return true;
 }
 
@@ -49,21 +50,22 @@ static int64_t reload(void *context)
     struct certificate_files *files = context;
     struct error error;
     if (load(files, &error)) {
-        log_dedup_end(&files->failures, files->options.log, "certificate files are in order again");
+        log_dedup_end(&files->failures, files->log, "certificate files are in order again");
     } else {
-        log_dedup_report(&files->failures, files->options.log,
+        log_dedup_report(&files->failures, files->log,
                          "cannot reload the certificate; the last one stays in service", &error);
     }
     return SECOND_MS;
 }
 
-struct certificate_files *certificate_files_new(const struct certificate_files_options *options,
+struct certificate_files *certificate_files_new(struct certificate_paths paths,
+                                                struct tls_identity *identity, struct log_port log,
                                                 struct error *error)
 {
     struct certificate_files *files = memory_new(sizeof *files);
-    files->options = *options;
-    buffer_format(&files->chain_path, "%s/%s", options->folder, options->chain_name);
-    buffer_format(&files->key_path, "%s/%s", options->folder, options->key_name);
+    *files = (struct certificate_files){identity, log, .key_name = paths.key_name};
+    buffer_format(&files->chain_path, "%s/%s", paths.folder, paths.chain_name);
+    buffer_format(&files->key_path, "%s/%s", paths.folder, paths.key_name);
     files->ticker = load(files, error) ? ticker_new(reload, files, error) : NULL;
     if (files->ticker == NULL) {
         certificate_files_free(files);

@@ -44,7 +44,7 @@ void serve_free(struct serve *serve)
 
 struct metrics_port serve_metrics_port(const struct serve *serve)
 {
-    return serve->servers.context.metrics;
+    return serve->servers.metrics;
 }
 
 bool serve_start(struct serve *serve, struct kube_client *client, struct loop *loop,
@@ -57,8 +57,8 @@ bool serve_start(struct serve *serve, struct kube_client *client, struct loop *l
     if (!servers_start(&serve->servers, client, error)) {
         return false;
     }
-    if (serve->servers.webhook.server != NULL) {
-        serve->publisher.snapshots = serve->servers.webhook.snapshots;
+    if (serve->servers.webhook_server != NULL) {
+        serve->publisher.snapshots = serve->servers.snapshots;
     }
     return true;
 }
@@ -70,7 +70,7 @@ void serve_turn(struct serve *serve)
     struct engine *engine = loop_engine(serve->loop);
     struct health *health = &serve->servers.health;
     struct instant now = system_now();
-    if (serve->servers.webhook.server != NULL) {
+    if (serve->servers.webhook_server != NULL) {
         serve->publish_due_ms = publisher_update(&serve->publisher, engine, now.monotonic_ms);
     }
     /* A ready replica is sent pods, which it cannot place without their policies and namespaces. */

@@ -1,15 +1,9 @@
 /* The flags of `run` for probes, metrics and the webhook, and what they come to. */
 #pragma once
 
+#include "adapters/tls/certificate_files.h"
 #include "cmd/cli/flags.h"
 #include "core/admission/rotation.h"
-#include "ports/events.h"
-
-struct certificate_flags {
-    const char *folder; /* NULL: not from files. */
-    const char *chain_name;
-    const char *key_name;
-};
 
 struct serve_flags {
     const char *health_address;
@@ -17,10 +11,11 @@ struct serve_flags {
 
     const char *metrics_address;
     bool metrics_secure;
-    struct certificate_flags metrics_files;
+    struct certificate_paths
+        metrics_files; /* In both, the folder is NULL if it is not from files. */
 
     const char *webhook_address;
-    struct certificate_flags webhook_files;
+    struct certificate_paths webhook_files;
     const char *secret;
     const char *namespace;
     const char *service;
