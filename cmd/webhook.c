@@ -46,7 +46,6 @@ static const struct flag WEBHOOK_FLAGS[] = {
 /* Whatever is still zero was never started. */
 struct process {
     struct system_log log;
-    struct serve_settings settings;
     struct simulation simulation; /* Its engine is what makes the snapshot. */
     struct servers servers;
 };
@@ -94,14 +93,14 @@ static bool load(struct simulation *simulation, struct string_list files, struct
     return true;
 }
 
-static bool start_servers(struct process *process, struct error *error)
+static bool start_servers(struct process *process, struct serve_flags flags, struct error *error)
 {
-    const struct serve_flags *flags = &process->settings.flags;
-    if (flags->webhook_files.folder == NULL || flags->webhook_files.folder[0] == '\0') {
+    if (flags.webhook_files.folder == NULL || flags.webhook_files.folder[0] == '\0') {
         return error_set(error, "webhook needs --webhook-cert-path");
     }
     struct servers *servers = &process->servers;
-    servers_init(servers, &process->settings, system_log_port(&process->log));
+    flags.stall_ms = MINUTE_MS;
+    servers_init(servers, flags, system_log_port(&process->log));
     if (!servers_start(servers, NULL, error)) {
         return false;
     }
@@ -124,13 +123,13 @@ static enum exit_status run_webhook(const void *parsed, const char *operand, str
 {
     (void)operand;
     const struct webhook_options *options = parsed;
-    CLEANUP(release) struct process process = {.settings = {options->serve, .stall_ms = MINUTE_MS}};
+    CLEANUP(release) struct process process = {0};
     if (!check_options(options, error) || !log_flags_apply(&options->log, &process.log, error) ||
         !load(&process.simulation, options->files, error)) {
         return EXIT_ERROR;
     }
     system_catch_stop(NULL, NULL);
-    if (!start_servers(&process, error)) {
+    if (!start_servers(&process, options->serve, error)) {
         return EXIT_ERROR;
     }
     while (!system_stop_requested()) {

@@ -6,28 +6,21 @@
 #include "cmd/cleanup/objects.h"
 #include "cmd/cli/command.h"
 #include "cmd/cli/flags_cluster.h"
-#include "core/model/duration.h"
 
 struct cleanup_options {
-    bool yes;
-    const char *timeout;
-    bool abandon;
+    struct cleanup cleanup;
     struct kube_source source;
     const char *management_kubeconfig;
 };
 
+#define AT(member) .offset = offsetof(struct cleanup_options, member)
+
 static const struct flag CLEANUP_FLAGS[] = {
-    {.name = "yes",
-     .type = FLAG_BOOL,
-     .offset = offsetof(struct cleanup_options, yes),
+    {"yes", NULL, FLAG_BOOL, AT(cleanup.acts),
      .help = "Make the changes. Without it they are only listed."},
-    {.name = "abandon",
-     .type = FLAG_BOOL,
-     .offset = offsetof(struct cleanup_options, abandon),
+    {"abandon", NULL, FLAG_BOOL, AT(cleanup.abandons),
      .help = "Give up on repairs that cannot be undone now, and say what they leave behind."},
-    {.name = "timeout",
-     .offset = offsetof(struct cleanup_options, timeout),
-     .placeholder = "DURATION",
+    {"timeout", NULL, FLAG_DURATION, AT(cleanup.timeout_ms), .placeholder = "DURATION",
      .fallback = "2m",
      .help = "How long to keep trying changes that fail. Running it again goes on from there."},
     {0},
@@ -53,11 +46,7 @@ static enum exit_status run(const void *parsed, const char *operand, struct erro
     (void)operand;
     const struct cleanup_options *options = parsed;
     struct system_log log = {.descriptor = STDERR_FILENO, .level = LOG_WARNING};
-    struct cleanup cleanup = {.acts = options->yes, .abandons = options->abandon};
-    if (!duration_parse(options->timeout, &cleanup.timeout_ms, error)) {
-        error_wrap(error, "--timeout");
-        return EXIT_ERROR;
-    }
+    struct cleanup cleanup = options->cleanup;
     /* Webhooks go before the objects, whose finalizers they might stop us from removing. */
     bool finished = connection_init(&cleanup.connection, options->source, system_log_port(&log),
                                     (struct metrics_port){0}, error) &&

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "adapters/codec/file/manifest_paths.h"
+#include "core/base/instant.h"
+#include "core/model/duration.h"
 
 static const char *const TRUE_WORDS = "1|t|T|true|TRUE|True";
 static const char *const FALSE_WORDS = "0|f|F|false|FALSE|False";
@@ -51,6 +53,8 @@ static bool assign(const struct flag *flag, const char *value, void *field, stru
     case FLAG_NUMBER:
         return parse_number(value, flag->max, field) ||
                error_set(error, "\"%s\" is not a number from 0 to %zu", value, flag->max);
+    case FLAG_DURATION:
+        return duration_parse(value, field, error);
     case FLAG_BOOL:
     case FLAG_RECURSIVE:
         *(bool *)field = is_one_of(value, TRUE_WORDS, arena);
@@ -66,6 +70,9 @@ static void assign_defaults(const struct parser *parser)
         for (const struct flag *flag = group->flags; flag->name != NULL; flag++) {
             struct error error;
             void *field = parser->options + group->offset + flag->offset;
+            if (flag->type == FLAG_DURATION) {
+                *(int64_t *)field = TIME_NEVER;
+            }
             if (flag->fallback != NULL &&
                 !assign(flag, flag->fallback, field, parser->arena, &error)) {
                 panic("a flag's default must parse");

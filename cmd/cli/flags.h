@@ -11,6 +11,7 @@ enum flag_type {
     FLAG_CHOICE,    /* const char *, one of the words in the placeholder, such as "text|json". */
     FLAG_LIST,      /* struct string_list, an item each time it is given. */
     FLAG_NUMBER,    /* size_t, from 0 to `max`. */
+    FLAG_DURATION,  /* int64_t in milliseconds, TIME_NEVER without a value or a default. */
     FLAG_BOOL,      /* bool. Its value is optional, so it only ever comes after "=". */
     FLAG_RECURSIVE, /* Given as a FLAG_BOOL. Its field is another flag's list of files, in which it
                      * replaces each folder with the manifests under it. */

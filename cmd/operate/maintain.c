@@ -20,7 +20,7 @@ struct maintain_options {
     const char *reason;
     const char *name;
     bool wait;
-    const char *timeout;
+    int64_t timeout_ms;
     bool dry_run;
 };
 
@@ -37,7 +37,7 @@ static const struct flag MAINTAIN_FLAGS[] = {
      .help = "Of the NodeMaintenance. Else one is made up."},
     {"wait", NULL, FLAG_BOOL, AT(wait),
      .help = "Show progress until every node is drained, or with --reboot done."},
-    {"timeout", AT(timeout), .placeholder = "DURATION",
+    {"timeout", NULL, FLAG_DURATION, AT(timeout_ms), .placeholder = "DURATION",
      .help = "Stop waiting after this long. The maintenance goes on."},
     {"dry-run", NULL, FLAG_BOOL, AT(dry_run), .help = "Only list the nodes."},
     {0},
@@ -144,10 +144,6 @@ static bool follow(struct session *session, const char *name, bool to_the_end, i
 static bool maintain(struct session *session, const struct maintain_options *options,
                      struct error *error)
 {
-    int64_t timeout_ms = TIME_NEVER;
-    if (options->timeout != NULL && !duration_parse(options->timeout, &timeout_ms, error)) {
-        return error_wrap(error, "--timeout");
-    }
     struct maintenance spec = {.reason = options->reason,
                                .action = options->reboot ? MAINTENANCE_REBOOT : MAINTENANCE_HOLD};
     if (!find_nodes(session, options, &spec.node_names, error)) {
@@ -176,7 +172,7 @@ static bool maintain(struct session *session, const struct maintain_options *opt
             : arena_format(&session->arena, "end it with `kubectl delete nmt %s`", name);
     session_report(session,
                    (struct command_result){{KIND_MAINTENANCE, name, ""}, "created", detail});
-    return follow(session, name, options->wait, timeout_ms, error);
+    return follow(session, name, options->wait, options->timeout_ms, error);
 }
 
 static enum exit_status run(const void *parsed, const char *operand, struct error *error)

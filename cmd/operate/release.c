@@ -11,11 +11,11 @@
 
 struct release_options {
     struct session_flags session;
-    const char *timeout;
+    int64_t timeout_ms;
 };
 
 static const struct flag RELEASE_FLAGS[] = {
-    {"timeout", NULL, FLAG_STRING, offsetof(struct release_options, timeout),
+    {"timeout", NULL, FLAG_DURATION, offsetof(struct release_options, timeout_ms),
      .placeholder = "DURATION", .fallback = "30s", .help = "How long to wait for the operator."},
     {0},
 };
@@ -129,11 +129,7 @@ static bool find_holders(struct releasing *release, const char *operand, struct 
 static enum exit_status run(const void *parsed, const char *operand, struct error *error)
 {
     const struct release_options *options = parsed;
-    struct releasing release = {0};
-    if (!duration_parse(options->timeout, &release.timeout_ms, error)) {
-        error_wrap(error, "--timeout");
-        return EXIT_ERROR;
-    }
+    struct releasing release = {.timeout_ms = options->timeout_ms};
     bool released = session_init(&release.session, &options->session, error) &&
                     plan_input_init_live(&release.input, release.session.client, error) &&
                     find_holders(&release, operand, error) && carry_out(&release, error);

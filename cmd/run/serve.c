@@ -10,7 +10,6 @@
 #define GAUGE_INTERVAL_MS SECOND_MS
 
 struct serve {
-    struct serve_settings settings;
     struct servers servers;
     struct loop *loop;
 
@@ -23,12 +22,12 @@ struct serve {
 struct serve *serve_new(const struct serve_flags *flags, bool dry_run, struct log_port log,
                         struct error *error)
 {
-    struct serve *serve = memory_new(sizeof *serve);
-    if (!serve_flags_settle(flags, dry_run, log, &serve->settings, error)) {
-        free(serve);
+    struct serve_flags settled = *flags;
+    if (!serve_flags_settle(&settled, dry_run, log, error)) {
         return NULL;
     }
-    servers_init(&serve->servers, &serve->settings, log);
+    struct serve *serve = memory_new(sizeof *serve);
+    servers_init(&serve->servers, settled, log);
     serve->publish_due_ms = TIME_NEVER;
     return serve;
 }

@@ -10,61 +10,54 @@
 /* X.509 counts whole seconds, and a rotation takes several steps. */
 #define LIFETIME_MIN_MS (10 * SECOND_MS)
 
-#define TEXT(flag_name, field, value, default_value, text)                                       \
-    {                                                                                            \
-        .name = (flag_name), .type = FLAG_STRING, .offset = offsetof(struct serve_flags, field), \
-        .placeholder = (value), .fallback = (default_value), .help = (text)                      \
-    }
+#define AT(member) .offset = offsetof(struct serve_flags, member)
 
 const struct flag SERVE_FLAGS[] = {
-    TEXT("health-probe-bind-address", health_address, "ADDRESS", ":8081",
-         "Where to serve /healthz and /readyz. 0 is off."),
-    TEXT("health-stall-timeout", stall_timeout, "DURATION", "30s",
-         "/healthz fails once the main loop has not turned for this long."),
-    TEXT("metrics-bind-address", metrics_address, "ADDRESS", "0",
-         "Where to serve /metrics, such as :8443. 0 is off."),
-    {.name = "metrics-secure",
-     .type = FLAG_BOOL,
-     .offset = offsetof(struct serve_flags, metrics_secure),
-     .fallback = "true",
+    {"health-probe-bind-address", AT(health_address), .placeholder = "ADDRESS", .fallback = ":8081",
+     .help = "Where to serve /healthz and /readyz. 0 is off."},
+    {"health-stall-timeout", NULL, FLAG_DURATION, AT(stall_ms), .placeholder = "DURATION",
+     .fallback = "30s", .help = "/healthz fails once the main loop has not turned for this long."},
+    {"metrics-bind-address", AT(metrics_address), .placeholder = "ADDRESS", .fallback = "0",
+     .help = "Where to serve /metrics, such as :8443. 0 is off."},
+    {"metrics-secure", NULL, FLAG_BOOL, AT(metrics_secure), .fallback = "true",
      .help = "Serve metrics over HTTPS, and only to users who may get /metrics."},
-    TEXT("metrics-cert-path", metrics_files.folder, "FOLDER", NULL,
-         "The folder of the metrics certificate. Without it, one is self-signed."),
-    TEXT("metrics-cert-name", metrics_files.chain_name, "FILE", "tls.crt",
-         "The metrics certificate's file in that folder."),
-    TEXT("metrics-cert-key", metrics_files.key_name, "FILE", "tls.key",
-         "The metrics key's file in that folder."),
-    TEXT("webhook-bind-address", webhook_address, "ADDRESS", NULL,
-         "Where to serve the webhooks: :9443 if they have a certificate flag, else 0, which is "
-         "off."),
-    TEXT("webhook-cert-path", webhook_files.folder, "FOLDER", NULL,
-         "The folder of the webhook certificate, which is reloaded when it changes."),
-    TEXT("webhook-cert-name", webhook_files.chain_name, "FILE", "tls.crt",
-         "The webhook certificate's file in that folder."),
-    TEXT("webhook-cert-key", webhook_files.key_name, "FILE", "tls.key",
-         "The webhook key's file in that folder."),
-    TEXT("webhook-cert-secret", secret, "NAME", NULL,
-         "Make and rotate a CA and a certificate, keep them in this Secret, and fill in caBundle."),
-    TEXT("webhook-namespace", namespace, "NAME", NULL,
-         "The namespace of that Secret and of the Service, if not the pod's."),
-    TEXT("webhook-service", service, "NAME", "node-warden-webhook",
-         "The Service that the certificate is for."),
-    TEXT("webhook-configuration", configuration, "NAME", "node-warden",
-         "The webhook configuration that gets the caBundle, as do any named NAME-placement."),
-    TEXT("webhook-cert-lifetime", leaf_lifetime, "DURATION", "2160h",
-         "How long each certificate lasts. It is replaced when a third is left."),
-    TEXT("webhook-ca-lifetime", authority_lifetime, "DURATION", "43800h",
-         "How long each CA lasts. It is replaced when a third is left."),
+    {"metrics-cert-path", AT(metrics_files.folder), .placeholder = "FOLDER",
+     .help = "The folder of the metrics certificate. Without it, one is self-signed."},
+    {"metrics-cert-name", AT(metrics_files.chain_name), .placeholder = "FILE",
+     .fallback = "tls.crt", .help = "The metrics certificate's file in that folder."},
+    {"metrics-cert-key", AT(metrics_files.key_name), .placeholder = "FILE", .fallback = "tls.key",
+     .help = "The metrics key's file in that folder."},
+    {"webhook-bind-address", AT(webhook_address), .placeholder = "ADDRESS",
+     .help = "Where to serve the webhooks: :9443 if they have a certificate flag, else 0, which is "
+             "off."},
+    {"webhook-cert-path", AT(webhook_files.folder), .placeholder = "FOLDER",
+     .help = "The folder of the webhook certificate, which is reloaded when it changes."},
+    {"webhook-cert-name", AT(webhook_files.chain_name), .placeholder = "FILE",
+     .fallback = "tls.crt", .help = "The webhook certificate's file in that folder."},
+    {"webhook-cert-key", AT(webhook_files.key_name), .placeholder = "FILE", .fallback = "tls.key",
+     .help = "The webhook key's file in that folder."},
+    {"webhook-cert-secret", AT(secret), .placeholder = "NAME",
+     .help =
+         "Make and rotate a CA and a certificate, keep them in this Secret, and fill in caBundle."},
+    {"webhook-namespace", AT(namespace), .placeholder = "NAME",
+     .help = "The namespace of that Secret and of the Service, if not the pod's."},
+    {"webhook-service", AT(service), .placeholder = "NAME", .fallback = "node-warden-webhook",
+     .help = "The Service that the certificate is for."},
+    {"webhook-configuration", AT(configuration), .placeholder = "NAME", .fallback = "node-warden",
+     .help = "The webhook configuration that gets the caBundle, as do any named NAME-placement."},
+    {"webhook-cert-lifetime", NULL, FLAG_DURATION, AT(lifetimes.leaf_ms), .placeholder = "DURATION",
+     .fallback = "2160h",
+     .help = "How long each certificate lasts. It is replaced when a third is left."},
+    {"webhook-ca-lifetime", NULL, FLAG_DURATION, AT(lifetimes.authority_ms),
+     .placeholder = "DURATION", .fallback = "43800h",
+     .help = "How long each CA lasts. It is replaced when a third is left."},
     {0},
 };
 
-static bool parse_at_least(const char *flag, const char *text, int64_t min_ms, int64_t *duration_ms,
+static bool check_at_least(const char *flag, int64_t duration_ms, int64_t min_ms,
                            struct error *error)
 {
-    if (!duration_parse(text, duration_ms, error)) {
-        return error_wrap(error, "--%s", flag);
-    }
-    return *duration_ms >= min_ms ||
+    return duration_ms >= min_ms ||
            error_set(error, "--%s: must be at least %s", flag, duration_format(min_ms).text);
 }
 
@@ -115,24 +108,19 @@ static void disable_writers(struct serve_flags *flags, struct log_port log)
     }
 }
 
-bool serve_flags_settle(const struct serve_flags *flags, bool dry_run, struct log_port log,
-                        struct serve_settings *settings, struct error *error)
+bool serve_flags_settle(struct serve_flags *flags, bool dry_run, struct log_port log,
+                        struct error *error)
 {
-    *settings = (struct serve_settings){.flags = *flags};
-    unset_if_empty(&settings->flags.metrics_files.folder);
-    unset_if_empty(&settings->flags.webhook_files.folder);
-    unset_if_empty(&settings->flags.secret);
-    unset_if_empty(&settings->flags.namespace);
+    unset_if_empty(&flags->metrics_files.folder);
+    unset_if_empty(&flags->webhook_files.folder);
+    unset_if_empty(&flags->secret);
+    unset_if_empty(&flags->namespace);
     if (dry_run) {
-        disable_writers(&settings->flags, log);
+        disable_writers(flags, log);
     }
-
-    struct rotation_lifetimes *lifetimes = &settings->lifetimes;
-    return settle_webhook(&settings->flags, error) &&
-           parse_at_least("health-stall-timeout", flags->stall_timeout, STALL_MIN_MS,
-                          &settings->stall_ms, error) &&
-           parse_at_least("webhook-cert-lifetime", flags->leaf_lifetime, LIFETIME_MIN_MS,
-                          &lifetimes->leaf_ms, error) &&
-           parse_at_least("webhook-ca-lifetime", flags->authority_lifetime, lifetimes->leaf_ms,
-                          &lifetimes->authority_ms, error);
+    struct rotation_lifetimes lifetimes = flags->lifetimes;
+    return settle_webhook(flags, error) &&
+           check_at_least("health-stall-timeout", flags->stall_ms, STALL_MIN_MS, error) &&
+           check_at_least("webhook-cert-lifetime", lifetimes.leaf_ms, LIFETIME_MIN_MS, error) &&
+           check_at_least("webhook-ca-lifetime", lifetimes.authority_ms, lifetimes.leaf_ms, error);
 }

@@ -1,4 +1,4 @@
-/* The flags of `run` for probes, metrics and the webhook, and what they come to. */
+/* The flags of `run` for probes, metrics and the webhook, and their checks. */
 #pragma once
 
 #include "adapters/tls/certificate_files.h"
@@ -7,7 +7,7 @@
 
 struct serve_flags {
     const char *health_address;
-    const char *stall_timeout;
+    int64_t stall_ms;
 
     const char *metrics_address;
     bool metrics_secure;
@@ -20,19 +20,13 @@ struct serve_flags {
     const char *namespace;
     const char *service;
     const char *configuration;
-    const char *leaf_lifetime;
-    const char *authority_lifetime;
+    struct rotation_lifetimes lifetimes;
 };
 
 /* Fills a struct serve_flags. */
 extern const struct flag SERVE_FLAGS[];
 
-struct serve_settings {
-    struct serve_flags flags; /* With the webhook's address settled, and "" taken for unset. */
-    int64_t stall_ms;
-    struct rotation_lifetimes lifetimes;
-};
-
-/* Refuses bad values and flags that contradict each other. The settings borrow the flags' text. */
-MUST_USE bool serve_flags_settle(const struct serve_flags *flags, bool dry_run, struct log_port log,
-                                 struct serve_settings *settings, struct error *error);
+/* Settles the webhook's address, and takes "" for unset. Refuses bad values, and flags that
+ * contradict each other. */
+MUST_USE bool serve_flags_settle(struct serve_flags *flags, bool dry_run, struct log_port log,
+                                 struct error *error);

@@ -25,14 +25,13 @@ static const struct metric CERTIFICATE_EXPIRY = {
     .labels = {"certificate"},
 };
 
-void servers_init(struct servers *servers, const struct serve_settings *settings,
-                  struct log_port log)
+void servers_init(struct servers *servers, struct serve_flags flags, struct log_port log)
 {
     allocator_prefer_small();
     *servers =
-        (struct servers){settings, log, .started_ms = system_now().wall_ms,
-                         .health = {.clock = system_clock_port(), .stall_ms = settings->stall_ms}};
-    if (!http_address_is_off(settings->flags.metrics_address)) {
+        (struct servers){flags, log, .started_ms = system_now().wall_ms,
+                         .health = {.clock = system_clock_port(), .stall_ms = flags.stall_ms}};
+    if (!http_address_is_off(flags.metrics_address)) {
         servers->registry = metrics_registry_new();
         servers->metrics = metrics_registry_port(servers->registry);
     }
@@ -86,7 +85,7 @@ static bool load_metrics_identity(struct servers *servers, struct tls_identity *
                                   struct error *error)
 {
     /* A scraper can verify the webhook's certificate, whose CA is in a Secret. */
-    struct certificate_paths paths = servers->settings->flags.metrics_files;
+    struct certificate_paths paths = servers->flags.metrics_files;
     if (paths.folder == NULL && servers->webhook_identity != NULL) {
         *served = servers->webhook_identity;
         return true;
@@ -101,7 +100,7 @@ static bool load_metrics_identity(struct servers *servers, struct tls_identity *
 
 static bool start_metrics(struct servers *servers, struct kube_client *client, struct error *error)
 {
-    const struct serve_flags *flags = &servers->settings->flags;
+    const struct serve_flags *flags = &servers->flags;
     struct http_server_options options = {"metrics", flags->metrics_address, .keep_alive = true,
                                           .log = servers->log};
     struct http_route *route = ARENA_APPEND(&servers->arena, &options.routes);
@@ -121,7 +120,7 @@ static bool start_metrics(struct servers *servers, struct kube_client *client, s
 static bool load_webhook_identity(struct servers *servers, struct kube_client *client,
                                   struct error *error)
 {
-    const struct serve_flags *flags = &servers->settings->flags;
+    const struct serve_flags *flags = &servers->flags;
     if (flags->secret == NULL) {
         servers->webhook_files = certificate_files_new(
             flags->webhook_files, servers->webhook_identity, servers->log, error);
@@ -132,7 +131,7 @@ static bool load_webhook_identity(struct servers *servers, struct kube_client *c
         .secret = flags->secret,
         .service = flags->service,
         .configuration = flags->configuration,
-        .lifetimes = servers->settings->lifetimes,
+        .lifetimes = flags->lifetimes,
         .client = client,
         .identity = servers->webhook_identity,
         .log = servers->log,
@@ -151,7 +150,7 @@ static bool start_webhook(struct servers *servers, struct kube_client *client, s
 {
     servers->snapshots = snapshot_store_new();
     placement_cache_init(&servers->placement_cache);
-    struct http_server_options options = {"webhook", servers->settings->flags.webhook_address,
+    struct http_server_options options = {"webhook", servers->flags.webhook_address,
                                           .identity = servers->webhook_identity, .keep_alive = true,
                                           .log = servers->log};
     struct placement_webhooks pods = {servers->snapshots, &servers->placement_cache,
@@ -170,7 +169,7 @@ static bool start_probes(struct servers *servers, struct error *error)
 {
     servers->health.identity = servers->webhook_identity;
     health_note_turn(&servers->health);
-    struct http_server_options options = {"health", servers->settings->flags.health_address,
+    struct http_server_options options = {"health", servers->flags.health_address,
                                           .log = servers->log};
     health_route(&servers->health, &servers->arena, &options.routes);
     servers->probe_server = http_server_new(&options, error);
@@ -179,7 +178,7 @@ static bool start_probes(struct servers *servers, struct error *error)
 
 bool servers_start(struct servers *servers, struct kube_client *client, struct error *error)
 {
-    const struct serve_flags *flags = &servers->settings->flags;
+    const struct serve_flags *flags = &servers->flags;
     if (!http_address_is_off(flags->webhook_address)) {
         servers->webhook_identity = tls_identity_new(); /* The metrics server may share it. */
     }

@@ -10,7 +10,7 @@
 
 /* Must not move. Whatever is NULL is off, so zeroed servers may be stopped and finished too. */
 struct servers {
-    const struct serve_settings *settings;
+    struct serve_flags flags;
     struct log_port log;
     struct arena arena;
 
@@ -34,8 +34,7 @@ struct servers {
 };
 
 /* Before any thread is started. It opens nothing, but `metrics` measures from now on. */
-void servers_init(struct servers *servers, const struct serve_settings *settings,
-                  struct log_port log);
+void servers_init(struct servers *servers, struct serve_flags flags, struct log_port log);
 
 /* After the last use of `metrics`. */
 void servers_fini(struct servers *servers);

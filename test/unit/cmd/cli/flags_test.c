@@ -2,12 +2,14 @@
 
 #include "cmd/cli/dispatch.h"
 #include "cmd/cli/flags_log.h"
+#include "core/base/instant.h"
 
 struct sample {
     const char *name;
     const char *output;
     struct string_list files;
     size_t limit;
+    int64_t timeout_ms;
     bool secure;
     bool yes;
     struct log_flags log;
@@ -18,6 +20,7 @@ static const struct flag FLAGS[] = {
     {"output", "o", FLAG_CHOICE, offsetof(struct sample, output), "text|json", .fallback = "text"},
     {"filename", "f", FLAG_LIST, .offset = offsetof(struct sample, files)},
     {"limit", NULL, FLAG_NUMBER, offsetof(struct sample, limit), .fallback = "5", .max = 100},
+    {"timeout", NULL, FLAG_DURATION, .offset = offsetof(struct sample, timeout_ms)},
     {"secure", NULL, FLAG_BOOL, offsetof(struct sample, secure), .fallback = "true"},
     {"yes", NULL, FLAG_BOOL, .offset = offsetof(struct sample, yes)},
     {0},
@@ -67,6 +70,7 @@ Test(flags, defaults_apply)
 {
     const struct sample *sample = parsed("nw run");
     cr_assert_null(sample->name);
+    cr_assert_eq(sample->timeout_ms, TIME_NEVER);
     cr_assert_str_eq(sample->output, "text");
     cr_assert(sample->limit == 5 && sample->secure && !sample->yes && sample->files.count == 0);
 }
@@ -84,6 +88,7 @@ Test(flags, one_dash_or_two_and_equals_or_a_space)
     cr_assert_str_eq(parsed("nw run -o json")->output, "json");
     cr_assert_str_eq(parsed("nw run -ojson")->output, "json");
     cr_assert_eq(parsed("nw run --limit 100")->limit, 100);
+    cr_assert_eq(parsed("nw run --timeout 1m.5s")->timeout_ms, 60500);
 }
 
 Test(flags, a_list_keeps_every_value_in_order)
@@ -161,6 +166,7 @@ Test(flags, a_mistake_is_named)
         {"nw run --limit -1", "from 0 to 100"},
         {"nw run --limit 18446744073709551617", "from 0 to 100"},
         {"nw run --limit 5x", "from 0 to 100"},
+        {"nw run --timeout 5", "--timeout: "},
         {"nw run --yes=no", "neither true nor false"},
         {"nw run -fancy", "unknown flag -fancy"},
         {"nw run extra", "unexpected argument \"extra\""},

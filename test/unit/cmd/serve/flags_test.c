@@ -5,7 +5,7 @@
 #include "adapters/memory/discard.h"
 #include "cmd/serve/flags.h"
 
-static struct serve_settings settings;
+static struct serve_flags flags;
 static struct error error;
 
 static bool settle(const char *first, const char *second, bool dry_run)
@@ -14,11 +14,10 @@ static bool settle(const char *first, const char *second, bool dry_run)
     const char *words[] = {first, second};
     struct string_list arguments = {words, second != NULL ? 2 : 1};
     struct flag_group groups[] = {{SERVE_FLAGS, 0}, {0}};
-    struct serve_flags flags = {0};
+    flags = (struct serve_flags){0};
     struct string_list operands = {0};
-    cr_assert(flags_parse(groups, arguments, &arena, &flags, &operands, &error), "%s",
-              error.message);
-    return serve_flags_settle(&flags, dry_run, discard_log_port(), &settings, &error);
+    return flags_parse(groups, arguments, &arena, &flags, &operands, &error) &&
+           serve_flags_settle(&flags, dry_run, discard_log_port(), &error);
 }
 
 Test(settings, the_webhook_is_on_when_it_has_a_certificate)
@@ -31,7 +30,7 @@ Test(settings, the_webhook_is_on_when_it_has_a_certificate)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         cr_assert(settle(cases[i][0], NULL, false), "%s", error.message);
-        cr_expect_str_eq(settings.flags.webhook_address, cases[i][1]);
+        cr_expect_str_eq(flags.webhook_address, cases[i][1]);
     }
 }
 
@@ -56,10 +55,10 @@ Test(settings, mistakes_are_refused_by_the_name_of_the_flag)
 Test(settings, a_dry_run_turns_off_what_would_write)
 {
     cr_assert(settle("--webhook-cert-secret=s", "--metrics-bind-address=:8443", true));
-    cr_expect_str_eq(settings.flags.webhook_address, "0");
-    cr_expect_str_eq(settings.flags.metrics_address, "0");
+    cr_expect_str_eq(flags.webhook_address, "0");
+    cr_expect_str_eq(flags.metrics_address, "0");
     cr_assert(settle("--webhook-cert-path=/c", NULL, true));
-    cr_expect_str_eq(settings.flags.webhook_address, ":9443");
+    cr_expect_str_eq(flags.webhook_address, ":9443");
 }
 
 Test(settings, addresses_are_read_as_go_spells_them)
