@@ -1,4 +1,4 @@
-/* kubectl's -o and -R. */
+/* kubectl's -o, -R and --since. */
 #pragma once
 
 #include "cmd/cli/flags.h"
@@ -8,3 +8,6 @@ extern const struct flag OUTPUT_FLAGS[];
 
 /* Its offset is that of the list which -f fills. */
 extern const struct flag RECURSIVE_FLAGS[];
+
+/* Sets `*time_ms` for an RFC 3339 time, or else `*ago_ms` for a duration, which may have days. */
+MUST_USE bool since_parse(const char *text, int64_t *time_ms, int64_t *ago_ms, struct error *error);

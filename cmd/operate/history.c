@@ -27,26 +27,6 @@ static const struct flag HISTORY_FLAGS[] = {
     {0},
 };
 
-static bool parse_since(const char *text, int64_t now_ms, int64_t *since_ms, struct error *error)
-{
-    if (timestamp_parse(text, since_ms, error)) {
-        return true;
-    }
-    int64_t days = 0; /* Go's durations have none. */
-    size_t digits = string_read_number(text, &days);
-    bool has_days = digits > 0 && text[digits] == 'd' && days <= now_ms / DAY_MS;
-    const char *rest = has_days ? text + digits + 1 : text;
-    int64_t rest_ms = 0;
-    if ((!has_days || rest[0] != '\0') && !duration_parse(rest, &rest_ms, error)) {
-        return error_set(error,
-                         "--since: \"%.64s\" is neither a duration, such as 7d or 12h, nor a time, "
-                         "such as 2026-03-14T02:00:00Z",
-                         text);
-    }
-    *since_ms = now_ms - (has_days ? days * DAY_MS : 0) - rest_ms;
-    return true;
-}
-
 static bool read_timeline(struct session *session, struct history_filter filter,
                           struct node_repairs *timeline, struct error *error)
 {
@@ -145,9 +125,12 @@ static enum exit_status run(const void *parsed, const char *node, struct error *
 {
     const struct history_options *options = parsed;
     struct history_filter filter = {node != NULL ? operand_node_name(node) : NULL, TIME_UNSET};
-    if (options->since != NULL &&
-        !parse_since(options->since, system_now().wall_ms, &filter.since_ms, error)) {
+    int64_t ago_ms = TIME_UNSET;
+    if (options->since != NULL && !since_parse(options->since, &filter.since_ms, &ago_ms, error)) {
         return EXIT_ERROR;
+    }
+    if (ago_ms != TIME_UNSET) {
+        filter.since_ms = system_now().wall_ms - ago_ms;
     }
     CLEANUP(session_fini) struct session session;
     struct node_repairs timeline = {0};

@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 
 #include "adapters/record/reader.h"
-#include "core/model/duration.h"
-#include "core/model/timestamp.h"
+#include "cmd/cli/flags_io.h"
+#include "cmd/cli/operand.h"
 
-/* A fault ends the search, and the replay then reports it in its place. */
+/* A fault ends the search, and the replay then reports it when it gets there. */
 static bool find_end(const char *path, int64_t *end_ms, struct error *error)
 {
     struct stat file;
@@ -31,20 +31,17 @@ static bool find_end(const char *path, int64_t *end_ms, struct error *error)
 bool timeline_filter_init(struct timeline_filter *filter, const char *path, const char *node,
                           const char *since, struct error *error)
 {
-    *filter = (struct timeline_filter){.node = node};
-    int64_t duration_ms = 0;
-    if (since == NULL || timestamp_parse(since, &filter->since_ms, error)) {
-        return true;
+    *filter = (struct timeline_filter){.node = node != NULL ? operand_node_name(node) : NULL};
+    int64_t ago_ms = TIME_UNSET;
+    if (since != NULL && !since_parse(since, &filter->since_ms, &ago_ms, error)) {
+        return false;
     }
-    if (!duration_parse(since, &duration_ms, error)) {
-        return error_set(error,
-                         "--since: \"%.64s\" is neither a duration, such as 2h, nor a time, such "
-                         "as 2026-03-14T02:00:00Z",
-                         since);
+    if (ago_ms == TIME_UNSET) {
+        return true;
     }
     int64_t end_ms = 0;
     bool found = find_end(path, &end_ms, error);
-    filter->since_ms = end_ms - duration_ms;
+    filter->since_ms = end_ms - ago_ms;
     return found;
 }
 
@@ -55,7 +52,7 @@ static bool continues_name(const char *text, bool forwards)
            (*text == '.' && (!forwards || isalnum((unsigned char)text[1])));
 }
 
-static bool names(const char *text, const char *node)
+static bool mentions(const char *text, const char *node)
 {
     for (const char *at = text; *at != '\0' && (at = strstr(at, node)) != NULL; at++) {
         if ((at == text || !continues_name(at - 1, false)) &&
@@ -71,5 +68,5 @@ bool timeline_filter_admits(const struct timeline_filter *filter, int64_t wall_m
 {
     return wall_ms >= filter->since_ms &&
            (filter->node == NULL ||
-            (node != NULL ? string_equal(node, filter->node) : names(text, filter->node)));
+            (node != NULL ? string_equal(node, filter->node) : mentions(text, filter->node)));
 }

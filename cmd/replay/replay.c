@@ -8,19 +8,16 @@ struct replay_options {
     const char *since;
 };
 
+#define AT(member) .offset = offsetof(struct replay_options, member)
+
 static const struct flag REPLAY_FLAGS[] = {
-    {"filename", "f", FLAG_LIST, offsetof(struct replay_options, files), .placeholder = "FILE",
+    {"filename", "f", FLAG_LIST, AT(files), .placeholder = "FILE",
      .help = "Policies or budgets to try in place of the recorded ones of the same name or taint "
              "key. The other recorded ones stay. May be repeated."},
-    {.name = "node",
-     .offset = offsetof(struct replay_options, node),
-     .placeholder = "NAME",
-     .help = "Print only the lines about this node."},
-    {.name = "since",
-     .offset = offsetof(struct replay_options, since),
-     .placeholder = "WHEN",
+    {"node", AT(node), .placeholder = "NAME", .help = "Print only the lines about this node."},
+    {"since", AT(since), .placeholder = "WHEN",
      .help = "Print only the lines from this RFC 3339 time on, or from this long before the "
-             "recording ends, such as 2h."},
+             "recording ends, such as 2h or 7d."},
     {0},
 };
 

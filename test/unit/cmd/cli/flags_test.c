@@ -1,6 +1,7 @@
 #include <criterion/criterion.h>
 
 #include "cmd/cli/dispatch.h"
+#include "cmd/cli/flags_io.h"
 #include "cmd/cli/flags_log.h"
 #include "core/base/instant.h"
 
@@ -201,4 +202,18 @@ Test(flags, zap_flags_are_mapped_and_ours_win)
     }
     cr_assert_not(log_flags_apply(&parsed("nw --zap-log-level=loud")->log, &log, &error));
     cr_assert_not(log_flags_apply(&parsed("nw --zap-log-level=0")->log, &log, &error));
+}
+
+Test(flags, since_is_a_time_or_a_duration_with_days)
+{
+    int64_t time_ms = 0;
+    int64_t ago_ms = 0;
+    cr_assert(since_parse("1970-01-02T00:00:00Z", &time_ms, &ago_ms, &error));
+    cr_assert(time_ms == DAY_MS && ago_ms == 0);
+    cr_assert(since_parse("1d12h", &time_ms, &ago_ms, &error));
+    cr_assert_eq(ago_ms, 36 * HOUR_MS);
+    const char *const mistakes[] = {"", "d", "7", "7d7", "1h1d", "99999999999999999999d"};
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+        cr_assert_not(since_parse(mistakes[i], &time_ms, &ago_ms, &error), "%s", mistakes[i]);
+    }
 }
