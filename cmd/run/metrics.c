@@ -1,8 +1,5 @@
 #include "cmd/run/metrics.h"
 
-#include "cmd/run/object_metrics.h"
-#include "cmd/run/write_metrics.h"
-#include "core/base/memory.h"
 #include "core/view.h"
 
 static const struct metric BUILD_INFO = {"node_warden_build_info",
@@ -24,14 +21,6 @@ static const struct metric WATCH_EVENTS = {"node_warden_watch_events_total",
 static const struct metric OBJECTS = {"node_warden_objects", "Objects in the cache.", METRIC_GAUGE,
                                       .labels = {"kind"}};
 
-struct run_metrics {
-    struct loop *loop;
-    struct metrics_port metrics;
-    size_t unrecorded_events[KIND_COUNT];
-    struct object_metrics objects;
-    struct write_metrics writes;
-};
-
 static void stepped(void *context, const struct input *input, struct instant now,
                     struct effects effects)
 {
@@ -41,41 +30,25 @@ static void stepped(void *context, const struct input *input, struct instant now
     } else if (input->type == INPUT_UPSERT_OBJECT || input->type == INPUT_DELETE) {
         run_metrics->unrecorded_events[input->kind]++;
     }
-    if (effects.count == 0 && input->type != INPUT_REPLY) {
-        return;
-    }
-    write_metrics_step(&run_metrics->writes, input, now, effects);
-    for (size_t i = 0; i < effects.count; i++) {
-        if (effects.items[i].type == EFFECT_CHANGED) {
-            object_metrics_change(&run_metrics->objects, &effects.items[i].change, now);
-        } else if (effects.items[i].type == EFFECT_REPAIR) {
-            object_metrics_repair(&run_metrics->objects, &effects.items[i].repair);
-        } else if (effects.items[i].type == EFFECT_POD_REMOVED) {
-            object_metrics_pod_removal(&run_metrics->objects, &effects.items[i].pod_removal);
-        }
+    if (effects.count > 0 || input->type == INPUT_REPLY) {
+        write_metrics_step(&run_metrics->writes, input, now, effects);
+        object_metrics_step(&run_metrics->objects, now, effects);
     }
 }
 
-struct run_metrics *run_metrics_new(struct loop *loop, struct metrics_port metrics,
-                                    size_t node_writes_max)
+void run_metrics_init(struct run_metrics *run_metrics, struct loop *loop,
+                      struct metrics_port metrics)
 {
-    struct run_metrics *run_metrics = memory_new(sizeof *run_metrics);
-    run_metrics->loop = loop;
-    run_metrics->metrics = metrics;
-    run_metrics->objects.port = metrics;
-    write_metrics_init(&run_metrics->writes, metrics, node_writes_max);
+    *run_metrics = (struct run_metrics){loop, metrics, .objects.port = metrics};
+    write_metrics_init(&run_metrics->writes, metrics);
     METRIC_RECORD(metrics, &BUILD_INFO, 1, NODE_WARDEN_VERSION);
     loop_observe(loop, (struct loop_observer){run_metrics, stepped});
-    return run_metrics;
 }
 
-void run_metrics_free(struct run_metrics *run_metrics)
+void run_metrics_fini(struct run_metrics *run_metrics)
 {
-    if (run_metrics != NULL) {
-        object_metrics_fini(&run_metrics->objects);
-        write_metrics_fini(&run_metrics->writes);
-        free(run_metrics);
-    }
+    object_metrics_fini(&run_metrics->objects);
+    write_metrics_fini(&run_metrics->writes);
 }
 
 void run_metrics_refresh(struct run_metrics *run_metrics, struct instant now)
@@ -84,7 +57,7 @@ void run_metrics_refresh(struct run_metrics *run_metrics, struct instant now)
     struct metrics_port metrics = run_metrics->metrics;
     METRIC_RECORD(metrics, &LEADER, loop_is_leader(run_metrics->loop), NULL);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (kind == KIND_NAMESPACE && !view_kind_is_watched(engine, kind)) {
+        if (kind_names(kind)->lazy && !view_kind_is_watched(engine, kind)) {
             continue; /* A watch that is not needed is not down. */
         }
         const char *name = kind_names(kind)->kind;

@@ -201,54 +201,56 @@ static void remember(struct vector *names, const char *name)
     }
 }
 
-void object_metrics_change(struct object_metrics *metrics, const struct change *change,
-                           struct instant now)
+/* Only if the metric is for the object's kind, and the object is not gone. */
+static void count(struct object_metrics *metrics, enum kind kind, struct reference by,
+                  const struct metric *metric, const char *second, const char *third)
+{
+    if (by.kind == kind && by.name != NULL) {
+        remember(&metrics->names[kind], by.name);
+        METRIC_RECORD(metrics->port, metric, 1, by.name, second, third);
+    }
+}
+
+static void count_change(struct object_metrics *metrics, const struct change *change,
+                         struct instant now)
 {
     const char *action = change_action_name(change->action);
-    if (change->by.kind == KIND_CONFIG) {
-        remember(&metrics->names[KIND_CONFIG], change->by.name);
-        METRIC_RECORD(metrics->port, &CONFIG_CHANGES, 1, change->by.name, action);
+    count(metrics, KIND_CONFIG, change->by, &CONFIG_CHANGES, action, NULL);
+    if (change->type == CHANGE_CORDON) {
+        count(metrics, KIND_POLICY, change->by, &CORDON_OPERATIONS, action, NULL);
+    } else if (change->type == CHANGE_TAINT) {
+        count(metrics, KIND_POLICY, change->by, &TAINT_OPERATIONS, action, NULL);
     }
-    if (change->by.kind == KIND_POLICY && change->type == CHANGE_CORDON) {
-        remember(&metrics->names[KIND_POLICY], change->by.name);
-        METRIC_RECORD(metrics->port, &CORDON_OPERATIONS, 1, change->by.name, action);
-    }
-    if (change->by.kind != KIND_POLICY || change->type != CHANGE_TAINT) {
-        return;
-    }
-    remember(&metrics->names[KIND_POLICY], change->by.name);
-    METRIC_RECORD(metrics->port, &TAINT_OPERATIONS, 1, change->by.name, action);
-    if (change->due_ms != TIME_UNSET) {
+    if (change->type == CHANGE_TAINT && change->by.kind == KIND_POLICY &&
+        change->due_ms != TIME_UNSET) {
         int64_t delay_ms = now.wall_ms - min_i64(change->due_ms, now.wall_ms);
         METRIC_RECORD(metrics->port, &REACTION_DELAY, (double)delay_ms / SECOND_MS, action);
     }
 }
 
-void object_metrics_repair(struct object_metrics *metrics, const struct repair_progress *repair)
+void object_metrics_step(struct object_metrics *metrics, struct instant now, struct effects effects)
 {
-    const struct reference *owner = &repair->owner;
-    if (owner->kind == KIND_POLICY && owner->name != NULL && repair->result != RESULT_DUE &&
-        repair->result != RESULT_ABANDONED) {
-        remember(&metrics->names[KIND_POLICY], owner->name);
-        METRIC_RECORD(metrics->port, &REPAIRS, 1, owner->name, repair->step,
-                      repair_result_name(repair->result));
-    }
-}
-
-void object_metrics_pod_removal(struct object_metrics *metrics, const struct pod_removal *removal)
-{
-    const struct reference *owner = &removal->owner;
-    if (owner->kind == KIND_POLICY && owner->name != NULL && !removal->unconfirmed) {
-        remember(&metrics->names[KIND_POLICY], owner->name);
-        METRIC_RECORD(metrics->port, &PODS_REMOVED, 1, owner->name,
-                      removal->deleted ? "delete" : "evict");
+    for (size_t i = 0; i < effects.count; i++) {
+        const struct effect *effect = &effects.items[i];
+        const struct repair_progress *repair = &effect->repair;
+        const struct pod_removal *removal = &effect->pod_removal;
+        if (effect->type == EFFECT_CHANGED) {
+            count_change(metrics, &effect->change, now);
+        } else if (effect->type == EFFECT_REPAIR && repair->result != RESULT_DUE &&
+                   repair->result != RESULT_ABANDONED) {
+            count(metrics, KIND_POLICY, repair->owner, &REPAIRS, repair->step,
+                  repair_result_name(repair->result));
+        } else if (effect->type == EFFECT_POD_REMOVED && !removal->unconfirmed) {
+            count(metrics, KIND_POLICY, removal->owner, &PODS_REMOVED,
+                  removal->deleted ? "delete" : "evict", NULL);
+        }
     }
 }
 
 /* Every object has been remembered, and both lists are in order: so a name that is not that of the
- * object at its place belongs to none. */
-static void forget_departed(struct object_metrics *metrics, const struct engine *engine,
-                            enum kind kind)
+ * object at its index belongs to none. */
+static void forget_deleted(struct object_metrics *metrics, const struct engine *engine,
+                           enum kind kind)
 {
     struct vector *names = &metrics->names[kind];
     for (size_t i = 0; i < names->count;) {
@@ -281,6 +283,6 @@ void object_metrics_refresh(struct object_metrics *metrics, const struct engine 
             remember(&metrics->names[kind], view_object(engine, kind, i)->name);
             RECORDERS[kind](metrics->port, engine, i, now);
         }
-        forget_departed(metrics, engine, kind);
+        forget_deleted(metrics, engine, kind);
     }
 }

@@ -1,4 +1,4 @@
-/* The series that are labelled with the name of a policy or a budget. */
+/* The series that are labelled with the name of one of our objects. */
 #pragma once
 
 #include "core/base/vector.h"
@@ -13,11 +13,7 @@ struct object_metrics {
 
 void object_metrics_fini(struct object_metrics *metrics);
 
-void object_metrics_change(struct object_metrics *metrics, const struct change *change,
-                           struct instant now);
-
-void object_metrics_repair(struct object_metrics *metrics, const struct repair_progress *repair);
-void object_metrics_pod_removal(struct object_metrics *metrics, const struct pod_removal *removal);
-
+void object_metrics_step(struct object_metrics *metrics, struct instant now,
+                         struct effects effects);
 void object_metrics_refresh(struct object_metrics *metrics, const struct engine *engine,
                             struct instant now);

@@ -1,6 +1,5 @@
 #include "cmd/run/serve.h"
 
-#include "adapters/kube/cluster.h"
 #include "adapters/system/clock.h"
 #include "cmd/run/metrics.h"
 #include "cmd/run/publisher.h"
@@ -13,7 +12,7 @@ struct serve {
     struct servers servers;
     struct loop *loop;
 
-    struct run_metrics *run_metrics; /* NULL while metrics are off. */
+    struct run_metrics run_metrics; /* Zeroed while metrics are off. */
     int64_t gauges_due_ms;
     struct publisher publisher;
     int64_t publish_due_ms;
@@ -35,7 +34,7 @@ struct serve *serve_new(const struct serve_flags *flags, bool dry_run, struct lo
 void serve_free(struct serve *serve)
 {
     if (serve != NULL) {
-        run_metrics_free(serve->run_metrics);
+        run_metrics_fini(&serve->run_metrics);
         servers_fini(&serve->servers);
         free(serve);
     }
@@ -51,15 +50,11 @@ bool serve_start(struct serve *serve, struct kube_client *client, struct loop *l
 {
     serve->loop = loop;
     if (serve->servers.registry != NULL) {
-        serve->run_metrics = run_metrics_new(loop, serve_metrics_port(serve), KUBE_NODE_WRITES_MAX);
+        run_metrics_init(&serve->run_metrics, loop, serve->servers.metrics);
     }
-    if (!servers_start(&serve->servers, client, error)) {
-        return false;
-    }
-    if (serve->servers.webhook_server != NULL) {
-        serve->publisher.snapshots = serve->servers.snapshots;
-    }
-    return true;
+    bool started = servers_start(&serve->servers, client, error);
+    serve->publisher.snapshots = serve->servers.snapshots;
+    return started;
 }
 
 void serve_turn(struct serve *serve)
@@ -75,9 +70,10 @@ void serve_turn(struct serve *serve)
     /* A ready replica is sent pods, which it cannot place without their policies and namespaces. */
     bool first_sync = !atomic_load(&health->has_synced) && engine_is_synced(engine) &&
                       engine_has_tried_all_kinds(engine);
-    if (serve->run_metrics != NULL && (first_sync || now.monotonic_ms >= serve->gauges_due_ms)) {
+    if (serve->servers.registry != NULL &&
+        (first_sync || now.monotonic_ms >= serve->gauges_due_ms)) {
         serve->gauges_due_ms = now.monotonic_ms + GAUGE_INTERVAL_MS;
-        run_metrics_refresh(serve->run_metrics, now);
+        run_metrics_refresh(&serve->run_metrics, now);
         servers_measure_certificates(&serve->servers);
     }
     if (first_sync) {

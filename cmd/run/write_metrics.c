@@ -1,5 +1,6 @@
 #include "cmd/run/write_metrics.h"
 
+#include "adapters/kube/cluster.h"
 #include "adapters/system/stopwatch.h"
 #include "core/base/memory.h"
 #include "core/view.h"
@@ -79,10 +80,9 @@ static void count_result(const struct write_metrics *metrics, enum outcome outco
     record(metrics, &RETRIES, RESULTS[outcome].is_retried ? count : 0);
 }
 
-void write_metrics_init(struct write_metrics *metrics, struct metrics_port port,
-                        size_t node_writes_max)
+void write_metrics_init(struct write_metrics *metrics, struct metrics_port port)
 {
-    *metrics = (struct write_metrics){.port = port, .node_writes_max = node_writes_max};
+    *metrics = (struct write_metrics){.port = port};
     for (size_t outcome = 0; outcome < COUNT_OF(RESULTS); outcome++) {
         count_result(metrics, (enum outcome)outcome, 0);
     }
@@ -101,11 +101,11 @@ void write_metrics_fini(struct write_metrics *metrics)
 }
 
 /* The changes that a write made are among the effects of its reply. */
-static void land(const struct write_metrics *metrics,
-                 const struct inflight_request *inflight_request, enum outcome outcome,
-                 struct effects effects)
+static void record_reply(const struct write_metrics *metrics,
+                         const struct inflight_request *request, enum outcome outcome,
+                         struct effects effects)
 {
-    double took_s = stopwatch_now_s() - inflight_request->sent_s;
+    double took_s = stopwatch_now_s() - request->sent_s;
     record(metrics, &RECONCILE_TIME, took_s);
     record(metrics, &WORK_TIME, took_s);
     count_result(metrics, outcome, 1);
@@ -119,7 +119,7 @@ static void land(const struct write_metrics *metrics,
     }
     if (due_ms != TIME_NEVER) {
         record(metrics, &QUEUE_TIME,
-               (double)max_i64(inflight_request->sent_wall_ms - due_ms, 0) / SECOND_MS);
+               (double)max_i64(request->sent_wall_ms - due_ms, 0) / SECOND_MS);
     }
 }
 
@@ -127,11 +127,11 @@ void write_metrics_step(struct write_metrics *metrics, const struct input *input
                         struct instant now, struct effects effects)
 {
     for (size_t i = 0; input->type == INPUT_REPLY && i < metrics->inflight.count; i++) {
-        struct inflight_request *inflight_request = metrics->inflight.items[i];
-        if (inflight_request->id == input->reply->id) {
-            land(metrics, inflight_request, input->reply->outcome, effects);
+        struct inflight_request *request = metrics->inflight.items[i];
+        if (request->id == input->reply->id) {
+            record_reply(metrics, request, input->reply->outcome, effects);
             vector_remove_at(&metrics->inflight, i);
-            free(inflight_request);
+            free(request);
             break;
         }
     }
@@ -139,10 +139,10 @@ void write_metrics_step(struct write_metrics *metrics, const struct input *input
         /* A repair's calls are mostly reads, and a refused eviction is a budget at work. */
         if (effects.items[i].type == EFFECT_REQUEST &&
             effects.items[i].request.type != REQUEST_DYNAMIC) {
-            struct inflight_request *inflight_request = memory_new(sizeof *inflight_request);
-            *inflight_request = (struct inflight_request){effects.items[i].request.id,
-                                                          stopwatch_now_s(), now.wall_ms};
-            vector_append(&metrics->inflight, inflight_request);
+            struct inflight_request *request = memory_new(sizeof *request);
+            *request = (struct inflight_request){effects.items[i].request.id, stopwatch_now_s(),
+                                                 now.wall_ms};
+            vector_append(&metrics->inflight, request);
             metrics->sent++;
         }
     }
@@ -162,15 +162,15 @@ void write_metrics_refresh(struct write_metrics *metrics, const struct engine *e
     double unfinished_s = 0;
     double longest_s = 0;
     for (size_t i = 0; i < metrics->inflight.count; i++) {
-        const struct inflight_request *inflight_request = metrics->inflight.items[i];
-        unfinished_s += now_s - inflight_request->sent_s;
+        const struct inflight_request *request = metrics->inflight.items[i];
+        unfinished_s += now_s - request->sent_s;
         longest_s = i == 0 ? unfinished_s : longest_s;
     }
     record(metrics, &UNFINISHED, unfinished_s);
     record(metrics, &LONGEST_RUNNING, longest_s);
     record(metrics, &ACTIVE_WORKERS, (double)metrics->inflight.count);
 
-    size_t workers_max = metrics->node_writes_max;
+    size_t workers_max = KUBE_NODE_WRITES_MAX;
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         workers_max +=
             kind != KIND_NODE && !kind_names(kind)->read_only ? view_count(engine, kind) : 0;

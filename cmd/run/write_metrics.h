@@ -12,14 +12,12 @@
 
 struct write_metrics {
     struct metrics_port port;
-    size_t node_writes_max;
     struct vector inflight; /* The requests without a reply, oldest first. */
     size_t sent;            /* Since the last refresh. */
     size_t depth;           /* At the last refresh. */
 };
 
-void write_metrics_init(struct write_metrics *metrics, struct metrics_port port,
-                        size_t node_writes_max);
+void write_metrics_init(struct write_metrics *metrics, struct metrics_port port);
 void write_metrics_fini(struct write_metrics *metrics);
 
 void write_metrics_step(struct write_metrics *metrics, const struct input *input,
