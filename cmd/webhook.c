@@ -46,7 +46,7 @@ static const struct flag WEBHOOK_FLAGS[] = {
 /* Whatever is still zero was never started. */
 struct process {
     struct system_log log;
-    struct simulation simulation; /* Its engine is what makes the snapshot. */
+    struct simulation simulation; /* For the engine, which makes the snapshot. */
     struct servers servers;
 };
 

@@ -191,7 +191,7 @@ void connection_limiter_end_work(struct connection_limiter *limiter, struct clie
     client->served = served;
     limiter->last_answer_ms = served ? system_now().monotonic_ms : limiter->last_answer_ms;
     if (remove_client(limiter, client)) {
-        vector_append(&limiter->clients, client); /* Its wait begins anew. */
+        vector_append(&limiter->clients, client); /* The client's wait begins anew. */
     }
     if (--limiter->busy == 0) {
         condvar_notify(&limiter->condvar);

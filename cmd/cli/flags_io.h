@@ -6,7 +6,7 @@
 /* Fills a const char *. */
 extern const struct flag OUTPUT_FLAGS[];
 
-/* Its offset is that of the list which -f fills. */
+/* The group's offset is that of the list which -f fills. */
 extern const struct flag RECURSIVE_FLAGS[];
 
 /* Sets `*time_ms` for an RFC 3339 time, or else `*ago_ms` for a duration, which may have days. */

@@ -1,4 +1,4 @@
-/* What the commands that operate a cluster share: their flags, their requests and their report. */
+/* The flags, requests and report that the commands which operate a cluster share. */
 #pragma once
 
 #include "adapters/codec/api/api_request.h"

@@ -88,15 +88,11 @@ static void print_change(struct printer *printer, const struct change *change)
         [CHANGE_UPDATE] = {COLOR_CAUTION, {"~"}},
         [CHANGE_REMOVE] = {COLOR_GOOD, {"-"}},
     };
-    struct taint taint = {change->key, change->value, change->effect, TIME_UNSET};
-    const char *subject = change->type == CHANGE_TAINT
-                              ? taint_describe(&printer->arena, &taint)
-                              : arena_format(&printer->arena, "%s=%s", change->key, change->value);
-    PRINTER_ROW(printer, LOOKS[change->action].color, LOOKS[change->action].cells[0],
-                change->node.name,
-                arena_format(&printer->arena, "%s %s %s", change_action_name(change->action),
-                             change_type_name(change->type), subject),
-                change->why);
+    PRINTER_ROW(
+        printer, LOOKS[change->action].color, LOOKS[change->action].cells[0], change->node.name,
+        arena_format(&printer->arena, "%s %s %s", change_action_name(change->action),
+                     change_type_name(change->type), change_describe(&printer->arena, change)),
+        change->why);
 }
 
 static void print_wait(struct printer *printer, const struct wait *wait, int64_t now_ms)

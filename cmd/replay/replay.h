@@ -6,10 +6,10 @@
 #include "cmd/cli/command.h"
 #include "cmd/replay/filter.h"
 
-/* Whether this release does what the recorded one did. */
+/* Checks that this release does what the recorded one did. */
 enum exit_status replay_verify(const char *path, struct timeline_filter filter, FILE *output,
                                struct error *error);
 
-/* What the objects in the files would have done in its place. */
+/* Shows what the objects in the files would have done instead. */
 enum exit_status replay_what_if(const char *path, struct string_list files,
                                 struct timeline_filter filter, FILE *output, struct error *error);

@@ -26,10 +26,10 @@ void timeline_fini(struct timeline *timeline);
 void timeline_line(struct timeline *timeline, int64_t wall_ms, enum kind kind, const char *name,
                    const char *text);
 
-/* What the cluster did: conditions, objects and watches. */
+/* Changes of conditions, objects and watches. */
 void timeline_show_cluster(struct timeline *timeline, const struct recorded *recorded);
 
-/* What became of the recorded process: its lead and its stop. */
+/* The recorded process's leadership and shutdown. */
 void timeline_show_process(struct timeline *timeline, const struct record *record);
 
 /* Changes to nodes, NodeRepairs and warnings. For an observer whose context is a timeline. */

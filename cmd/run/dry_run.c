@@ -67,7 +67,7 @@ static void print_drain(struct log_port output, const struct drain_preview *drai
     }
 }
 
-/* It reads the pods as `plan` does. The loop waits meanwhile, which holds up no real change. */
+/* Reads the pods as `plan` does. The loop waits meanwhile, which holds up no real change. */
 static void print_drains(struct dry_run *dry_run, struct plan *plan)
 {
     CLEANUP(workloads_fini) struct workloads workloads = {0};

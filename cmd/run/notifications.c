@@ -73,7 +73,7 @@ static int64_t post_if_due(void *context)
     int64_t wait_ms = notifier_due_ms(&notifications->notifier) - system_now().monotonic_ms;
     pthread_mutex_unlock(&notifications->lock);
     if (wait_ms > 0) {
-        return min_i64(wait_ms, NOTIFY_QUIET_MS); /* What comes meanwhile is due no sooner. */
+        return min_i64(wait_ms, NOTIFY_QUIET_MS); /* A new item is due no sooner. */
     }
     post(notifications);
     return 0;

@@ -150,7 +150,7 @@ void write_metrics_step(struct write_metrics *metrics, const struct input *input
 
 void write_metrics_refresh(struct write_metrics *metrics, const struct engine *engine)
 {
-    /* What was added has either been sent or is still waiting. */
+    /* Each added write has either been sent or is still waiting. */
     size_t depth = view_backlog(engine);
     size_t accounted = metrics->sent + depth;
     record(metrics, &ADDS, accounted > metrics->depth ? (double)(accounted - metrics->depth) : 0);
