@@ -95,7 +95,7 @@ static bool load(struct simulation *simulation, struct string_list files, struct
 
 static bool start_servers(struct process *process, struct serve_flags flags, struct error *error)
 {
-    if (flags.webhook_files.folder == NULL || flags.webhook_files.folder[0] == '\0') {
+    if (string_or_empty(flags.webhook_files.folder)[0] == '\0') {
         return error_set(error, "webhook needs --webhook-cert-path");
     }
     struct servers *servers = &process->servers;

@@ -90,8 +90,8 @@ bool http_transaction_receive(struct http_transaction *transaction, struct http_
                    string_equal(transaction->route->method, "GET") ? 0 : LIMIT_OBJECT_BYTES)) {
         return false;
     }
-    const char *authorization = mg_get_header(transaction->connection, "Authorization");
-    transaction->request.authorization = authorization != NULL ? authorization : "";
+    transaction->request.authorization =
+        string_or_empty(mg_get_header(transaction->connection, "Authorization"));
     transaction->request.body = buffer_string(&transaction->body);
     transaction->request.body_bytes = transaction->body.length;
     return true;

@@ -151,13 +151,10 @@ void printer_paragraph(struct printer *printer, enum color color, const char *fo
 
 const char *printer_names(struct printer *printer, struct string_list names, size_t limit)
 {
-    const char *text = "";
-    for (size_t i = 0; i < names.count && i < limit; i++) {
-        text = arena_format(&printer->arena, "%s%s%s", text, i > 0 ? ", " : "", names.items[i]);
-    }
-    return names.count > limit
-               ? arena_format(&printer->arena, "%s and %zu more", text, names.count - limit)
-               : text;
+    size_t more = names.count > limit ? names.count - limit : 0;
+    names.count -= more;
+    const char *text = arena_join(&printer->arena, names, ", ");
+    return more > 0 ? arena_format(&printer->arena, "%s and %zu more", text, more) : text;
 }
 
 void printer_row(struct printer *printer, struct printer_row row)

@@ -6,7 +6,6 @@
 
 #include "cmd/operate/session.h"
 #include "core/model/syntax.h"
-#include "core/overview/control.h"
 
 enum directive {
     DIRECTIVE_FILES = 0,
@@ -50,7 +49,7 @@ static void offer_names(struct question *question, bool of_nodes)
     struct string_list names = {0};
     bool readable = session_init(&session, &question->session, &error);
     for (enum kind kind = 0; readable && kind < KIND_COUNT; kind++) {
-        if (of_nodes ? kind == KIND_NODE : control_applies_to(kind)) {
+        if (of_nodes ? kind == KIND_NODE : kind_names(kind)->runs_as_policy) {
             readable = session_list_names(&session, kind, NULL, &names, &error);
         }
     }
@@ -114,8 +113,8 @@ static enum directive answer(struct question *question, const struct command *co
             offer(question, (*commands)->name);
         }
     } else if (question->flag != NULL) {
-        const char *placeholder = question->flag->placeholder; /* Hidden flags may have none. */
-        return offer_values(question, placeholder != NULL ? placeholder : "");
+        /* A hidden flag may have no placeholder. */
+        return offer_values(question, string_or_empty(question->flag->placeholder));
     } else if (question->prefix[0] == '-' || question->command->operand == NULL) {
         offer_flags(question);
     } else {

@@ -99,7 +99,7 @@ static void print_text(struct node_repairs timeline, struct history_filter filte
     struct arena *arena = &printer.arena;
     if (timeline.count == 0) {
         printer_line(&printer, COLOR_PLAIN, "No repair or maintenance%s%s is on record%s%s.",
-                     filter.node != NULL ? " of " : "", filter.node != NULL ? filter.node : "",
+                     filter.node != NULL ? " of " : "", string_or_empty(filter.node),
                      filter.since_ms != TIME_UNSET ? " since " : "",
                      filter.since_ms != TIME_UNSET ? time_text(filter.since_ms, arena) : "");
     } else if (filter.node == NULL) {

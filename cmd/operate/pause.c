@@ -55,7 +55,8 @@ static bool find_targets(struct session *session, const struct pause_options *op
     struct references known = {0};
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         struct string_list names = {0};
-        if (control_applies_to(kind) && !session_list_names(session, kind, NULL, &names, error)) {
+        if (kind_names(kind)->runs_as_policy &&
+            !session_list_names(session, kind, NULL, &names, error)) {
             return false;
         }
         for (size_t i = 0; i < names.count; i++) {

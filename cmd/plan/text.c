@@ -109,12 +109,9 @@ static void print_waits(struct printer *printer, struct waits waits, int64_t now
 {
     struct string_list reasons = {0};
     for (size_t i = 0; i < waits.count; i++) {
-        const struct wait *wait = &waits.items[i];
-        if (!string_list_contains(reasons, wait->reason)) {
-            *ARENA_APPEND(&printer->arena, &reasons) = wait->reason;
-        }
+        *ARENA_APPEND(&printer->arena, &reasons) = waits.items[i].reason;
     }
-    string_list_sort(reasons);
+    reasons = string_list_sort_unique(reasons);
     for (size_t r = 0; r < reasons.count; r++) {
         size_t count = 0;
         for (size_t i = 0; i < waits.count; i++) {
@@ -135,10 +132,8 @@ static void print_repairs(struct printer *printer, const struct status *status)
 {
     for (size_t i = 0; i < status->repairs.count && i < WAITS_SHOWN; i++) {
         const struct status_repair *repair = &status->repairs.items[i];
-        /* A plan answers no call, so that a repair tries one says nothing of the cluster. */
         PRINTER_ROW(printer, COLOR_CAUTION, ">", repair->node,
-                    arena_format(&printer->arena, "repair: %s", repair->step),
-                    repair->retrying ? NULL : repair->message);
+                    arena_format(&printer->arena, "repair: %s", repair->step), repair->message);
     }
     if (status->repairs.count > WAITS_SHOWN) {
         PRINTER_ROW(printer, COLOR_CAUTION, ">",

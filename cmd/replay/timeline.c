@@ -4,28 +4,11 @@
 #include <string.h>
 
 #include "adapters/record/action_diff.h"
-#include "core/base/memory.h"
 #include "core/model/timestamp.h"
-
-struct shown_status {
-    char *subject;
-    char *text;
-};
-
-static void shown_status_free(struct shown_status *shown)
-{
-    free(shown->subject);
-    free(shown->text);
-    free(shown);
-}
 
 void timeline_fini(struct timeline *timeline)
 {
-    size_t cursor = 0;
-    for (struct shown_status *shown; (shown = map_next(&timeline->statuses, &cursor)) != NULL;) {
-        shown_status_free(shown);
-    }
-    map_fini(&timeline->statuses);
+    map_free_entries(&timeline->statuses);
     history_preview_fini(&timeline->history);
     arena_fini(&timeline->arena);
 }
@@ -100,17 +83,6 @@ static const char *describe_object_change(const struct object *object,
     return object_spec_is_new(object, before) ? "changed" : NULL;
 }
 
-static void show_gone(struct timeline *timeline, int64_t wall_ms, enum kind kind, const char *name)
-{
-    const char *subject = subject_of(timeline, kind, name);
-    timeline_line(timeline, wall_ms, kind, name, "deleted");
-    struct shown_status *shown = map_get(&timeline->statuses, subject);
-    if (shown != NULL) {
-        map_remove(&timeline->statuses, subject);
-        shown_status_free(shown);
-    }
-}
-
 void timeline_show_cluster(struct timeline *timeline, const struct recorded *recorded)
 {
     if (recorded->record.type != RECORD_INPUT ||
@@ -123,7 +95,9 @@ void timeline_show_cluster(struct timeline *timeline, const struct recorded *rec
     const struct recorded_state_change *change = &recorded->change;
     int64_t wall_ms = recorded->record.now.wall_ms;
     for (size_t i = 0; i < change->gone.count; i++) {
-        show_gone(timeline, wall_ms, input->kind, change->gone.items[i]);
+        timeline_line(timeline, wall_ms, input->kind, change->gone.items[i], "deleted");
+        map_free_entry(&timeline->statuses,
+                       subject_of(timeline, input->kind, change->gone.items[i]));
     }
     if (input->type == INPUT_UPSERT_NODE && change->node_before != NULL) {
         show_conditions(timeline, wall_ms, change->node_before, input->node);
@@ -295,14 +269,9 @@ void timeline_show_status(struct timeline *timeline, int64_t wall_ms, const stru
     describe_waiting_repairs(&text, &effect->request.status);
     const struct target *target = &effect->request.target;
     const char *subject = subject_of(timeline, target->kind, target->name);
-    struct shown_status *shown = map_get(&timeline->statuses, subject);
-    if (shown == NULL) {
-        shown = memory_new(sizeof *shown);
-        shown->subject = string_copy(subject);
-        map_add(&timeline->statuses, shown->subject, shown);
-    }
-    if (!string_equal(shown->text, text.bytes)) {
-        string_replace(&shown->text, text.bytes);
+    uint64_t *shown = map_entry(&timeline->statuses, subject, sizeof *shown);
+    if (*shown != string_hash(text.bytes)) {
+        *shown = string_hash(text.bytes);
         timeline_line(timeline, wall_ms, target->kind, target->name, text.bytes);
     }
 }

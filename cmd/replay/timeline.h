@@ -16,7 +16,7 @@ struct timeline {
     size_t lines;   /* Printed so far. */
 
     int64_t lead_until_ms;
-    struct map statuses; /* By subject: what was last printed. */
+    struct map statuses; /* By subject: a hash of the status that was last printed. */
     struct history_preview history;
     struct arena arena;
 };

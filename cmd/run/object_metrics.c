@@ -181,10 +181,7 @@ static void (*const RECORDERS[KIND_COUNT])(struct metrics_port port, const struc
 void object_metrics_fini(struct object_metrics *metrics)
 {
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        for (size_t i = 0; i < metrics->names[kind].count; i++) {
-            free(metrics->names[kind].items[i]);
-        }
-        vector_fini(&metrics->names[kind]);
+        vector_free_items(&metrics->names[kind]);
     }
 }
 

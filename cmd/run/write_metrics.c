@@ -94,10 +94,7 @@ void write_metrics_init(struct write_metrics *metrics, struct metrics_port port)
 
 void write_metrics_fini(struct write_metrics *metrics)
 {
-    for (size_t i = 0; i < metrics->inflight.count; i++) {
-        free(metrics->inflight.items[i]);
-    }
-    vector_fini(&metrics->inflight);
+    vector_free_items(&metrics->inflight);
 }
 
 /* The changes that a write made are among the effects of its reply. */

@@ -48,8 +48,7 @@ struct reconcile {
 
 static const char *value_of(const struct secret *secret, const char *key)
 {
-    const char *value = string_map_get(secret->data, key);
-    return value != NULL ? value : "";
+    return string_or_empty(string_map_get(secret->data, key));
 }
 
 static bool read_secret(const struct certificate_secret *rotator, struct reconcile *reconcile,
