@@ -23,5 +23,5 @@ warden_add_sim(sim.repairs.sanitized test_sim_asan --suite repairs --seed 100001
 warden_add_sim(sim.kills test_sim --suite kills)
 warden_add_sim(sim.history test_sim --suite history --seed 1 --count 300)
 warden_add_sim(sim.history.sanitized test_sim_asan --suite history --seed 100001 --count 30)
-warden_add_sim(sim.wrong-detector test_sim --suite wrong-detector --seed 1 --count 100)
+warden_add_sim(sim.wrong-detector test_sim --suite wrong-detector --seed 1 --count 200)
 warden_add_sim(sim.maintenance test_sim --suite maintenance --seed 1 --count 300)

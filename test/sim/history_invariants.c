@@ -1,10 +1,10 @@
 /* Whatever was killed or lost on the way, the NodeRepairs come to match the nodes: one is open for
- * each disruption and none besides, no episode is there twice, and the expired are gone. */
+ * each disruption and none besides, no episode is there twice, and only the expired are gone. */
 #include "core/model/annotations.h"
 #include "core/repair/record.h"
-#include "core/repair/slow_start.h"
 #include "test/sim/check.h"
 #include "test/sim/history_store.h"
+#include "test/sim/oracle.h"
 
 #define ENDED "NodeRepairs that have ended with no verdict"
 #define SUCCEEDED "NodeRepairs that have succeeded"
@@ -14,7 +14,7 @@
 static void populate(struct world *world)
 {
     world->history = ARENA_NEW(&world->arena, struct history_store, 1);
-    int64_t expired_ms = world->clock.now.wall_ms - NODE_REPAIR_KEPT_MS - HOUR_MS;
+    int64_t expired_ms = world->clock.now.wall_ms - HISTORY_KEPT_MS - HOUR_MS;
     struct node_repair repair = {
         "expired",           "", "gone", "gone", "", "gone", "gone", "", .start_ms = expired_ms,
         .end_ms = expired_ms};
@@ -32,7 +32,7 @@ static bool is_of(const struct node_repair *repair, const char *node_uid, const 
 
 static bool has_taint(const struct node *node, const struct object *policy)
 {
-    return taints_find_same(node->taints, &policy->spec.policy->taint) != NULL;
+    return oracle_own_taint(policy->spec.policy, node->taints) != NULL;
 }
 
 static void judge_unique(struct world *world, size_t index)
@@ -45,6 +45,18 @@ static void judge_unique(struct world *world, size_t index)
             world_fail(world, "NodeRepairs %s and %s are one episode", other->name, repair->name);
         }
     }
+}
+
+/* The repair of a deleted node goes on while the policy waits for the node's successor. */
+static bool awaits_outcome(const struct object *policy, const char *node_uid)
+{
+    for (size_t i = 0; i < policy->status.machine_repairs.count; i++) {
+        const struct status_machine_repair *entry = &policy->status.machine_repairs.items[i];
+        if (string_equal(entry->uid, node_uid) && entry->outcome[0] == '\0') {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void judge_open(struct world *world, const struct node_repair *repair)
@@ -60,9 +72,7 @@ static void judge_open(struct world *world, const struct node_repair *repair)
             return;
         }
     }
-    const struct status_machine_repair *entry =
-        policy != NULL ? slow_start_find(policy->status.machine_repairs, repair->node_uid) : NULL;
-    if (entry == NULL || !machine_repair_is_open(entry)) {
+    if (policy == NULL || !awaits_outcome(policy, repair->node_uid)) {
         world_fail(world, "NodeRepair %s is left open", repair->name);
     }
 }
@@ -80,9 +90,7 @@ static size_t count_open(const struct world *world, const char *node_uid, const 
 
 static void judge_policy(struct world *world, const struct object *policy)
 {
-    const struct policy *spec = policy->spec.policy;
-    bool disrupts =
-        repair_steps_any(&spec->steps) || string_equal(spec->taint.effect, TAINT_NO_EXECUTE);
+    bool disrupts = oracle_is_disruptive(policy->spec.policy);
     struct string_list tainted = status_list(&policy->status, "remediatedNodes");
     for (size_t i = 0; disrupts && i < tainted.count; i++) {
         const struct node *node = memory_cluster_node(world->cluster, tainted.items[i]);

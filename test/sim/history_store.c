@@ -73,6 +73,10 @@ static enum outcome carry_out(struct world *world, const struct history_request 
     } else if (call->verb == HISTORY_GET) {
         *ARENA_APPEND(arena, &answer->items) = *stored;
     } else if (call->verb == HISTORY_DELETE) {
+        if (stored->end_ms == TIME_UNSET ||
+            world->clock.now.wall_ms - stored->end_ms < HISTORY_KEPT_MS) {
+            world_fail(world, "NodeRepair %s is deleted before it has expired", stored->name);
+        }
         repairs->count--;
         memmove(stored, stored + 1,
                 (size_t)(repairs->items + repairs->count - stored) * sizeof *stored);

@@ -4,7 +4,9 @@
 #include "adapters/memory/queued_input.h"
 #include "test/sim/world.h"
 
-/* It lives in the world's arena. */
+#define HISTORY_KEPT_MS (30 * DAY_MS)
+
+/* In the world's arena. No run fills it, so deleting one before it expires fails the run. */
 struct history_store {
     struct node_repairs repairs; /* In order of name. */
     int64_t version;

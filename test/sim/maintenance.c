@@ -152,6 +152,7 @@ static void play(struct world *world)
 {
     run_chaos_and_settle(world);
     run_quiet_period(world);
+    CHECKS_CALL(judge_settled, world)
     const struct status *status =
         &memory_cluster_object(world->cluster, KIND_MAINTENANCE, ROLL)->status;
     const struct status_condition *ready = status_condition(status, "Ready");
@@ -178,6 +179,7 @@ static const struct check MAINTENANCE = {
     .milestones = {"budgets that a reboot and a fault fill together", "writes to a held node"},
 };
 
-static const struct check *const CHECKS[] = {&FAULTS, &MAINTENANCE, NULL};
+static const struct check *const CHECKS[] = {&FAULTS, &WRITE_INVARIANTS, &REPORT_INVARIANTS,
+                                             &MAINTENANCE, NULL};
 
 const struct suite MAINTENANCE_SUITE = {"maintenance", CHECKS, play, 1, &MAINTENANCE};

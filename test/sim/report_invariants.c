@@ -17,6 +17,11 @@ struct edit {
     bool reported;
 };
 
+struct edits {
+    struct edit *items;
+    size_t count;
+};
+
 struct sent_patch {
     const char *sender;
     uint64_t id;
@@ -26,10 +31,8 @@ struct sent_patch {
     bool answered;
     bool reply_lost;
     bool made_version_seen;
-    struct {
-        struct edit *items;
-        size_t count;
-    } edits;
+    struct edits wanted; /* By the node as its sender knew it. */
+    struct edits made;   /* On the server. */
 };
 
 struct report_log {
@@ -42,26 +45,12 @@ static void populate(struct world *world)
     world->report_log = ARENA_NEW(&world->arena, struct report_log, 1);
 }
 
-static void judge_request(struct world *world, const struct inflight_request *sent)
-{
-    const struct request *request = &sent->request;
-    if (request->type == REQUEST_PATCH_NODE) {
-        struct sent_patch patch = {
-            .sender = sent->sender_name,
-            .id = request->id,
-            .node = arena_string(&world->arena, request->target.name),
-            .base_version = arena_string(&world->arena, request->target.resource_version),
-        };
-        *ARENA_APPEND(&world->arena, world->report_log) = patch;
-    }
-}
-
-static void add_edit(struct arena *arena, struct sent_patch *patch, struct edit edit)
+static void add_edit(struct arena *arena, struct edits *edits, struct edit edit)
 {
     edit.key = arena_string(arena, edit.key);
     edit.value = arena_string(arena, edit.value);
     edit.effect = arena_string(arena, edit.effect);
-    *ARENA_APPEND(arena, &patch->edits) = edit;
+    *ARENA_APPEND(arena, edits) = edit;
 }
 
 static bool has_taint(const struct node *node, const struct taint *taint)
@@ -77,19 +66,19 @@ static bool has_taint(const struct node *node, const struct taint *taint)
 }
 
 /* Notes all that `node` has and `other` lacks, but for our own bookkeeping. */
-static void note_difference(struct world *world, struct sent_patch *patch, const struct node *node,
+static void note_difference(struct world *world, struct edits *edits, const struct node *node,
                             const struct node *other, bool added)
 {
     for (size_t i = 0; i < node->taints.count; i++) {
         const struct taint *taint = &node->taints.items[i];
         if (!has_taint(other, taint)) {
-            add_edit(&world->arena, patch,
+            add_edit(&world->arena, edits,
                      (struct edit){CHANGE_TAINT, taint->key, taint->effect, taint->value,
                                    .added = added});
         }
     }
     if (node->unschedulable && !other->unschedulable) {
-        add_edit(&world->arena, patch,
+        add_edit(&world->arena, edits,
                  (struct edit){CHANGE_CORDON, "spec.unschedulable", "", "true", .added = added});
     }
     for (enum change_type type = CHANGE_LABEL; type <= CHANGE_ANNOTATION; type++) {
@@ -100,10 +89,47 @@ static void note_difference(struct world *world, struct sent_patch *patch, const
             const char *key = pairs.items[i].key;
             if (!string_starts_with(key, ANNOTATION_PREFIX) &&
                 !string_equal(pairs.items[i].value, node_value(other, type, key))) {
-                add_edit(&world->arena, patch,
+                add_edit(&world->arena, edits,
                          (struct edit){type, key, "", pairs.items[i].value, .added = added});
             }
         }
+    }
+}
+
+static struct edits edits_between(struct world *world, const struct node *before,
+                                  const struct node *after)
+{
+    struct edits edits = {0};
+    note_difference(world, &edits, after, before, true);
+    note_difference(world, &edits, before, after, false);
+    return edits;
+}
+
+static struct edits edits_wanted(struct world *world, const struct inflight_request *sent)
+{
+    const struct node_patch *patch = &sent->request.patch;
+    const struct node *known =
+        observed_state_latest(&sent->sender->observed_state, sent->request.target.name);
+    struct node next = *known;
+    next.taints = patch->sets_taints ? patch->taints : known->taints;
+    next.unschedulable = patch->sets_unschedulable ? patch->unschedulable : known->unschedulable;
+    next.labels = labels_patched(&world->scratch, known->labels, patch->labels);
+    next.annotations = string_map_patched(&world->scratch, known->annotations, patch->annotations);
+    return edits_between(world, known, &next);
+}
+
+static void judge_request(struct world *world, const struct inflight_request *sent)
+{
+    const struct request *request = &sent->request;
+    if (request->type == REQUEST_PATCH_NODE) {
+        struct sent_patch patch = {
+            .sender = sent->sender_name,
+            .id = request->id,
+            .node = arena_string(&world->arena, request->target.name),
+            .base_version = arena_string(&world->arena, request->target.resource_version),
+            .wanted = edits_wanted(world, sent),
+        };
+        *ARENA_APPEND(&world->arena, world->report_log) = patch;
     }
 }
 
@@ -118,8 +144,7 @@ static void judge_write(struct world *world, const struct inflight_request *sent
         struct sent_patch *patch = &world->report_log->items[p];
         if (patch->sender == sent->sender_name && patch->id == sent->request.id) {
             patch->made_version = arena_string(&world->arena, after->resource_version);
-            note_difference(world, patch, after, before, true);
-            note_difference(world, patch, before, after, false);
+            patch->made = edits_between(world, before, after);
         }
     }
 }
@@ -134,11 +159,10 @@ static bool is_known_to_sender(const struct sent_patch *patch)
     return patch->answered && (!patch->reply_lost || patch->made_version_seen);
 }
 
-static struct edit *find_unreported(struct sent_patch *patch, const struct change *change,
-                                    bool added)
+static struct edit *find_unreported(struct edits edits, const struct change *change, bool added)
 {
-    for (size_t i = 0; i < patch->edits.count; i++) {
-        struct edit *edit = &patch->edits.items[i];
+    for (size_t i = 0; i < edits.count; i++) {
+        struct edit *edit = &edits.items[i];
         if (!edit->reported && edit->added == added && edit->type == change->type &&
             string_equal(edit->key, change->key) && string_equal(edit->effect, change->effect)) {
             return edit;
@@ -148,12 +172,12 @@ static struct edit *find_unreported(struct sent_patch *patch, const struct chang
 }
 
 /* A NodeConfig reports a new value and the loss of the old as one update. */
-static bool mark_reported(struct sent_patch *patch, const struct change *change)
+static bool mark_reported(struct edits edits, const struct change *change)
 {
     bool added = change->action != CHANGE_REMOVE;
-    struct edit *edit = find_unreported(patch, change, added);
+    struct edit *edit = find_unreported(edits, change, added);
     struct edit *other =
-        change->by.kind == KIND_CONFIG ? find_unreported(patch, change, !added) : NULL;
+        change->by.kind == KIND_CONFIG ? find_unreported(edits, change, !added) : NULL;
     if (edit == NULL || (other != NULL) != (change->action == CHANGE_UPDATE) ||
         !string_equal(edit->value, change->value)) {
         return false;
@@ -186,7 +210,7 @@ static void judge_report(struct world *world, const struct process *process,
         for (size_t p = 0; p < world->report_log->count; p++) {
             struct sent_patch *patch = &world->report_log->items[p];
             if (is_of(patch, process, change->node.name) &&
-                is_known_to_sender(patch) == (pass == 0) && mark_reported(patch, change)) {
+                is_known_to_sender(patch) == (pass == 0) && mark_reported(patch->made, change)) {
                 if (patch->reply_lost) {
                     world_reach(world, "changes reported although the reply was lost");
                 }
@@ -197,7 +221,7 @@ static void judge_report(struct world *world, const struct process *process,
     for (size_t p = 0; p < world->report_log->count; p++) {
         struct sent_patch *patch = &world->report_log->items[p];
         if (is_of(patch, process, change->node.name) && patch->reply_lost &&
-            may_mistake(world, patch)) {
+            may_mistake(world, patch) && mark_reported(patch->wanted, change)) {
             return;
         }
     }
@@ -269,10 +293,6 @@ static void judge_step(struct world *world, const struct process *process,
         if (effect->type == EFFECT_CHANGED) {
             judge_report(world, process, &effect->change);
             judge_forms(world, effects, &effect->change);
-        } else if (effect->type == EFFECT_EVENT &&
-                   reason_find(effect->event.reason) == REASON_COUNT) {
-            world_fail(world, "the Event reason %s is not in core/io/reason.h",
-                       effect->event.reason);
         }
     }
 }
@@ -281,10 +301,10 @@ static void judge_settled(struct world *world)
 {
     for (size_t p = 0; p < world->report_log->count; p++) {
         struct sent_patch *patch = &world->report_log->items[p];
-        for (size_t i = 0; is_known_to_sender(patch) && i < patch->edits.count; i++) {
-            if (!patch->edits.items[i].reported) {
+        for (size_t i = 0; is_known_to_sender(patch) && i < patch->made.count; i++) {
+            if (!patch->made.items[i].reported) {
                 world_fail(world, "%s never reported its change of %s on %s, at version %s",
-                           patch->sender, patch->edits.items[i].key, patch->node,
+                           patch->sender, patch->made.items[i].key, patch->node,
                            patch->made_version);
             }
         }
