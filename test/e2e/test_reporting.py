@@ -200,6 +200,19 @@ class Events(ReportingTest):
         self.start_operator()
         eventually(lambda: self.cluster.events("TaintApplied", name))
 
+    def test_text_from_the_cluster_stays_text_in_an_events_note(self):
+        messages = {"n1": '", "reason": "Forged\\ %s\r\n\x01\x1b[2J\x9b\u202e<é>', "n2": "é" * 2000}
+        for name, message in messages.items():
+            self.cluster.add_node(name, conditions=[
+                {**condition(CONDITION, "True"), "message": message}])
+        self.cluster.create(policy("p", condition={"type": CONDITION, "message": "."}))
+        self.start_operator()
+        hostile, long = (eventually(lambda: self.cluster.events("TaintApplied", name))[0]["note"]
+                         for name in messages)
+        self.assertIn(r'", "reason": "Forged\ %s\u000d\n\u0001\u001b[2J\u009b\u202e<é>', hostile)
+        self.assertIn("é" * 20, long)
+        self.assertNotIn("\ufffd", long, "it is cut between characters")
+
     def test_text_from_the_cluster_cannot_break_a_log_line(self):
         type_ = 'Odd"\\\n\x1b[31m<é>'
         self.cluster.add_node("n1", conditions=[condition(type_, "True")])
@@ -208,7 +221,6 @@ class Events(ReportingTest):
         eventually(lambda: self.cluster.events("TaintApplied", "n1"))
         as_json.stop()
         self.assertIn(type_, as_json.logged("taint added")[0]["why"])
-        self.assertIn("\\n\\u001b[31m<é>", self.cluster.events("TaintApplied", "n1")[0]["note"])
 
         as_text = self.start_operator("--log-format=text", "--log-level=debug")
         self.cluster.set_condition("n1", type_, "False")
