@@ -72,7 +72,7 @@ class Maintenance(ServingTest):
         self.assert_replays(recording, TAINT)
 
         self.cluster.heal("other")
-        self.start_operator()
+        self.start_successor()
         self.finish_reboot(machines[1])
         eventually(lambda: (self.state("roll"), self.cluster.tainted(TAINT)), ("Completed", []))
         self.assertEqual([len(each.reboots.read_text().splitlines()) for each in machines], [1, 1])

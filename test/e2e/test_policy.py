@@ -45,7 +45,7 @@ class Decision(ClusterTest):
         self.cluster.add_node("n1", sick=True, taints=others)
         written = {**taint, "timeAdded": timestamp()}
         self.cluster.create(policy("p", remediations={"taint": written}))
-        self.start_operator()
+        self.start_elected()
         eventually(lambda: self.cluster.taints("n1"), [*others, taint])
         self.cluster.heal("n1")
         eventually(lambda: self.cluster.taints("n1"), others)

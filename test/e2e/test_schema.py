@@ -7,7 +7,7 @@ from harness import (BUDGETS, DEPLOY, JSON_PATCH, POLICIES, ApiError, ClusterTes
                      documents, eventually, main, path_of, policy, run_warden, timestamp)
 from harness.configs import config
 from harness.objects import collection_of, placement
-from harness.paths import crd_of
+from harness.paths import LEASE, crd_of
 from harness.serving import ServingTest
 
 
@@ -177,7 +177,7 @@ class UnknownFields(ServingTest):
 
     def test_after_a_rollback_nothing_acts_without_the_newer_field(self):
         self.cluster.add_node("n1", sick=True)
-        newer = self.start_replica()
+        newer = self.start_replica("--leader-elect")
         items = [policy("p"), budget("b", 5), config("c", "n2", labels={"a": "b"}), placement("q")]
         for item in items:
             self.cluster.create(item)
@@ -192,7 +192,8 @@ class UnknownFields(ServingTest):
         for item in items:
             crd = self.cluster.get(crd_of(collection_of(item)))
             self.assertNotIn('"later"', json.dumps(crd["spec"]))
-        self.start_replica()
+        self.cluster.delete(LEASE)
+        self.start_replica("--leader-elect")
         for item in items:
             name, collection = item["metadata"]["name"], collection_of(item)
             type_ = "Remediating" if collection == POLICIES else "Ready"

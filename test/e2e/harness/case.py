@@ -68,7 +68,7 @@ class ClusterTest(unittest.TestCase):
         return operator
 
     def start_elected(self, *flags: str, **settings: Any) -> Operator:
-        """An election spares the 5 s that a lone operator waits for a predecessor's writes."""
+        """Without an election, an operator spends no budget and drops no finalizer for 12 s."""
         return self.start_operator("--leader-elect", *flags, **settings)
 
     def start_successor(self, *flags: str, **settings: Any) -> Operator:
