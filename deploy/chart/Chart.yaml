@@ -1,7 +1,7 @@
 # `make chart` fills in the words between @ signs, and adds the manifests of deploy/.
 apiVersion: v2
 name: node-warden
-description: A Kubernetes operator that isolates, drains and repairs sick nodes
+description: A Kubernetes operator that isolates, drains and repairs unhealthy nodes
 type: application
 version: "@VERSION@"
 appVersion: "@VERSION@"

@@ -121,6 +121,18 @@ class Chart(HelmTest):
             self.assertEqual(spec["priorityClassName"], "mine")
             self.assertEqual(pod["metadata"]["annotations"]["note"], "{{ text }}")
 
+    def test_a_preference_for_nodes_is_added_to_the_operators_own(self):
+        def node_affinity(**values):
+            deployment = self.template(**values)["Deployment", "node-warden"]
+            return deployment["spec"]["template"]["spec"]["affinity"]["nodeAffinity"]
+
+        term = {"matchExpressions": [{"key": "pool", "operator": "Exists"}]}
+        preferred = "preferredDuringSchedulingIgnoredDuringExecution"
+        given = {preferred: [{"weight": 1, "preference": term}],
+                 "requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
+        self.assertEqual(node_affinity(operator={"affinity": {"nodeAffinity": given}}),
+                         {**given, preferred: node_affinity()[preferred] + given[preferred]})
+
     def test_mistaken_values_are_refused_by_name(self):
         for values, named in (({"components": {"drian": True}}, "drian"),
                               ({"components": {"agent-reboot": True}}, "components.agent=true"),

@@ -1,18 +1,22 @@
-{{/* Merges a map into the one at a key. Takes (list PARENT KEY MAP), and changes PARENT. */}}
+{{/*
+Takes (list PARENT KEY VALUE), and changes PARENT at KEY. At any depth, maps are merged and lists are
+added to the end. Helm's mergeOverwrite would replace a list.
+*/}}
 {{- define "node-warden.merge" }}
   {{- $parent := index . 0 }}
   {{- $key := index . 1 }}
-  {{- with index . 2 }}
-    {{- $_ := set $parent $key (mergeOverwrite (get $parent $key | default dict) (deepCopy .)) }}
-  {{- end }}
-{{- end }}
-
-{{/* The same for a list, which is added to the end. */}}
-{{- define "node-warden.append" }}
-  {{- $parent := index . 0 }}
-  {{- $key := index . 1 }}
-  {{- with index . 2 }}
-    {{- $_ := set $parent $key (concat (get $parent $key | default list) .) }}
+  {{- $value := index . 2 }}
+  {{- if kindIs "map" $value }}
+    {{- range $name, $member := $value }}
+      {{- $_ := set $parent $key (get $parent $key | default dict) }}
+      {{- include "node-warden.merge" (list (get $parent $key) $name $member) }}
+    {{- end }}
+  {{- else if kindIs "slice" $value }}
+    {{- with $value }}
+      {{- $_ := set $parent $key (concat (get $parent $key | default list) .) }}
+    {{- end }}
+  {{- else if not (kindIs "invalid" $value) }}
+    {{- $_ := set $parent $key $value }}
   {{- end }}
 {{- end }}
 
@@ -34,23 +38,20 @@
 
   {{- include "node-warden.merge" (list $pod.metadata "labels" $values.podLabels) }}
   {{- include "node-warden.merge" (list $pod.metadata "annotations" $values.podAnnotations) }}
-  {{- range $key := list "nodeSelector" "affinity" }}
-    {{- include "node-warden.merge" (list $pod.spec $key (get $values $key)) }}
+  {{- range $key := list "nodeSelector" "affinity" "tolerations" "topologySpreadConstraints" }}
+    {{- include "node-warden.merge" (list $pod.spec $key (index $values $key)) }}
   {{- end }}
-  {{- range $key := list "tolerations" "topologySpreadConstraints" }}
-    {{- include "node-warden.append" (list $pod.spec $key (get $values $key)) }}
-  {{- end }}
-  {{- include "node-warden.append" (list $pod.spec "imagePullSecrets" $root.Values.imagePullSecrets) }}
-  {{- include "node-warden.append" (list $pod.spec "volumes" $values.extraVolumes) }}
+  {{- include "node-warden.merge" (list $pod.spec "imagePullSecrets" $root.Values.imagePullSecrets) }}
+  {{- include "node-warden.merge" (list $pod.spec "volumes" $values.extraVolumes) }}
   {{- with $values.priorityClassName }}
     {{- $_ := set $pod.spec "priorityClassName" . }}
   {{- end }}
 
   {{- $main := first $pod.spec.containers }}
   {{- include "node-warden.merge" (list $main "resources" $values.resources) }}
-  {{- include "node-warden.append" (list $main "args" $values.extraArgs) }}
-  {{- include "node-warden.append" (list $main "env" $values.extraEnv) }}
-  {{- include "node-warden.append" (list $main "volumeMounts" $values.extraVolumeMounts) }}
+  {{- include "node-warden.merge" (list $main "args" $values.extraArgs) }}
+  {{- include "node-warden.merge" (list $main "env" $values.extraEnv) }}
+  {{- include "node-warden.merge" (list $main "volumeMounts" $values.extraVolumeMounts) }}
 {{- end }}
 
 {{/* Spares an object when the release is uninstalled, or its Argo CD application deleted. */}}
