@@ -138,6 +138,11 @@ describe_objects() {
         undone='{{with .spec.remediations.taint}}: its taint {{.key}}:{{.effect}} comes off{{end}}'
         undone+='{{with .status.remediatedCount}} {{.}} node(s){{else}}, though no node has it{{end}}'
         ;;
+    nodemaintenances.*) undone=': it is called off, and its nodes go back into service' ;;
+    noderepairs.*) # There may be thousands, which would scroll the rest away.
+        kube get "$1" --output 'go-template=  {{len .items}} NodeRepair(s): the history{{"\n"}}'
+        return
+        ;;
     nodeconfigs.*)
         undone='{{if eq (print .spec.onDelete) "Keep"}}: what it set stays{{else}}'
         undone+=': the labels, annotations and taints that it set are undone'
@@ -174,6 +179,7 @@ uninstall() {
         "$program" cleanup --yes --timeout "${TIMEOUT:-120s}"
     fi
     for kind in $kinds; do
+        [[ $kind != noderepairs.* ]] || continue # They have no finalizer, and go with their CRD.
         kube delete "$kind" --all --timeout "${TIMEOUT:-120s}" ||
             die "$kind are still there, so nothing else was removed. If the operator is not" \
                 "running, start it or run 'node-warden cleanup --yes'; then try again."

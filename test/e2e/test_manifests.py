@@ -4,11 +4,12 @@ import json
 
 from harness import (BUDGETS, DEPLOY, KEY, MERGE_PATCH, NAMESPACE, NODES, NODE_CONTROLLERS,
                      OPERATOR_USER, PODS, POLICIES, REPOSITORY, ApiError, ClusterTest, Options,
-                     budget, eventually, main, node, node_warden, path_of, pod, policy, stays)
+                     budget, eventually, main, node, node_warden, path_of, pod, policy, stays,
+                     timestamp)
 from harness.configs import config
 from harness.deploying import rendered, run_as_admin, write_overlay
-from harness.objects import workload
-from harness.paths import CRDS, DEPLOYMENT, LEASE_NAME, SECRETS, VALIDATING
+from harness.objects import maintenance, workload
+from harness.paths import CRDS, DEPLOYMENT, GROUP_VERSION, LEASE_NAME, SECRETS, VALIDATING
 
 RECORD = "warden.scality.com/record"
 
@@ -249,10 +250,17 @@ class Removal(ManifestTest):
         self.assert_uninstalled()
 
     def test_uninstall_says_what_goes_and_needs_a_yes_and_the_operator(self):
+        self.cluster.create(maintenance("disk", nodeNames=["n2"], paused=True))
+        self.cluster.create_all({
+            "apiVersion": GROUP_VERSION, "kind": "NodeRepair", "metadata": {"name": name},
+            "spec": {"nodeName": "gone"},
+            "status": {"outcome": "Recovered", "evictedCount": 0, "endTime": timestamp()}}
+            for name in ("first", "second"))
         for typed in ("", "y\n"):
             asked = self.make("uninstall", typed=typed, check=False)
             self.assertNotEqual(asked.returncode, 0)
         for line in ("context 'test'", "NodeRemediationBudget/b", "NodeConfig/gpu: the labels",
+                     "NodeMaintenance/disk: it is called off", "2 NodeRepair(s): the history",
                      f"NodeRemediationPolicy/p: its taint {KEY}:NoSchedule comes off 1 node"):
             self.assertIn(line, asked.stdout)
         self.assertEqual(self.marks(), (["n0"], ["n3"]))
