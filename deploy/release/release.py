@@ -22,6 +22,7 @@ from kustomize import DEPLOY, RenderError, render
                         (DEPLOY.parent / "CMakeLists.txt").read_text())
 NAME = f"node-warden-{VERSION}"
 CHART, IMAGE = f"{NAME}.tgz", f"{NAME}-image.tar"
+PLUGIN, DOCUMENTS = "kubectl-warden", "share/doc/node-warden/"
 
 Installed = Mapping[str, Mapping[str, Entry]]
 
@@ -42,6 +43,13 @@ def install(builds: list[Path]) -> Installed:
     return installed
 
 
+def plugin_files(installed: Mapping[str, Entry]) -> dict[str, Entry]:
+    """For krew, which refuses an archive that holds a link and wants a LICENSE at its top."""
+    documents = {name.removeprefix(DOCUMENTS): entry for name, entry in installed.items()
+                 if name.startswith(DOCUMENTS)}
+    return {PLUGIN: installed["bin/node-warden"], **documents}
+
+
 def krew_manifest(archives: Mapping[str, tuple[str, bytes]], download_url: str) -> bytes:
     """`archives` has a file's name and bytes for each architecture. JSON is YAML to krew."""
     return json.dumps({
@@ -52,9 +60,7 @@ def krew_manifest(archives: Mapping[str, tuple[str, bytes]], download_url: str) 
             "platforms": [{
                 "selector": {"matchLabels": {"os": "linux", "arch": architecture}},
                 "uri": f"{download_url.rstrip('/')}/{name}" if download_url else name,
-                "sha256": hashlib.sha256(data).hexdigest(), "bin": "kubectl-warden",
-                "files": [{"from": "*/bin/node-warden", "to": "kubectl-warden"},
-                          {"from": "*/share/doc/node-warden/*", "to": "."}],
+                "sha256": hashlib.sha256(data).hexdigest(), "bin": PLUGIN,
             } for architecture, (name, data) in sorted(archives.items())]},
     }, indent=2).encode() + b"\n"
 
@@ -63,12 +69,14 @@ def everything(installed: Installed, repository: str, download_url: str) -> dict
     if git("status", "--porcelain"):
         sys.exit("A release is made from a commit, and this checkout has changes.")
     committed = time.gmtime(int(git("log", "-1", "--format=%ct")))
-    archives = {}
+    files, plugins = {}, {}
     for architecture, entries in installed.items():
-        folder = f"{NAME}-linux-{architecture}"
-        archives[architecture] = f"{folder}.tar.gz", compress(tar(under(folder, entries)))
-    files = {
-        **dict(archives.values()),
+        suffix = f"{VERSION}-linux-{architecture}"
+        folder = f"node-warden-{suffix}"
+        files[f"{folder}.tar.gz"] = compress(tar(under(folder, entries)))
+        plugins[architecture] = f"{PLUGIN}-{suffix}.tar.gz", compress(tar(plugin_files(entries)))
+    files |= {
+        **dict(plugins.values()),
         IMAGE: image.build(installed, repository, VERSION),
         CHART: chart.build(repository, VERSION),
         f"{NAME}-source.tar.gz": compress(git("archive", f"--prefix={NAME}/", "HEAD")),
@@ -77,7 +85,7 @@ def everything(installed: Installed, repository: str, download_url: str) -> dict
         "install.yaml": render(DEPLOY, images=[{
             "name": "node-warden", "newName": repository, "newTag": VERSION}]).encode(),
         "argocd-health.yaml": render(DEPLOY / "argocd").encode(),
-        "warden.yaml": krew_manifest(archives, download_url),
+        "warden.yaml": krew_manifest(plugins, download_url),
     }
     files["SHA256SUMS"] = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n"
                                   for name, data in sorted(files.items())).encode()

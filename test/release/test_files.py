@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import tarfile
 
 from released import NAME, RELEASE, VERSION, ReleaseTest, run
 
@@ -47,15 +48,19 @@ class Files(ReleaseTest):
                 self.assertRegex(packages[f"{architecture}-{name}"]["versionInfo"], r"^\d")
 
     def test_the_krew_manifest_finds_a_plugin_and_a_licence_in_each_archive(self):
+        """Without `files`, krew installs the archive as it is."""
         spec = json.loads((RELEASE / "warden.yaml").read_text())["spec"]
         self.assertEqual((spec["version"], len(spec["platforms"])), (f"v{VERSION}", 2))
         for platform in spec["platforms"]:
             architecture = platform["selector"]["matchLabels"]["arch"]
-            self.assertEqual(sha256(RELEASE / platform["uri"].rpartition("/")[2]),
-                             platform["sha256"])
-            installed = {path.name if move["to"] == "." else move["to"]: path
-                         for move in platform["files"] for path in self.folder.glob(move["from"])
-                         if path.is_relative_to(self.unpacked[architecture])}
-            self.assertIn("LICENSE", installed)
+            archive = RELEASE / platform["uri"].rpartition("/")[2]
+            self.assertEqual(sha256(archive), platform["sha256"])
+            self.assertNotIn("files", platform)
+            installed = self.folder / f"krew-{architecture}"
+            with tarfile.open(archive) as opened:
+                self.assertEqual([each.name for each in opened if not each.isfile()
+                                  and not each.isdir()], [], "krew unpacks nothing else")
+                opened.extractall(installed)
+            self.assertTrue((installed / "LICENSE").is_file())
             self.assertIn(VERSION,
-                          run(*EMULATOR[architecture], installed[platform["bin"]], "version"))
+                          run(*EMULATOR[architecture], installed / platform["bin"], "version"))
