@@ -1,5 +1,5 @@
 # Reboots the nodes of one pool, one at a time, within the budgets that faults use.
-# It needs the components drain and agent-reboot.
+# It needs the components `drain`, `agent` and `agent-reboot`.
 apiVersion: warden.scality.com/v1alpha1
 kind: NodeMaintenance
 metadata:
