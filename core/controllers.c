@@ -4,17 +4,60 @@
 #include "core/admission/review_config.h"
 #include "core/admission/review_maintenance.h"
 #include "core/admission/review_policy.h"
+#include "core/base/memory.h"
 #include "core/budget/status.h"
 #include "core/nodeconfig/report.h"
+#include "core/placement/controller.h"
 #include "core/remediation/maintenance_status.h"
 #include "core/remediation/policy_status.h"
 #include "core/remediation/report.h"
 
+bool controllers_see_all(const struct engine *engine, enum kind kind)
+{
+    enum sync_state sync = engine->caches[kind].sync;
+    return (sync == SYNC_CURRENT || (sync == SYNC_ABSENT && engine->options.undo_all)) &&
+           !engine->ctx.needs_relist[kind];
+}
+
+/* For when an object reads something that the cached nodes were stripped of. */
+static void relist_nodes(struct engine *engine)
+{
+    engine->ctx.needs_relist[KIND_NODE] |= engine->caches[KIND_NODE].sync != SYNC_STALE;
+}
+
+/* Policies, maintenances and budgets share one controller. */
+
+static void init_remediation(struct engine *engine)
+{
+    engine->remediation.nodes = &engine->nodes;
+    engine->remediation.budgets = &engine->objects[KIND_BUDGET];
+    engine->remediation.budget_tracker.policies = &engine->objects[KIND_POLICY];
+    engine->remediation.undo_all = engine->options.undo_all;
+    engine->remediation.abandon = engine->options.abandon;
+}
+
+static void fini_remediation(struct engine *engine)
+{
+    remediation_fini(&engine->remediation);
+}
+
+static void on_node_for_policies(struct engine *engine, struct cached_node *cached,
+                                 const struct node *before, bool after_gap)
+{
+    remediation_on_node(&engine->remediation, &engine->ctx, cached, before, after_gap);
+}
+
+static void forget_node_for_policies(struct engine *engine, struct cached_node *cached)
+{
+    remediation_forget_node(&engine->remediation, cached);
+}
+
 static void on_policy(struct engine *engine, struct cached_object *cached,
                       const struct object *before)
 {
-    bool lacking = remediation_on_policy(&engine->remediation, &engine->ctx, cached, before);
-    engine->ctx.needs_relist[KIND_NODE] |= lacking && engine->caches[KIND_NODE].sync != SYNC_STALE;
+    if (remediation_on_policy(&engine->remediation, &engine->ctx, cached, before)) {
+        relist_nodes(engine);
+    }
     if (before == NULL || !string_map_equal(before->labels, cached->object->labels)) {
         remediation_on_budgets(&engine->remediation); /* They select policies by label. */
     }
@@ -71,23 +114,44 @@ static struct status status_of_budget(const struct engine *engine,
                          cached->object, engine->ctx.now.wall_ms, arena);
 }
 
+/* NodeConfigs. */
+
+static void init_configs(struct engine *engine)
+{
+    engine->nodeconfig.nodes = &engine->nodes;
+    engine->nodeconfig.undo_all = engine->options.undo_all;
+    engine->nodeconfig.rules.by_name = &engine->objects[KIND_CONFIG];
+    engine->nodeconfig.rules.incomplete = engine->options.configs_incomplete;
+}
+
+static void fini_configs(struct engine *engine)
+{
+    nodeconfig_fini(&engine->nodeconfig);
+}
+
+static void on_node_for_configs(struct engine *engine, struct cached_node *cached,
+                                const struct node *before, bool after_gap)
+{
+    (void)before, (void)after_gap;
+    nodeconfig_on_node(&engine->nodeconfig, cached);
+}
+
+static void forget_node_for_configs(struct engine *engine, struct cached_node *cached)
+{
+    nodeconfig_forget_node(&engine->nodeconfig, cached);
+}
+
 static void on_config(struct engine *engine, struct cached_object *cached,
                       const struct object *before)
 {
-    bool lacking = nodeconfig_on_config(&engine->nodeconfig, cached, before);
-    engine->ctx.needs_relist[KIND_NODE] |= lacking && engine->caches[KIND_NODE].sync != SYNC_STALE;
+    if (nodeconfig_on_config(&engine->nodeconfig, cached, before)) {
+        relist_nodes(engine);
+    }
 }
 
 static void forget_config(struct engine *engine, struct cached_object *cached)
 {
     nodeconfig_forget_config(&engine->nodeconfig, cached);
-}
-
-bool controllers_see_all(const struct engine *engine, enum kind kind)
-{
-    enum sync_state sync = engine->caches[kind].sync;
-    return (sync == SYNC_CURRENT || (sync == SYNC_ABSENT && engine->options.undo_all)) &&
-           !engine->ctx.needs_relist[kind];
 }
 
 static void tick_configs(struct engine *engine)
@@ -105,6 +169,11 @@ static void tick_configs(struct engine *engine)
                     engine->caches[KIND_NODE].sync == SYNC_LISTING);
 }
 
+static bool configs_are_busy(const struct engine *engine)
+{
+    return engine->nodeconfig.busy;
+}
+
 static void report_configs(struct engine *engine)
 {
     nodeconfig_report(&engine->nodeconfig, &engine->ctx, engine->options.status_list_limit,
@@ -119,27 +188,47 @@ static struct status status_of_config(const struct engine *engine,
                              engine->ctx.now.wall_ms, arena);
 }
 
+/* Placement policies and namespaces share one controller. */
+
+static struct placement_controller *placement_of(const struct engine *engine)
+{
+    return engine->states[KIND_PLACEMENT];
+}
+
+static void init_placements(struct engine *engine)
+{
+    placement_of(engine)->policies = &engine->objects[KIND_PLACEMENT];
+    placement_of(engine)->namespaces = &engine->objects[KIND_NAMESPACE];
+    placement_of(engine)->silent = engine->options.undo_all;
+}
+
 static void on_placement(struct engine *engine, struct cached_object *cached,
                          const struct object *before)
 {
-    placement_controller_on_object(&engine->placement, cached, before);
+    placement_controller_on_object(placement_of(engine), cached, before);
 }
 
 static void forget_placement(struct engine *engine, struct cached_object *cached)
 {
-    placement_controller_forget(&engine->placement, cached);
+    placement_controller_forget(placement_of(engine), cached);
 }
 
 static void tick_placements(struct engine *engine)
 {
     const struct cache_state *namespaces = &engine->caches[KIND_NAMESPACE];
     enum namespace_sight unknown = namespaces->lost ? NAMESPACES_REFUSED : NAMESPACES_AWAITED;
-    placement_controller_tick(&engine->placement, namespaces->filled ? NAMESPACES_KNOWN : unknown);
+    placement_controller_tick(placement_of(engine),
+                              namespaces->filled ? NAMESPACES_KNOWN : unknown);
+}
+
+static bool placements_are_busy(const struct engine *engine)
+{
+    return placement_of(engine)->busy;
 }
 
 static void report_placements(struct engine *engine)
 {
-    placement_controller_report(&engine->placement, &engine->ctx,
+    placement_controller_report(placement_of(engine), &engine->ctx,
                                 engine->options.status_list_limit);
 }
 
@@ -147,66 +236,92 @@ static struct status status_of_placement(const struct engine *engine,
                                          const struct cached_object *cached, size_t list_limit,
                                          struct arena *arena)
 {
-    return placement_controller_status(&engine->placement, cached, list_limit,
+    return placement_controller_status(placement_of(engine), cached, list_limit,
                                        engine->ctx.now.wall_ms, arena);
 }
 
+static const struct controller_ops OPS[KIND_COUNT] = {
+    [KIND_POLICY] = {.init = init_remediation,
+                     .fini = fini_remediation,
+                     .on_object = on_policy,
+                     .forget = forget_policy,
+                     .on_node = on_node_for_policies,
+                     .forget_node = forget_node_for_policies,
+                     .report = report_policies_and_budgets,
+                     .status = status_of_policy,
+                     .review = review_policy},
+    [KIND_BUDGET] = {.on_object = on_budget,
+                     .forget = forget_budget,
+                     .status = status_of_budget,
+                     .review = review_budget},
+    [KIND_CONFIG] = {.init = init_configs,
+                     .fini = fini_configs,
+                     .on_object = on_config,
+                     .forget = forget_config,
+                     .on_node = on_node_for_configs,
+                     .forget_node = forget_node_for_configs,
+                     .tick = tick_configs,
+                     .is_busy = configs_are_busy,
+                     .report = report_configs,
+                     .status = status_of_config,
+                     .review = review_config},
+    [KIND_PLACEMENT] = {.state_bytes = sizeof(struct placement_controller),
+                        .init = init_placements,
+                        .on_object = on_placement,
+                        .forget = forget_placement,
+                        .tick = tick_placements,
+                        .is_busy = placements_are_busy,
+                        .report = report_placements,
+                        .status = status_of_placement,
+                        .review = review_placement},
+    [KIND_NAMESPACE] = {.on_object = on_placement, .forget = forget_placement},
+    [KIND_MAINTENANCE] = {.on_object = on_policy,
+                          .forget = forget_policy,
+                          .status = status_of_maintenance,
+                          .review = review_maintenance},
+};
+
 const struct controller_ops *controller_of(enum kind kind)
 {
-    static const struct controller_ops OPS[KIND_COUNT] = {
-        [KIND_POLICY] = {on_policy, forget_policy, NULL, report_policies_and_budgets,
-                         status_of_policy, review_policy},
-        [KIND_BUDGET] = {on_budget, forget_budget, NULL, NULL, status_of_budget, review_budget},
-        [KIND_CONFIG] = {on_config, forget_config, tick_configs, report_configs, status_of_config,
-                         review_config},
-        [KIND_PLACEMENT] = {on_placement, forget_placement, tick_placements, report_placements,
-                            status_of_placement, review_placement},
-        [KIND_NAMESPACE] = {on_placement, forget_placement},
-        [KIND_MAINTENANCE] = {on_policy, forget_policy, NULL, NULL, status_of_maintenance,
-                              review_maintenance},
-    };
     assert(kind < KIND_COUNT);
     return &OPS[kind];
 }
 
 void controllers_init(struct engine *engine)
 {
-    const struct engine_options *options = &engine->options;
-    engine->remediation.nodes = &engine->nodes;
-    engine->remediation.budgets = &engine->objects[KIND_BUDGET];
-    engine->remediation.budget_tracker.policies = &engine->objects[KIND_POLICY];
-    engine->remediation.undo_all = options->undo_all;
-    engine->remediation.abandon = options->abandon;
-    engine->nodeconfig.nodes = &engine->nodes;
-    engine->nodeconfig.undo_all = options->undo_all;
-    engine->nodeconfig.rules.by_name = &engine->objects[KIND_CONFIG];
-    engine->nodeconfig.rules.incomplete = options->configs_incomplete;
-    engine->placement.policies = &engine->objects[KIND_PLACEMENT];
-    engine->placement.namespaces = &engine->objects[KIND_NAMESPACE];
-    engine->placement.silent = options->undo_all;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        engine->states[kind] = OPS[kind].state_bytes > 0 ? memory_new(OPS[kind].state_bytes) : NULL;
+        if (OPS[kind].init != NULL) {
+            OPS[kind].init(engine);
+        }
+    }
 }
 
 void controllers_fini(struct engine *engine)
 {
-    remediation_fini(&engine->remediation);
-    nodeconfig_fini(&engine->nodeconfig);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (OPS[kind].fini != NULL) {
+            OPS[kind].fini(engine);
+        }
+        free(engine->states[kind]);
+    }
 }
 
 void controllers_on_node(struct engine *engine, struct cached_node *cached,
                          const struct node *before, bool after_gap)
 {
-    remediation_on_node(&engine->remediation, &engine->ctx, cached, before, after_gap);
-    nodeconfig_on_node(&engine->nodeconfig, cached);
-}
-
-/* Another list may begin before any tick has seen this one. */
-void controllers_on_nodes_listed(struct engine *engine)
-{
-    engine->remediation.nodes_current_ms = engine->ctx.now.wall_ms;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (OPS[kind].on_node != NULL) {
+            OPS[kind].on_node(engine, cached, before, after_gap);
+        }
+    }
 }
 
 void controllers_forget_node(struct engine *engine, struct cached_node *cached)
 {
-    remediation_forget_node(&engine->remediation, cached);
-    nodeconfig_forget_node(&engine->nodeconfig, cached);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (OPS[kind].forget_node != NULL) {
+            OPS[kind].forget_node(engine, cached);
+        }
+    }
 }

@@ -4,14 +4,26 @@
 #include "core/admission/review.h"
 #include "core/engine_state.h"
 
-/* Any of them may be NULL. Kinds take their turns in the order of `enum kind`. */
+/* Any of them may be left out. Kinds take their turns in the order of `enum kind`. */
 struct controller_ops {
+    size_t state_bytes; /* Of `engine->states[kind]`, which is zeroed before `init`. */
+    void (*init)(struct engine *engine);
+    void (*fini)(struct engine *engine); /* Every object and node has been forgotten by then. */
+
     /* `before` is the previous version of the object, or NULL if it is new. */
     void (*on_object)(struct engine *engine, struct cached_object *cached,
                       const struct object *before);
     void (*forget)(struct engine *engine, struct cached_object *cached);
+    /* `before` is NULL for a new node, and the cached node itself if only its pending write moved.
+     * A heartbeat calls nothing. */
+    void (*on_node)(struct engine *engine, struct cached_node *cached, const struct node *before,
+                    bool after_gap);
+    void (*forget_node)(struct engine *engine, struct cached_node *cached);
+
     /* Brings decisions up to date before nodes are written to. A standby does so too. */
     void (*tick)(struct engine *engine);
+    /* Whether `tick` has left work for another, which is then due at once. */
+    bool (*is_busy)(const struct engine *engine);
     /* Writes the finalizers and statuses that are due. */
     void (*report)(struct engine *engine);
     struct status (*status)(const struct engine *engine, const struct cached_object *cached,
@@ -25,11 +37,9 @@ const struct controller_ops *controller_of(enum kind kind);
  * only a cleanup takes it to mean that there are none. */
 bool controllers_see_all(const struct engine *engine, enum kind kind);
 
+/* Each of these calls the operation of that name for every kind. */
 void controllers_init(struct engine *engine);
 void controllers_fini(struct engine *engine);
-
-/* `before` is NULL for a new node, and the cached node itself if only its pending write moved. */
 void controllers_on_node(struct engine *engine, struct cached_node *cached,
                          const struct node *before, bool after_gap);
-void controllers_on_nodes_listed(struct engine *engine);
 void controllers_forget_node(struct engine *engine, struct cached_node *cached);

@@ -5,7 +5,6 @@
 #include "core/cache/node_writer.h"
 #include "core/engine_options.h"
 #include "core/nodeconfig/nodeconfig.h"
-#include "core/placement/controller.h"
 #include "core/remediation/remediation.h"
 
 enum sync_state {
@@ -33,10 +32,12 @@ struct engine {
     struct node_store nodes;
     struct object_cache objects[KIND_COUNT]; /* The one for nodes stays empty. */
     struct node_writer writer;
+    void *states[KIND_COUNT]; /* Each belongs to the kind's row in controllers.c. */
+
+    /* These two write to nodes. The tick merges their wishes into one patch. */
     struct remediation remediation;
     struct nodeconfig nodeconfig;
     uint64_t policies_told; /* The revision of the policies whose keys `nodeconfig` has. */
-    struct placement_controller placement;
 
     bool stopping;
     bool handing_over;

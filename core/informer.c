@@ -190,7 +190,8 @@ static void end_sync(struct engine *engine, enum kind kind)
     remove_unlisted(engine, kind);
     set_sync(engine, kind, SYNC_CURRENT);
     if (kind == KIND_NODE) {
-        controllers_on_nodes_listed(engine);
+        /* Noted here, since another list may begin before any tick has seen this one. */
+        engine->remediation.nodes_current_ms = engine->ctx.now.wall_ms;
     }
     if (kind == KIND_NODE || kind == KIND_POLICY) {
         relist_absent_kinds(engine);

@@ -107,7 +107,9 @@ void tick_run(struct engine *engine)
     engine->ticked_wall_ms = ctx->now.wall_ms;
     engine->due.wall_ms = remediation_deadline_ms(&engine->remediation);
     engine->due.monotonic_ms = may_write(engine) ? next_write_ms(engine) : TIME_NEVER;
-    if (engine->placement.busy || engine->nodeconfig.busy) {
-        engine->due.monotonic_ms = ctx->now.monotonic_ms;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (controller_of(kind)->is_busy != NULL && controller_of(kind)->is_busy(engine)) {
+            engine->due.monotonic_ms = ctx->now.monotonic_ms;
+        }
     }
 }

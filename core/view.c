@@ -1,11 +1,11 @@
 #include "core/view.h"
 
 #include "core/base/memory.h"
-#include "core/budget/status.h"
 #include "core/cache/packed_node.h"
 #include "core/controllers.h"
 #include "core/nodeconfig/explain.h"
 #include "core/nodeconfig/report.h"
+#include "core/placement/controller.h"
 #include "core/remediation/explain.h"
 #include "core/remediation/waits.h"
 
