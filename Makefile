@@ -73,10 +73,10 @@ bench: all
 	cmake --build $(BUILD) --parallel $(JOBS) --target benchmarks
 	@test/bench/run.sh $(BUILD) $(ONLY)
 
-# deploy/crds and docs/reference.md, from the field tables in adapters/codec/schema.
+# deploy/crds, the other manifests' lines for each kind, and docs/reference.md.
 generate: configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target generate
-	$(BUILD)/generate deploy/crds docs/reference.md
+	$(BUILD)/generate
 
 # fixtures/recordings and fixtures/wire, made again against a real API server.
 fixtures: all

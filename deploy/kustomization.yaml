@@ -6,12 +6,14 @@ labels:
   - pairs:
       app.kubernetes.io/name: node-warden
 resources:
+  # BEGIN make generate: CRDs
   - crds/noderemediationpolicies.yaml
   - crds/noderemediationbudgets.yaml
   - crds/nodeconfigs.yaml
   - crds/podplacementpolicies.yaml
   - crds/nodemaintenances.yaml
   - crds/noderepairs.yaml
+  # END make generate
   - base/namespace.yaml
   - base/rbac.yaml
   - base/rbac-certificate.yaml

@@ -6,8 +6,10 @@ configMapGenerator:
   - name: argocd-cm
     options: {disableNameSuffixHash: true}
     files:
+      # BEGIN make generate: health checks
       - resource.customizations.health.warden.scality.com_NodeRemediationPolicy=health.lua
       - resource.customizations.health.warden.scality.com_NodeRemediationBudget=health.lua
-      - resource.customizations.health.warden.scality.com_NodeMaintenance=health.lua
-      - resource.customizations.health.warden.scality.com_PodPlacementPolicy=health.lua
       - resource.customizations.health.config.snappcloud.io_NodeConfig=health.lua
+      - resource.customizations.health.warden.scality.com_PodPlacementPolicy=health.lua
+      - resource.customizations.health.warden.scality.com_NodeMaintenance=health.lua
+      # END make generate

@@ -13,28 +13,42 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch, patch]
+  # It patches an object, as opposed to its status, only to set a finalizer.
+  # BEGIN make generate: watched kinds
   - apiGroups: [warden.scality.com]
-    resources: [noderemediationpolicies, nodemaintenances]
-    verbs: [list, watch, patch] # The patch is for their finalizer.
+    resources: [noderemediationpolicies]
+    verbs: [list, watch, patch]
   - apiGroups: [warden.scality.com]
-    resources: [noderemediationbudgets, podplacementpolicies]
-    verbs: [list, watch]
-  - apiGroups: [warden.scality.com]
-    resources:
-      - noderemediationpolicies/status
-      - noderemediationbudgets/status
-      - nodemaintenances/status
-      - podplacementpolicies/status
+    resources: [noderemediationpolicies/status]
     verbs: [patch]
   - apiGroups: [warden.scality.com]
-    resources: [noderepairs]
-    verbs: [get, list, create, patch, delete] # The history, which it prunes and never watches.
+    resources: [noderemediationbudgets]
+    verbs: [list, watch]
+  - apiGroups: [warden.scality.com]
+    resources: [noderemediationbudgets/status]
+    verbs: [patch]
   - apiGroups: [config.snappcloud.io]
     resources: [nodeconfigs]
-    verbs: [list, watch, patch] # The patch is for its finalizer.
+    verbs: [list, watch, patch]
   - apiGroups: [config.snappcloud.io]
     resources: [nodeconfigs/status]
     verbs: [patch]
+  - apiGroups: [warden.scality.com]
+    resources: [podplacementpolicies]
+    verbs: [list, watch]
+  - apiGroups: [warden.scality.com]
+    resources: [podplacementpolicies/status]
+    verbs: [patch]
+  - apiGroups: [warden.scality.com]
+    resources: [nodemaintenances]
+    verbs: [list, watch, patch]
+  - apiGroups: [warden.scality.com]
+    resources: [nodemaintenances/status]
+    verbs: [patch]
+  # END make generate
+  - apiGroups: [warden.scality.com]
+    resources: [noderepairs]
+    verbs: [get, list, create, patch, delete] # The history, which it prunes and never watches.
   # Kubernetes keeps the Events of cluster-scoped objects in `default`. A Role there would be moved
   # away by an overlay's `namespace:`.
   - apiGroups: [events.k8s.io]

@@ -5,39 +5,59 @@ kind: ClusterRole
 metadata:
   name: node-warden-viewer
 rules:
+  # BEGIN make generate: viewer
   - apiGroups: [warden.scality.com]
-    resources:
-      - noderemediationpolicies
-      - noderemediationbudgets
-      - nodemaintenances
-      - podplacementpolicies
-      - noderepairs
+    resources: [noderemediationpolicies]
+    verbs: [get, list, watch]
+  - apiGroups: [warden.scality.com]
+    resources: [noderemediationbudgets]
     verbs: [get, list, watch]
   - apiGroups: [config.snappcloud.io]
     resources: [nodeconfigs]
     verbs: [get, list, watch]
+  - apiGroups: [warden.scality.com]
+    resources: [podplacementpolicies]
+    verbs: [get, list, watch]
+  - apiGroups: [warden.scality.com]
+    resources: [nodemaintenances]
+    verbs: [get, list, watch]
+  - apiGroups: [warden.scality.com]
+    resources: [noderepairs]
+    verbs: [get, list, watch]
+  # END make generate
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: node-warden-editor
 rules:
+  # A status is patched to resume after a failure. Only the operator writes NodeRepairs.
+  # BEGIN make generate: editor
   - apiGroups: [warden.scality.com]
-    resources:
-      - noderemediationpolicies
-      - noderemediationbudgets
-      - nodemaintenances
-      - podplacementpolicies
+    resources: [noderemediationpolicies]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [warden.scality.com]
-    resources: [noderemediationpolicies/status, nodemaintenances/status]
-    verbs: [patch] # To resume after a failure.
+    resources: [noderemediationpolicies/status]
+    verbs: [patch]
   - apiGroups: [warden.scality.com]
-    resources: [noderepairs]
-    verbs: [get, list, watch] # Only the operator writes the history.
+    resources: [noderemediationbudgets]
+    verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [config.snappcloud.io]
     resources: [nodeconfigs]
     verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [warden.scality.com]
+    resources: [podplacementpolicies]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [warden.scality.com]
+    resources: [nodemaintenances]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [warden.scality.com]
+    resources: [nodemaintenances/status]
+    verbs: [patch]
+  - apiGroups: [warden.scality.com]
+    resources: [noderepairs]
+    verbs: [get, list, watch]
+  # END make generate
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,10 +1,7 @@
 #include "deploy/generate/crd.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "adapters/codec/json/tree.h"
 #include "core/base/instant.h"
@@ -228,17 +225,7 @@ static json_t *schema_of(const struct field *field, bool in_spec)
     return schema;
 }
 
-/* Any other kind is a record, which the operator writes whole: its status is no subresource. */
-static bool is_reconciled(const struct crd *crd)
-{
-    const struct field *field = crd->status;
-    while (field->name != NULL && !string_equal(field->name, "observedGeneration")) {
-        field++;
-    }
-    return field->name != NULL;
-}
-
-static json_t *root_schema(const struct kind_schema *kind)
+static json_t *root_schema(const struct kind_schema *kind, bool is_watched)
 {
     json_t *root = json_pack("{ssss}", "description", kind->crd->description, "type", "object");
     json_t *spec = json_pack("{ssss}", "description", "What is asked for.", "type", "object");
@@ -254,7 +241,7 @@ static json_t *root_schema(const struct kind_schema *kind)
     /* The default tells kstatus that the operator has yet to see a new object. */
     json_t *status = json_pack("{sssss{si}}", "description", "What the operator sees.", "type",
                                "object", "default", "observedGeneration", -1);
-    if (!is_reconciled(kind->crd)) {
+    if (!is_watched) {
         (void)json_object_del(status, "default");
     }
     add_properties(status, kind->crd->status, false);
@@ -270,43 +257,26 @@ static json_t *column_to_json(const struct column *column)
                      column->path, "priority", column->wide ? json_integer(1) : NULL);
 }
 
-bool crd_has_short_name(const struct kind_names *names)
+json_t *crd_to_json(const struct custom_kind *kind)
 {
-    return strcasecmp(names->short_name, names->kind) != 0;
-}
-
-static json_t *names_to_json(const struct kind_names *names)
-{
-    char singular[64] = "";
-    for (size_t i = 0; names->kind[i] != '\0' && i + 1 < sizeof singular; i++) {
-        singular[i] = (char)tolower(names->kind[i]);
-    }
-    return json_pack("{ssss+ssssso*}", "kind", names->kind, "listKind", names->kind, "List",
-                     "plural", names->plural, "singular", singular, "shortNames",
-                     crd_has_short_name(names) ? json_pack("[s]", names->short_name) : NULL);
-}
-
-json_t *crd_to_json(const struct kind_names *names, const struct kind_schema *schema)
-{
-    const struct crd *crd = schema->crd;
-    int group_length = (int)strcspn(names->api_version, "/");
     json_t *columns = json_array();
-    for (const struct column *column = crd->columns; column->name != NULL; column++) {
+    for (const struct column *column = kind->schema->crd->columns; column->name != NULL; column++) {
         json_push(columns, column_to_json(column));
     }
     json_push(columns, column_to_json(
                            &(struct column){"Age", "date", .path = ".metadata.creationTimestamp"}));
     json_t *version =
-        json_pack("{sssbsbs{s{}}sos{so}}", "name", names->api_version + group_length + 1, "served",
-                  true, "storage", true, "subresources", "status", "additionalPrinterColumns",
-                  columns, "schema", "openAPIV3Schema", root_schema(schema));
-    if (!is_reconciled(crd)) {
-        (void)json_object_del(version, "subresources");
-    }
-    json_t *spec = json_pack("{ss#sssos[o]}", "group", names->api_version, group_length, "scope",
-                             "Cluster", "names", names_to_json(names), "versions", version);
-    return json_pack("{sssss{so}so}", "apiVersion", "apiextensions.k8s.io/v1", "kind",
-                     "CustomResourceDefinition", "metadata", "name",
-                     json_sprintf("%s.%.*s", names->plural, group_length, names->api_version),
-                     "spec", spec);
+        json_pack("{sssbsbso*sos{so}}", "name", kind->version, "served", true, "storage", true,
+                  "subresources", kind->is_watched ? json_pack("{s{}}", "status") : NULL,
+                  "additionalPrinterColumns", columns, "schema", "openAPIV3Schema",
+                  root_schema(kind->schema, kind->is_watched));
+    json_t *names =
+        json_pack("{ssss+ssssso*}", "kind", kind->names->kind, "listKind", kind->names->kind,
+                  "List", "plural", kind->names->plural, "singular", kind->singular, "shortNames",
+                  kind->short_name != NULL ? json_pack("[s]", kind->short_name) : NULL);
+    json_t *spec = json_pack("{sssssos[o]}", "group", kind->group, "scope", "Cluster", "names",
+                             names, "versions", version);
+    return json_pack("{sssss{ss++}so}", "apiVersion", "apiextensions.k8s.io/v1", "kind",
+                     "CustomResourceDefinition", "metadata", "name", kind->names->plural, ".",
+                     kind->group, "spec", spec);
 }

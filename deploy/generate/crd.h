@@ -1,11 +1,9 @@
 /* A kind's field tables as a CustomResourceDefinition. */
 #pragma once
 
-#include "adapters/codec/schema/kinds.h"
+#include "deploy/generate/custom_kind.h"
 
-json_t *crd_to_json(const struct kind_names *names, const struct kind_schema *schema);
-
-bool crd_has_short_name(const struct kind_names *names);
+json_t *crd_to_json(const struct custom_kind *kind);
 
 /* The type of schema.h that the field looks like from outside. */
 const struct field_type *crd_type_of(const struct field *field);

@@ -1,12 +1,36 @@
-/* generate CRD_FOLDER REFERENCE_FILE */
+/* Run at the root of the tree. Writes deploy/crds, and the marked sections of the files below. */
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <yaml.h>
 
 #include "adapters/codec/json/tree.h"
 #include "adapters/codec/schema/node_repair.h"
+#include "core/controllers.h"
 #include "deploy/generate/crd.h"
+#include "deploy/generate/manifests.h"
 #include "deploy/generate/reference.h"
+
+/* A section is the lines between one that holds "BEGIN make generate: NAME" and one that holds
+ * "END make generate". */
+static const struct section {
+    const char *path;
+    const char *name;
+    section_writer *append;
+} SECTIONS[] = {
+    {"deploy/kustomization.yaml", "CRDs", append_crd_path},
+    {"deploy/base/rbac.yaml", "watched kinds", append_operator_rules},
+    {"deploy/base/user-roles.yaml", "viewer", append_viewer_rules},
+    {"deploy/base/user-roles.yaml", "editor", append_editor_rules},
+    {"deploy/base/webhooks.yaml", "webhooks", append_webhooks},
+    {"deploy/argocd/kustomization.yaml", "health checks", append_health_check},
+    {"docs/reference.md", "fields", append_reference},
+};
+
+struct custom_kinds {
+    struct custom_kind *items;
+    size_t count;
+};
 
 /* libyaml leaves it to its caller to quote a string that would be read as another type. */
 static int add_string(yaml_document_t *document, const char *text)
@@ -80,35 +104,82 @@ static bool write_file(const char *path, const char *text, json_t *json)
     return true;
 }
 
-static bool write_kind(const char *folder, const struct kind_names *names,
-                       const struct kind_schema *schema, struct buffer *reference)
+static bool write_section(const struct section *section, struct custom_kinds kinds,
+                          struct arena *arena)
 {
-    CLEANUP(buffer_fini) struct buffer path = {0};
-    buffer_format(&path, "%s/%s.yaml", folder, names->plural);
-    json_auto_t *crd = crd_to_json(names, schema);
-    reference_append_kind(reference, names, schema);
-    return write_file(buffer_string(&path),
-                      "# Written by `make generate` from adapters/codec/schema. Do not edit.\n",
-                      crd);
+    FILE *file = fopen(section->path, "re");
+    if (file == NULL) {
+        perror(section->path);
+        return false;
+    }
+    const char *begin = arena_format(arena, "BEGIN make generate: %s", section->name);
+    CLEANUP(buffer_fini) struct buffer text = {0};
+    enum {
+        BEFORE,
+        INSIDE,
+        AFTER
+    } position = BEFORE;
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
+        if (position == INSIDE && strstr(line, "END make generate") != NULL) {
+            for (size_t i = 0; i < kinds.count; i++) {
+                section->append(&text, &kinds.items[i]);
+            }
+            position = AFTER;
+        }
+        buffer_append_string(&text, position != INSIDE ? line : "");
+        position = position == BEFORE && strstr(line, begin) != NULL ? INSIDE : position;
+    }
+    free(line);
+    (void)fclose(file);
+    if (position != AFTER) {
+        (void)fprintf(stderr, "%s: lacks \"%s\", or its END\n", section->path, begin);
+        return false;
+    }
+    return write_file(section->path, buffer_string(&text), NULL);
 }
 
-int main(int count, char **arguments)
+static struct custom_kind describe(const struct kind_names *names, const struct kind_schema *schema,
+                                   struct arena *arena)
 {
-    if (count != 3) {
-        (void)fputs("usage: generate CRD_FOLDER REFERENCE_FILE\n", stderr);
-        return 2;
+    char *singular = ARENA_NEW(arena, char, strlen(names->kind) + 1);
+    for (size_t i = 0; names->kind[i] != '\0'; i++) {
+        singular[i] = (char)tolower(names->kind[i]);
     }
-    CLEANUP(buffer_fini) struct buffer reference = {0};
-    reference_append_introduction(&reference);
+    struct string_list api = arena_split(arena, names->api_version, '/');
+    return (struct custom_kind){
+        names,
+        schema,
+        api.items[0],
+        api.items[1],
+        singular,
+        .short_name = string_equal(names->short_name, singular) ? NULL : names->short_name};
+}
+
+int main(void)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct custom_kinds kinds = {0};
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        const struct kind_schema *schema = kind_schema(kind);
-        if (schema != NULL && schema->crd != NULL &&
-            !write_kind(arguments[1], kind_names(kind), schema, &reference)) {
-            return 1;
+        if (kind_is_custom(kind)) {
+            struct custom_kind watched = describe(kind_names(kind), kind_schema(kind), &arena);
+            watched.is_watched = true;
+            watched.review_path =
+                controller_of(kind)->review != NULL ? review_path(kind, &arena) : NULL;
+            *ARENA_APPEND(&arena, &kinds) = watched;
         }
     }
-    if (!write_kind(arguments[1], &NODE_REPAIR_NAMES, &NODE_REPAIR_SCHEMA, &reference)) {
-        return 1;
+    *ARENA_APPEND(&arena, &kinds) = describe(&NODE_REPAIR_NAMES, &NODE_REPAIR_SCHEMA, &arena);
+
+    bool written = true;
+    for (size_t i = 0; written && i < kinds.count; i++) {
+        json_auto_t *crd = crd_to_json(&kinds.items[i]);
+        written = write_file(
+            arena_format(&arena, "deploy/crds/%s.yaml", kinds.items[i].names->plural),
+            "# Written by `make generate` from adapters/codec/schema. Do not edit.\n", crd);
     }
-    return write_file(arguments[2], buffer_string(&reference), NULL) ? 0 : 1;
+    for (size_t i = 0; written && i < COUNT_OF(SECTIONS); i++) {
+        written = write_section(&SECTIONS[i], kinds, &arena);
+    }
+    return written ? 0 : 1;
 }

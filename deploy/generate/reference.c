@@ -86,31 +86,14 @@ static void append_rows(struct buffer *out, const struct field *fields, const ch
     }
 }
 
-void reference_append_introduction(struct buffer *out)
+void append_reference(struct buffer *out, const struct custom_kind *kind)
 {
-    buffer_append_string(
-        out, "# Field reference\n\n"
-             "<!-- Written by `make generate` from the field tables. Do not edit. -->\n\n"
-             "Every kind is cluster-scoped. A duration is written as `500ms`, `60s` or `1h30m`. "
-             "Bounds in\n"
-             "brackets are of a number's value, and otherwise of the length. A required field is "
-             "needed\n"
-             "wherever its parent is given.\n\n"
-             "A field of a spec that is not listed here is refused, by the webhook and by `plan`. "
-             "An object\n"
-             "that has one all the same, as after a rollback or an edit while the operator was "
-             "down, is\n"
-             "`InvalidSpec` until the field is removed, since the field may have been meant to "
-             "narrow it.\n");
-}
-
-void reference_append_kind(struct buffer *out, const struct kind_names *names,
-                           const struct kind_schema *schema)
-{
+    const struct kind_names *names = kind->names;
+    const struct kind_schema *schema = kind->schema;
     buffer_format(out, "\n## %s\n\n%s API version `%s`", names->kind, schema->crd->description,
                   names->api_version);
-    if (crd_has_short_name(names)) {
-        buffer_format(out, ", short name `%s`", names->short_name);
+    if (kind->short_name != NULL) {
+        buffer_format(out, ", short name `%s`", kind->short_name);
     }
     buffer_append_string(out, ".\n\n| `spec` | Type | Default | Meaning |\n|---|---|---|---|\n");
     append_rows(out, schema->fields, "", true);

@@ -1,9 +1,6 @@
 /* The field tables as docs/reference.md. */
 #pragma once
 
-#include "adapters/codec/schema/kinds.h"
-#include "core/base/buffer.h"
+#include "deploy/generate/custom_kind.h"
 
-void reference_append_introduction(struct buffer *out);
-void reference_append_kind(struct buffer *out, const struct kind_names *names,
-                           const struct kind_schema *schema);
+section_writer append_reference;
