@@ -157,8 +157,8 @@ static void forget_config(struct engine *engine, struct cached_object *cached)
 static void tick_configs(struct engine *engine)
 {
     const struct object_cache *policies = &engine->objects[KIND_POLICY];
-    if (engine->policies_told != engine->caches[KIND_POLICY].revision) {
-        engine->policies_told = engine->caches[KIND_POLICY].revision;
+    if (engine->policy_keys_revision != engine->caches[KIND_POLICY].revision) {
+        engine->policy_keys_revision = engine->caches[KIND_POLICY].revision;
         struct string_map keys = {0};
         for (size_t i = 0; i < policies->entries.count; i++) {
             policy_keys_add(&engine->ctx.arena, &keys, object_cache_at(policies, i)->object);

@@ -19,7 +19,8 @@ struct cache_state {
     enum sync_state sync;
     uint32_t epoch; /* Counts syncs, to find what the last one did not show. */
     uint64_t revision;
-    bool asked; /* These three are about the past, and are never cleared. */
+    /* Whether it has ever been asked for, been complete, or failed to be listed. */
+    bool asked;
     bool filled;
     bool lost;
 };
@@ -37,7 +38,7 @@ struct engine {
     /* These two write to nodes. The tick merges their wishes into one patch. */
     struct remediation remediation;
     struct nodeconfig nodeconfig;
-    uint64_t policies_told; /* The revision of the policies whose keys `nodeconfig` has. */
+    uint64_t policy_keys_revision; /* Of the policies whose keys `nodeconfig` has. */
 
     bool stopping;
     bool handing_over;

@@ -8,9 +8,9 @@
 
 /* A precision such as "%.64s" counts bytes. Half a character would come back from the API server as
  * U+FFFD, and so a status that quotes it would never look as it was written. */
-static void mend_cut_characters(char *text)
+static void replace_cut_characters(char *text)
 {
-    char *mended = text;
+    char *out = text;
     while (*text != '\0') {
         uint8_t lead = (uint8_t)*text;
         size_t whole = 1U + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
@@ -19,11 +19,11 @@ static void mend_cut_characters(char *text)
             found++;
         }
         size_t kept = found == whole ? whole : 1;
-        memmove(mended, found == whole ? text : "?", kept);
-        mended += kept;
+        memmove(out, found == whole ? text : "?", kept);
+        out += kept;
         text += found;
     }
-    *mended = '\0';
+    *out = '\0';
 }
 
 bool error_set(struct error *error, const char *format, ...)
@@ -35,7 +35,7 @@ bool error_set(struct error *error, const char *format, ...)
     if (length >= (int)sizeof error->message) {
         error->message[string_fit(error->message, sizeof error->message - 2)] = '\0';
     }
-    mend_cut_characters(error->message);
+    replace_cut_characters(error->message);
     return false;
 }
 

@@ -12,7 +12,7 @@ enum {
 /* A zeroed pool is empty. It must not move, and needs no release once its blocks are gone. */
 struct slab_pool {
     struct slab *with_room[SLAB_SIZES];
-    bool solitary; /* Every block gets a slab to itself, where a sanitizer can watch over it. */
+    bool solitary; /* Every block gets a slab to itself, where a sanitizer can check its bounds. */
 };
 
 /* Not zeroed. Aligned for pointers and 64-bit numbers. */

@@ -50,7 +50,7 @@ struct node_patch {
 
 struct condition_change {
     const char *type;
-    const char *reason; /* It becomes True for this reason. NULL removes it. */
+    const char *reason; /* Of the condition, which becomes True. NULL removes it. */
     const char *message;
     int64_t time_ms;
 };

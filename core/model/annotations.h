@@ -3,7 +3,7 @@
 
 #define ANNOTATION_PREFIX "warden.scality.com/"
 
-/* "true" on either keeps every policy's hands off the node. */
+/* "true" on either stops every policy from acting on the node. */
 #define ANNOTATION_VETO ANNOTATION_PREFIX "do-not-repair"
 #define ANNOTATION_KARPENTER_VETO "karpenter.sh/do-not-repair"
 

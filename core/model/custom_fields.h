@@ -1,5 +1,5 @@
-/* What the machine steps read of others' custom resources and Leases, beyond the fields that a
- * partial object has for every kind. Zeroed, all of it is missing. It owns nothing. */
+/* The fields of others' custom resources and Leases that the machine steps read, beyond those that
+ * a partial object has for every kind. Zeroed, all are missing. It owns nothing. */
 #pragma once
 
 #include "core/model/string_map.h"

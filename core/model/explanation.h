@@ -1,4 +1,4 @@
-/* The engine's account of its own decisions. */
+/* Why the engine acts or waits, for `plan` and `explain`. */
 #pragma once
 
 #include "core/base/arena.h"

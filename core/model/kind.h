@@ -47,7 +47,7 @@ struct kind_names {
     enum kind needed_by;
     /* Its spec begins with a `struct policy`. So it taints, owns repairs, and can be paused. */
     bool runs_as_policy;
-    bool planned; /* It takes nodes that a person chose, and no trigger. */
+    bool planned; /* Its nodes are chosen by a person, and not by a trigger. */
 };
 
 const struct kind_names *kind_names(enum kind kind);

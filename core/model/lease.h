@@ -12,8 +12,8 @@ struct lease {
     int64_t acquired_ms; /* Both may be TIME_UNSET. */
     int64_t renewed_ms;
     int64_t transitions;
-    const char
-        *metadata; /* Others' labels, annotations and so on, to write back unread. Or NULL. */
+    /* Others' labels, annotations and so on, as JSON to write back unread. Or NULL. */
+    const char *metadata;
 };
 
 struct leases {

@@ -14,7 +14,7 @@ void maintenance_prepare(struct maintenance *maintenance, const char *name)
                                    .effect = TAINT_NO_SCHEDULE,
                                    .added_ms = TIME_UNSET};
     policy->condition.type = "";
-    policy->guard.max_percent = 100; /* A guard doubts a detector, and there is none. */
+    policy->guard.max_percent = 100; /* The guard is against faulty detectors, and none is used. */
     policy->guard.topology_key = "";
 
     struct repair_steps *steps = &policy->steps;

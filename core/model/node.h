@@ -20,7 +20,7 @@ struct node_conditions {
     size_t count;
 };
 
-/* A condition's own words. They stand apart, since few are worth their memory. */
+/* A condition's reason and message. They are kept apart, since the cache drops most of them. */
 struct condition_detail {
     const char *type;
     const char *reason;

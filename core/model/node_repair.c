@@ -86,7 +86,7 @@ void node_repair_add_step(struct arena *arena, struct node_repair *repair,
     memmove(&steps[index + 1], &steps[index], (repair->steps.count - 1 - index) * sizeof step);
     steps[index] = step;
 
-    /* How it began and how it stands matter most, so the middle gives way. */
+    /* The first and the latest steps matter most, so those in the middle are dropped. */
     size_t middle = NODE_REPAIR_STEPS_MAX / 2;
     while (repair->steps.count > NODE_REPAIR_STEPS_MAX) {
         memmove(&steps[middle], &steps[middle + 1], (--repair->steps.count - middle) * sizeof step);

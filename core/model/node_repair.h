@@ -69,7 +69,7 @@ static inline bool node_repair_has_ended(const struct node_repair *repair)
 /* The time of its last step, or else its start. */
 int64_t node_repair_latest_ms(const struct node_repair *repair);
 
-/* The two that follow can add to the copy. */
+/* Steps and pods may be added to the copy. */
 struct node_repair node_repair_copy(struct arena *arena, const struct node_repair *repair);
 
 /* Both copy their strings, and change nothing when they are repeated. A step with the same reason

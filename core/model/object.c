@@ -52,15 +52,15 @@ bool object_spec_is_new(const struct object *object, const struct object *before
            before->spec_hash != object->spec_hash;
 }
 
-static int64_t birth_ms(const struct object *object)
+static int64_t created_or_never_ms(const struct object *object)
 {
     return object->created_ms != TIME_UNSET ? object->created_ms : TIME_NEVER;
 }
 
 bool object_is_older_than(const struct object *object, const struct object *other)
 {
-    if (birth_ms(object) != birth_ms(other)) {
-        return birth_ms(object) < birth_ms(other);
+    if (created_or_never_ms(object) != created_or_never_ms(other)) {
+        return created_or_never_ms(object) < created_or_never_ms(other);
     }
     return strcmp(object->name, other->name) < 0;
 }

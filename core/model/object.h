@@ -28,6 +28,7 @@ struct object {
      * defaults for the rest, so that deleting a damaged policy still removes its taint. */
     const char *problem;
     union {
+        void *any; /* For the codec, which fills it in. */
         OBJECT_KINDS(SPEC_MEMBER)
     } spec;             /* Such as `spec.budget`, which is a `const struct budget *`. */
     uint64_t spec_hash; /* Of the spec and its problem, if read from JSON. 0 if read-only. */

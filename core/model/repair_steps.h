@@ -1,4 +1,4 @@
-/* What is done to a node after its taint. */
+/* The settings of the steps that follow a policy's taint. */
 #pragma once
 
 #include "core/base/compiler.h"
@@ -27,7 +27,7 @@ enum replace_strategy {
     REPLACE_DELETE_FIRST,
 };
 
-/* Of a step that mends the node in place. */
+/* Of a step that repairs the node without replacing it. */
 struct step_limits {
     int64_t attempts;   /* For one node in 24 hours. */
     int64_t timeout_ms; /* For the node to be healthy again. */

@@ -82,7 +82,7 @@ static bool condition_equal(const struct status_condition *a, const struct statu
            string_equal(a->message, b->message);
 }
 
-static bool says_all_of(const struct status *status, const struct status *part)
+static bool includes(const struct status *status, const struct status *part)
 {
     for (size_t i = 0; i < part->counts.count; i++) {
         const struct status_count *count = find_count(status, part->counts.items[i].field);
@@ -136,7 +136,7 @@ bool status_machine_repairs_equal(const struct status *a, const struct status *b
 bool status_equal(const struct status *a, const struct status *b)
 {
     return a->lists_truncated == b->lists_truncated && repairs_equal(a, b) &&
-           status_machine_repairs_equal(a, b) && says_all_of(a, b) && says_all_of(b, a);
+           status_machine_repairs_equal(a, b) && includes(a, b) && includes(b, a);
 }
 
 struct status status_copy(struct arena *arena, const struct status *status)

@@ -117,7 +117,7 @@ static int64_t change_ms(struct clock_change change, int year, int64_t offset_be
     return day_ms + change.at_ms - offset_before_ms;
 }
 
-/* The next change says which time it is now. */
+/* The offset in force is the one that the next change ends. */
 static struct zone_offset yearly_offset(const struct time_zone *zone, int64_t time_ms)
 {
     struct zone_offset found = {zone->standard_ms, TIME_NEVER};

@@ -58,11 +58,9 @@ void custom_fields_from_json(const json_t *json, struct arena *arena, struct par
     const json_t *status = json_object_get(json, "status");
     const json_t *workers = json_object_get(json_object_get(spec, "topology"), "workers");
     struct custom_fields *fields = &item->custom;
-    struct error ignored;
     *fields = (struct custom_fields){0};
-    bool is_regular = schema_read(LEASE_SPEC, spec, "", SCHEMA_LENIENT, arena, fields, &ignored);
-    is_regular &= schema_read(WORKERS, workers, "", SCHEMA_LENIENT, arena, fields, &ignored);
-    (void)is_regular; /* The kind may be anyone's, so a field of another type is missing. */
+    schema_read_ignoring_faults(LEASE_SPEC, spec, arena, fields);
+    schema_read_ignoring_faults(WORKERS, workers, arena, fields);
     fields->has_finalizers =
         json_array_size(json_object_get(json_object_get(json, "metadata"), "finalizers")) > 0;
 

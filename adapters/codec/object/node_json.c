@@ -89,7 +89,7 @@ static const struct field NODE_INFO[] = {
     {0},
 };
 
-/* The conditions are read twice, since their words are kept apart. */
+/* The conditions are read twice, since their reasons and messages are kept apart. */
 static const struct field STATUS[] = {
     {"conditions", &FIELD_LIST, AT(details), .fields = DETAIL,
      .item_bytes = sizeof(struct condition_detail)},
@@ -111,13 +111,13 @@ bool node_from_json(const json_t *json, struct arena *arena, struct node *node, 
     *node = (struct node){0};
     bool read = schema_read(NODE, json, "", SCHEMA_LENIENT, arena, node, error);
     node->boot_id = node->boot_id[0] != '\0' ? node->boot_id : NULL;
-    size_t worded = 0;
+    size_t kept = 0;
     for (size_t i = 0; i < node->details.count; i++) {
         struct condition_detail detail = node->details.items[i];
-        node->details.items[worded] = detail;
-        worded += detail.reason[0] != '\0' || detail.message[0] != '\0' ? 1 : 0;
+        node->details.items[kept] = detail;
+        kept += detail.reason[0] != '\0' || detail.message[0] != '\0' ? 1 : 0;
     }
-    node->details.count = worded;
+    node->details.count = kept;
     return read;
 }
 
@@ -126,7 +126,7 @@ json_t *node_to_json(const struct node *node)
     CLEANUP(arena_fini) struct arena arena = {0};
     struct node whole = *node;
     whole.labels = labels_of(labels_to_string_map(&arena, node->labels));
-    whole.boot_id = node->boot_id != NULL ? node->boot_id : "";
+    whole.boot_id = string_or_empty(node->boot_id);
     whole.details.count = 0;
     json_t *json = json_pack("{ssss}", "apiVersion", "v1", "kind", "Node");
     (void)json_object_update_new(json, schema_write(NODE, &whole));
@@ -141,8 +141,7 @@ json_t *node_to_json(const struct node *node)
 
 json_t *taints_to_json(struct taints taints)
 {
-    return FIELD_LIST.write(
-        &(struct field){.fields = TAINT_FIELDS, .item_bytes = sizeof(struct taint)}, &taints);
+    return FIELD_LIST.write(schema_find(SPEC, "taints"), &taints);
 }
 
 json_t *string_map_to_json(struct string_map pairs)

@@ -1,7 +1,5 @@
 #include "adapters/codec/object/object_json.h"
 
-#include <string.h>
-
 #include "adapters/codec/json/tree.h"
 #include "adapters/codec/object/status_json.h"
 #include "adapters/codec/schema/kinds.h"
@@ -49,20 +47,13 @@ static const struct field ENVELOPE[] = {
 static bool read_spec(struct object *object, const json_t *json, struct error *error)
 {
     const struct kind_schema *schema = kind_schema(object->kind);
-    void *spec = arena_array(&object->arena, 1, schema->spec_bytes);
-    memcpy(&object->spec, (void *)&spec, sizeof spec); /* Every member is a pointer. */
+    object->spec.any = arena_array(&object->arena, 1, schema->spec_bytes);
     /* A field of a later release may narrow what the object does, so a spec is never read without
      * it. Unknown metadata was looked for with the envelope. */
     bool own_section = !string_equal(schema->section, "metadata");
     return schema_read(schema->fields, json_object_get(json, schema->section), schema->section,
-                       own_section ? SCHEMA_STRICT : SCHEMA_LENIENT, &object->arena, spec, error);
-}
-
-static void *spec_of(const struct object *object)
-{
-    void *spec = NULL;
-    memcpy((void *)&spec, &object->spec, sizeof spec);
-    return spec;
+                       own_section ? SCHEMA_STRICT : SCHEMA_LENIENT, &object->arena,
+                       object->spec.any, error);
 }
 
 static bool read_object(struct object *object, const json_t *json, enum schema_mode mode,
@@ -77,23 +68,23 @@ static bool read_object(struct object *object, const json_t *json, enum schema_m
                                              SCHEMA_LENIENT, &object->arena, object, error)) {
         return false;
     }
-    bool sound = read_spec(object, json, error);
+    bool valid = read_spec(object, json, error);
     if (mode == SCHEMA_STRICT) {
-        return sound &&
+        return valid &&
                (syntax_check_subdomain(object->name, error) || error_wrap(error, "metadata.name"));
     }
     const char *recorded = json_string_value(json_object_get(json, PROBLEM_KEY));
-    if (recorded != NULL || !sound) {
+    if (recorded != NULL || !valid) {
         object->problem =
             arena_string(&object->arena, recorded != NULL ? recorded : error->message);
     }
     return schema->recorded == NULL || schema_read(schema->recorded, json, "", SCHEMA_LENIENT,
-                                                   &object->arena, spec_of(object), error);
+                                                   &object->arena, object->spec.any, error);
 }
 
 static json_t *write_spec(const struct object *object)
 {
-    return schema_write(kind_schema(object->kind)->fields, spec_of(object));
+    return schema_write(kind_schema(object->kind)->fields, object->spec.any);
 }
 
 /* Of the spec as we write it, so that an object hashes the same when it comes from a recording. */
@@ -116,7 +107,7 @@ bool object_from_json(enum kind kind, const json_t *json, enum schema_mode mode,
         return false;
     }
     if (kind_schema(kind)->complete != NULL) {
-        kind_schema(kind)->complete(*object, spec_of(*object));
+        kind_schema(kind)->complete(*object, (*object)->spec.any);
     }
     if (!kind_names(kind)->read_only) {
         (*object)->spec_hash = hash_spec(*object);
@@ -144,7 +135,7 @@ json_t *object_to_json(const struct object *object)
         json_put(json, "status", json_incref(status));
     }
     if (schema->recorded != NULL) {
-        (void)json_object_update_new(json, schema_write(schema->recorded, spec_of(object)));
+        (void)json_object_update_new(json, schema_write(schema->recorded, object->spec.any));
     }
     if (object->problem != NULL) {
         json_put_string(json, PROBLEM_KEY, object->problem);

@@ -186,8 +186,7 @@ static void keep_known_keys(struct string_map *pairs)
 static bool read_fields(const json_t *json, struct arena *arena, struct partial_object *item,
                         struct error *error)
 {
-    bool is_regular =
-        schema_read(PARTIAL_OBJECT_FIELDS, json, "", SCHEMA_LENIENT, arena, item, error);
+    bool valid = schema_read(PARTIAL_OBJECT_FIELDS, json, "", SCHEMA_LENIENT, arena, item, error);
     const char *node = json_string_at(json_object_get(json, "spec"), "nodeName");
     if (node[0] != '\0') {
         item->node_name = arena_string(arena, node);
@@ -210,18 +209,18 @@ static bool read_fields(const json_t *json, struct arena *arena, struct partial_
             (struct volume){name, .medium = "", .claim_name = ""};
     }
     keep_known_keys(&item->annotations);
-    return is_regular;
+    return valid;
 }
 
 bool pod_from_json(const json_t *json, struct arena *arena, struct partial_object *pod,
                    struct error *error)
 {
     *pod = (struct partial_object){0};
-    bool is_regular = read_fields(json, arena, pod, error);
+    bool valid = read_fields(json, arena, pod, error);
     /* A pod that was written by hand has no status, and stands for one that runs. */
     pod->ready |= json_object_size(json_object_get(json, "status")) == 0;
     pod->namespace = pod->namespace[0] != '\0' ? pod->namespace : "default";
-    return is_regular;
+    return valid;
 }
 
 struct partial_object partial_object_from_json(const json_t *json, struct arena *arena)

@@ -15,7 +15,7 @@ MUST_USE bool pod_from_json(const json_t *json, struct arena *arena, struct part
 /* Never fails: the kind may be anyone's, so a field of another type is taken as missing. */
 struct partial_object partial_object_from_json(const json_t *json, struct arena *arena);
 
-/* Nor do these. What is irregular comes back as unreadable, since a drain must not guess. */
+/* An object with a faulty field comes back as unreadable, since a drain must not guess. */
 struct partial_object listed_pod_from_json(const json_t *json, struct arena *arena);
 struct partial_object listed_budget_from_json(const json_t *json, struct arena *arena);
 

@@ -190,10 +190,8 @@ bool pod_placement_from_json(const struct pod_holder *holder, const json_t *obje
 {
     size_t depth = 0;
     const json_t *json = pod_of(holder, object, &depth);
-    const char *path = depth > 0 ? holder->steps[0] : "";
-    for (size_t i = 1; i < depth; i++) {
-        path = arena_format(arena, "%s.%s", path, holder->steps[i]);
-    }
+    const char *path =
+        arena_join(arena, (struct string_list){(const char **)holder->steps, depth}, ".");
     struct pod_spec spec = {0};
     if (!schema_read(POD, json, path, SCHEMA_LENIENT, arena, &spec, error)) {
         return false;
@@ -209,10 +207,7 @@ bool pod_placement_from_json(const struct pod_holder *holder, const json_t *obje
 
 json_t *pod_placement_to_json(const struct pod_placement *pod)
 {
-    json_t *tolerations = json_array();
-    for (size_t i = 0; i < pod->tolerations.count; i++) {
-        json_push(tolerations, schema_write(TOLERATION_FIELDS, &pod->tolerations.items[i]));
-    }
+    json_t *tolerations = FIELD_LIST.write(schema_find(SPEC, "tolerations"), &pod->tolerations);
     return json_pack("{s{so so}}", "spec", "nodeSelector", string_map_to_json(pod->selector),
                      "tolerations", tolerations);
 }
@@ -285,7 +280,7 @@ static void patch_annotations(json_t *operations, const json_t *object, struct s
         const char *key = wanted.items[i].key;
         const char *value = wanted.items[i].value;
         const char *old = json_string_value(json_object_get(present, key));
-        if (value == old || string_equal(value, old)) {
+        if (string_equal(value, old)) {
             continue;
         }
         if (patch.path.length == 0) {

@@ -3,32 +3,19 @@
 #include "adapters/codec/json/tree.h"
 #include "adapters/codec/schema/status.h"
 
-static const struct field REPAIRS = {.fields = STATUS_REPAIR_FIELDS,
-                                     .item_bytes = sizeof(struct status_repair)};
+#define AT(member) .offset = offsetof(struct status, member)
 
-static const struct field MACHINE_REPAIRS = {.fields = STATUS_MACHINE_REPAIR_FIELDS,
-                                             .item_bytes = sizeof(struct status_machine_repair)};
-
-static void read_list(const struct field *field, const json_t *json, struct arena *arena,
-                      void *list)
-{
-    struct error ignored;
-    struct schema_reader reader = {.arena = arena, .mode = SCHEMA_LENIENT, .error = &ignored};
-    FIELD_LIST.read(&reader, field, json, list);
-}
-
-static void read_conditions(const json_t *json, struct arena *arena, struct status *status)
-{
-    for (size_t i = 0; i < json_array_size(json); i++) {
-        struct status_condition condition = {0};
-        struct error ignored;
-        if (schema_read(STATUS_CONDITION_FIELDS, json_array_get(json, i), "", SCHEMA_LENIENT, arena,
-                        &condition, &ignored) ||
-            condition.type[0] != '\0') {
-            *ARENA_APPEND(arena, &status->conditions) = condition;
-        }
-    }
-}
+/* The members that are neither a count nor a list of names. */
+static const struct field FIXED[] = {
+    {"repairs", &FIELD_LIST, AT(repairs), .fields = STATUS_REPAIR_FIELDS,
+     .item_bytes = sizeof(struct status_repair)},
+    {"machineRepairs", &FIELD_LIST, AT(machine_repairs), .fields = STATUS_MACHINE_REPAIR_FIELDS,
+     .item_bytes = sizeof(struct status_machine_repair)},
+    {"listsTruncated", &FIELD_BOOLEAN, AT(lists_truncated)},
+    {"conditions", &FIELD_LIST, AT(conditions), .fields = STATUS_CONDITION_FIELDS,
+     .item_bytes = sizeof(struct status_condition)},
+    {0},
+};
 
 static bool read_names(const json_t *json, struct arena *arena, struct string_list *names)
 {
@@ -40,19 +27,24 @@ static bool read_names(const json_t *json, struct arena *arena, struct string_li
 
 struct status status_from_json(const json_t *json, struct arena *arena)
 {
-    struct status status = {.lists_truncated =
-                                json_is_true(json_object_get(json, "listsTruncated"))};
+    struct status status = {0};
+    schema_read_ignoring_faults(FIXED, json, arena, &status);
+    size_t typed = 0;
+    for (size_t i = 0; i < status.conditions.count; i++) {
+        if (status.conditions.items[i].type[0] != '\0') {
+            status.conditions.items[typed++] = status.conditions.items[i];
+        }
+    }
+    status.conditions.count = typed;
+
     const char *key = NULL;
     json_t *member = NULL;
     json_object_foreach ((json_t *)json, key, member) {
         struct string_list names;
-        if (string_equal(key, "conditions")) {
-            read_conditions(member, arena, &status);
-        } else if (string_equal(key, "repairs")) {
-            read_list(&REPAIRS, member, arena, &status.repairs);
-        } else if (string_equal(key, "machineRepairs")) {
-            read_list(&MACHINE_REPAIRS, member, arena, &status.machine_repairs);
-        } else if (json_is_integer(member)) {
+        if (schema_find(FIXED, key) != NULL) {
+            continue;
+        }
+        if (json_is_integer(member)) {
             status_add_count(arena, &status, arena_string(arena, key), json_integer_value(member));
         } else if (json_is_array(member) && read_names(member, arena, &names)) {
             status_add_list(arena, &status, arena_string(arena, key), names);
@@ -72,20 +64,6 @@ json_t *status_to_json(const struct status *status)
         const struct status_list *list = &status->lists.items[i];
         json_put(json, list->field, json_from_string_list(list->names));
     }
-    if (status->repairs.count > 0) {
-        json_put(json, "repairs", FIELD_LIST.write(&REPAIRS, &status->repairs));
-    }
-    if (status->machine_repairs.count > 0) {
-        json_put(json, "machineRepairs",
-                 FIELD_LIST.write(&MACHINE_REPAIRS, &status->machine_repairs));
-    }
-    if (status->lists_truncated) {
-        json_put(json, "listsTruncated", json_true());
-    }
-    if (status->conditions.count > 0) {
-        struct field list = {.fields = STATUS_CONDITION_FIELDS,
-                             .item_bytes = sizeof(struct status_condition)};
-        json_put(json, "conditions", FIELD_LIST.write(&list, &status->conditions));
-    }
+    (void)json_object_update_new(json, schema_write(FIXED, status));
     return json;
 }

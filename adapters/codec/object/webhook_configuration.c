@@ -1,7 +1,5 @@
 #include "adapters/codec/object/webhook_configuration.h"
 
-#include <string.h>
-
 #include "adapters/codec/bytes/base64.h"
 #include "adapters/codec/json/tree.h"
 

@@ -1,7 +1,5 @@
 #include "adapters/codec/object/workload_json.h"
 
-#include "adapters/codec/schema/schema.h"
-
 #define BUDGET(member) .offset = offsetof(struct disruption_budget, member)
 
 static const struct field BUDGET_METADATA[] = {

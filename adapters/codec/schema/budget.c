@@ -31,27 +31,6 @@ static const struct field WINDOW[] = {
 
 static const char *const SCOPES[] = {"All", "Steps", NULL};
 
-/* Absent means the default entry, whereas an empty list means no limit. */
-static void read_entries(struct schema_reader *reader, const struct field *field,
-                         const json_t *json, void *entries)
-{
-    json_auto_t *fallback = json_loads(field->default_text, 0, NULL);
-    FIELD_LIST.read(reader, field, json != NULL ? json : fallback, entries);
-}
-
-static json_t *write_entries(const struct field *field, const void *entries)
-{
-    return FIELD_LIST.write(field, entries);
-}
-
-static bool never_default(const struct field *field, const void *entries)
-{
-    (void)field, (void)entries;
-    return false;
-}
-
-static const struct field_type FIELD_ENTRIES = {read_entries, write_entries, never_default};
-
 static const struct field SPEC[] = {
     {"nodeSelector", &FIELD_OBJECT, offsetof(struct budget, selector), .fields = SELECTOR_FIELDS,
      DOC("The nodes of the pool. Absent or empty selects all.")},
@@ -63,11 +42,11 @@ static const struct field SPEC[] = {
          "it.")},
     {"appliesTo", &FIELD_CHOICE, offsetof(struct budget, applies_to), .choices = SCOPES,
      DOC("All limits taints and steps. Steps leaves free the taints that evict nothing.")},
-    {"budgets", &FIELD_ENTRIES, offsetof(struct budget, entries), .fields = ENTRY,
+    {"budgets", &FIELD_LIST, offsetof(struct budget, entries), .fields = ENTRY,
      .item_bytes = sizeof(struct budget_entry), .max = BUDGET_ENTRIES_MAX,
      .default_text = "[{\"nodes\": \"" BUDGET_DEFAULT_NODES "\"}]",
      DOC("The smallest active entry is the limit. With none active, this budget sets no limit.",
-         .stored_default = true, .like = &FIELD_LIST)},
+         .stored_default = true)},
     {"windows", &FIELD_LIST, offsetof(struct budget, windows), .fields = WINDOW,
      .item_bytes = sizeof(struct budget_window), .max = BUDGET_WINDOWS_MAX,
      DOC("Outside all of these, nothing that the budget applies to starts. With none, it is always "

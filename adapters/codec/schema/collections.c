@@ -45,7 +45,10 @@ static void read_list(struct schema_reader *reader, const struct field *field, c
 {
     struct field item = {
         .type = &FIELD_OBJECT, .fields = field->fields, .item_bytes = field->item_bytes};
-    read_items(reader, field, &item, json, value);
+    json_auto_t *fallback = json == NULL && field->default_text != NULL
+                                ? json_loads(field->default_text, 0, NULL)
+                                : NULL;
+    read_items(reader, field, &item, json != NULL ? json : fallback, value);
 }
 
 static json_t *write_list(const struct field *field, const void *value)
@@ -58,7 +61,13 @@ static json_t *write_list(const struct field *field, const void *value)
     return json;
 }
 
-const struct field_type FIELD_LIST = {read_list, write_list, list_is_empty};
+/* A list that has a default is always written, since empty then differs from absent. */
+static bool list_is_default(const struct field *field, const void *value)
+{
+    return field->default_text == NULL && list_is_empty(field, value);
+}
+
+const struct field_type FIELD_LIST = {read_list, write_list, list_is_default};
 
 static void read_texts(struct schema_reader *reader, const struct field *field, const json_t *json,
                        void *value)
@@ -132,6 +141,9 @@ const struct field SELECTOR_FIELDS[] = {
      DOC("Requirements that must all be met.")},
     {0},
 };
+
+const char *const TAINT_EFFECTS[] = {TAINT_NO_SCHEDULE, TAINT_PREFER_NO_SCHEDULE, TAINT_NO_EXECUTE,
+                                     NULL};
 
 const struct field TAINT_FIELDS[] = {
     {"key", &FIELD_STRING, .offset = offsetof(struct taint, key)},

@@ -9,11 +9,6 @@
 #include "core/model/duration.h"
 #include "core/model/timestamp.h"
 
-static const char *default_text(const struct field *field)
-{
-    return field->default_text != NULL ? field->default_text : "";
-}
-
 /* The index of the text among the field's choices. Any other text is a fault, and the default. */
 static unsigned choose(struct schema_reader *reader, const struct field *field, const char *text)
 {
@@ -34,7 +29,7 @@ static void read_text(struct schema_reader *reader, const struct field *field, c
                       void *value)
 {
     const char **text = value;
-    *text = default_text(field);
+    *text = string_or_empty(field->default_text);
     if (!schema_expect(reader, json, JSON_STRING)) {
         return;
     }
@@ -56,13 +51,13 @@ static void read_text(struct schema_reader *reader, const struct field *field, c
 static json_t *write_text(const struct field *field, const void *value)
 {
     const char *text = *(const char *const *)value;
-    return json_from_string(text != NULL ? text : default_text(field));
+    return json_from_string(text != NULL ? text : string_or_empty(field->default_text));
 }
 
 static bool text_is_default(const struct field *field, const void *value)
 {
     const char *text = *(const char *const *)value;
-    return text == NULL || string_equal(text, default_text(field));
+    return text == NULL || string_equal(text, string_or_empty(field->default_text));
 }
 
 const struct field_type FIELD_STRING = {read_text, write_text, text_is_default};

@@ -110,14 +110,19 @@ void schema_read_item(struct schema_reader *reader, const struct field *field, c
     reader->step = step.parent;
 }
 
-static void refuse_if_unknown(struct schema_reader *reader, const struct field *fields,
-                              const char *key)
+const struct field *schema_find(const struct field *fields, const char *name)
+{
+    while (fields->name != NULL && !string_equal(fields->name, name)) {
+        fields++;
+    }
+    return fields->name != NULL ? fields : NULL;
+}
+
+static void refuse_unknown_field(struct schema_reader *reader, const struct field *fields,
+                                 const char *key)
 {
     CLEANUP(buffer_fini) struct buffer known = {0};
     for (const struct field *field = fields; field->name != NULL; field++) {
-        if (string_equal(field->name, key)) {
-            return;
-        }
         buffer_format(&known, "%s%s", field != fields ? ", " : "", field->name);
     }
     struct schema_step step = {reader->step, key, 0};
@@ -132,7 +137,9 @@ static void refuse_unknown_fields(struct schema_reader *reader, const struct fie
     const char *key = NULL;
     json_t *member = NULL;
     json_object_foreach (reader->mode == SCHEMA_STRICT ? (json_t *)json : NULL, key, member) {
-        refuse_if_unknown(reader, fields, key);
+        if (schema_find(fields, key) == NULL) {
+            refuse_unknown_field(reader, fields, key);
+        }
     }
 }
 
@@ -202,6 +209,13 @@ bool schema_read(const struct field *fields, const json_t *json, const char *pat
     json = unless_null(json);
     read_object(&reader, &(struct field){.fields = fields}, json != NULL ? json : empty, value);
     return !reader.failed;
+}
+
+void schema_read_ignoring_faults(const struct field *fields, const json_t *json,
+                                 struct arena *arena, void *value)
+{
+    struct schema_reader reader = {.arena = arena, .failed = true}; /* So no fault is noted. */
+    read_object(&reader, &(struct field){.fields = fields}, json, value);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than our own tables. */

@@ -28,7 +28,8 @@ struct field {
     bool required;   /* Wherever its parent is present. */
     size_t presence; /* FIELD_PRESENCE() of a bool that tells absent from empty. */
 
-    const char *default_text; /* NULL means "". For pairs, what null means; NULL drops the key. */
+    /* NULL means "". For a list, JSON. For a map, what null means, and NULL drops the key. */
+    const char *default_text;
     int64_t default_number;
     int64_t min; /* Of a number, or of the length of a text or list. Unchecked if both are 0. */
     int64_t max; /* 0 means no upper bound. */
@@ -81,6 +82,7 @@ extern const struct field_type FIELD_IGNORED;    /* Accepted, and stored nowhere
 #define DURATION_LENGTH_MAX 64 /* The API server prices a CEL rule by the longest text. */
 
 extern const char *const CONDITION_STATUSES[];
+extern const char *const TAINT_EFFECTS[];
 
 /* Tables that several kinds share. */
 extern const struct field SELECTOR_FIELDS[]; /* struct selector */
@@ -92,6 +94,13 @@ extern const struct field TAINT_FIELDS[];    /* struct taint, unchecked */
 MUST_USE bool schema_read(const struct field *fields, const json_t *json, const char *path,
                           enum schema_mode mode, struct arena *arena, void *value,
                           struct error *error);
+
+/* A lenient read, in which a field of another type is taken as missing. */
+void schema_read_ignoring_faults(const struct field *fields, const json_t *json,
+                                 struct arena *arena, void *value);
+
+/* NULL if the table has no field of this name. */
+const struct field *schema_find(const struct field *fields, const char *name);
 
 /* Leaves out what is optional and has its default. */
 json_t *schema_write(const struct field *fields, const void *value);

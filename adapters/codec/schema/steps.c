@@ -16,15 +16,12 @@ static void read_unset_time(struct schema_reader *reader, const struct field *fi
 
 static const struct field_type FIELD_UNSET_TIME = {.read = read_unset_time};
 
-static const char *const EFFECTS[] = {TAINT_NO_SCHEDULE, TAINT_PREFER_NO_SCHEDULE, TAINT_NO_EXECUTE,
-                                      NULL};
-
 static const struct field TAINT[] = {
     {"key", &FIELD_STRING, AT(taint.key), .required = true, .check = syntax_check_qualified_name,
      DOC("A qualified name that no other policy and no NodeConfig uses.")},
     {"value", &FIELD_STRING, AT(taint.value), .check = syntax_check_label_value,
      DOC("A label value. It may be empty.")},
-    {"effect", &FIELD_STRING, AT(taint.effect), .required = true, .choices = EFFECTS,
+    {"effect", &FIELD_STRING, AT(taint.effect), .required = true, .choices = TAINT_EFFECTS,
      DOC("NoExecute also evicts running pods, ignoring PodDisruptionBudgets.")},
     {"timeAdded", &FIELD_UNSET_TIME, AT(taint.added_ms),
      DOC("Accepted and ignored.", .like = &FIELD_TIMESTAMP)},
@@ -42,8 +39,7 @@ const struct field DRAIN_FIELDS[] = {
     {"onTimeout", &FIELD_CHOICE, AT(steps.drain.on_timeout), .choices = ON_TIMEOUT,
      DOC("Hold keeps trying. Delete makes the timeout a deadline, at which the pods that are left "
          "are deleted whatever their budgets. Abort uncordons the node, keeps the taint and tries "
-         "again "
-         "after an hour.",
+         "again after an hour.",
          .stored_default = true)},
     {"force", &FIELD_BOOLEAN, AT(steps.drain.force),
      DOC("Also evicts pods that have no controller, which nothing brings back.")},

@@ -108,12 +108,9 @@ static const struct field ANNOTATION[] = {
     {0},
 };
 
-static const char *const EFFECTS[] = {TAINT_NO_SCHEDULE, TAINT_PREFER_NO_SCHEDULE, TAINT_NO_EXECUTE,
-                                      NULL};
-
 static const struct field TAINT[] = {
     KEY_AND_VALUE,
-    {"effect", &FIELD_STRING, KEY(effect), .choices = EFFECTS,
+    {"effect", &FIELD_STRING, KEY(effect), .choices = TAINT_EFFECTS,
      DOC("Its effect. Absent means any.")},
     {0},
 };
