@@ -68,7 +68,7 @@ fuzz: configure
 
 # Every benchmark, or those that ONLY lists; see docs/performance.md.
 bench: all
-	@$(TOOLCHAIN)/packages.sh openssl time
+	@$(TOOLCHAIN)/packages.sh iproute2 openssl time
 	@$(TOOLCHAIN)/control-plane.sh etcd kube-apiserver kube-controller-manager kubectl >/dev/null
 	cmake --build $(BUILD) --parallel $(JOBS) --target benchmarks
 	@test/bench/run.sh $(BUILD) $(ONLY)
