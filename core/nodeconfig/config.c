@@ -23,11 +23,6 @@ void config_free(struct config *config)
     free(config);
 }
 
-const char *config_name(const struct config *config)
-{
-    return config->cached->object->name;
-}
-
 const struct node_config *config_spec(const struct config *config)
 {
     return config->cached->object->spec.config;
@@ -98,11 +93,11 @@ void config_try_name(struct config *config, const struct cached_node *cached)
 {
     static const unsigned MARKS[] = {
         [NAME_MATCH_YES] = MARK_NAME_FITS, [NAME_MATCH_GAVE_UP] = MARK_NAME_UNDECIDED};
-    unsigned marks = config_marks(config, cached);
     enum name_match answer = config->names_undecided < NAMES_UNDECIDED_MAX
                                  ? config_fits_name(config_spec(config), cached->node->name)
                                  : NAME_MATCH_GAVE_UP;
-    config_set_marks(config, cached, marks | MARK_NAME_TRIED | MARKS[answer]);
+    config_set_marks(config, cached,
+                     config_marks(config, cached) | MARK_NAME_TRIED | MARKS[answer]);
 }
 
 const struct cached_node *config_first_marked(const struct config *config,

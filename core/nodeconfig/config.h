@@ -59,7 +59,6 @@ struct config {
 struct config *config_new(struct cached_object *cached);
 void config_free(struct config *config);
 
-const char *config_name(const struct config *config);
 const struct node_config *config_spec(const struct config *config);
 
 /* `policy_keys` are the taint keys of remediation policies, each with its policy's name. */

@@ -130,8 +130,7 @@ static void mark(struct config *config, const struct cached_node *cached,
                  const struct resolution *resolution, bool backing_off)
 {
     unsigned marks = resolution->marks[config->rank];
-    /* An unconfirmed write may yet add a record entry or a taint. A back-off outlasts each
-     * write. */
+    /* An unconfirmed write may yet add a managed key or a taint. A back-off outlasts a write. */
     unsigned lasting = MARKS_OF_NAME |
                        (node_is_unconfirmed(cached) ? MARK_MANAGED | MARK_HAS_NO_EXECUTE : 0) |
                        (backing_off ? MARK_STUCK : 0);
@@ -243,9 +242,7 @@ static void apply_safeguards(struct nodeconfig *nodeconfig, int64_t now_ms)
 static void reconfigure(struct nodeconfig *nodeconfig)
 {
     struct vector *ranked = &nodeconfig->rules.ranked;
-    if (ranked->count > 1) {
-        qsort((void *)ranked->items, ranked->count, sizeof *ranked->items, compare_ranks);
-    }
+    LIST_SORT(*ranked, compare_ranks);
     for (size_t i = 0; i < ranked->count; i++) {
         struct config *config = ranked->items[i];
         config->rank = i;

@@ -125,7 +125,7 @@ static unsigned bid(struct resolution *resolution, const struct config *config,
     struct setting original =
         decision->action == KEY_ABANDON ? decision->current : decision->entry.original;
     decision->action = KEY_SET;
-    decision->entry = (struct managed_key){original, config_name(config), on_delete};
+    decision->entry = (struct managed_key){original, config->cached->object->name, on_delete};
     decision->config = config;
     decision->wanted = *setting;
     return marks;

@@ -173,9 +173,8 @@ static void on_failed(struct rollout *rollout, struct engine_context *ctx,
     count_up(&progress->failures);
     if (reply->outcome == OUTCOME_REJECTED || progress->failures >= TIMEOUTS_BEFORE_HOLD) {
         hold(rollout, ctx, progress, BACKOFF_REJECTED, progress->failures);
-        size_t length = string_fit(reply->message, DETAIL_BYTES_MAX);
         string_replace(&progress->backoff->detail,
-                       arena_string_sized(&ctx->arena, reply->message, length));
+                       arena_string_cut(&ctx->arena, reply->message, DETAIL_BYTES_MAX));
     }
 }
 

@@ -43,8 +43,7 @@ void rollout_update(struct rollout *rollout, struct cached_node *cached, bool ne
 /* The next node that is due, or NULL. It stays next until it is updated. */
 struct cached_node *rollout_next(struct rollout *rollout);
 
-/* Whether the node is due. A write that has failed never shares a patch, or it could block a
- * taint. */
+/* A write that has failed is never due in a patch that it `shares`, or it could block a taint. */
 bool rollout_is_due(const struct rollout *rollout, const struct cached_node *cached, bool shares);
 
 void rollout_on_sent(struct rollout *rollout, const struct cached_node *cached, uint64_t id);

@@ -31,8 +31,7 @@ bool setting_is_absent(const struct setting *setting)
 bool setting_agrees(const struct setting *a, const struct setting *b)
 {
     for (size_t i = 0; i < a->taints.count; i++) {
-        const struct taint *peer = taints_find_peer(b->taints, &a->taints.items[i]);
-        if (peer == NULL || !string_equal(peer->value, a->taints.items[i].value)) {
+        if (taints_find_same(b->taints, &a->taints.items[i]) == NULL) {
             return false;
         }
     }
@@ -43,9 +42,8 @@ const struct taint *missing_no_execute(struct taints wanted, struct taints prese
 {
     for (size_t i = 0; i < wanted.count; i++) {
         const struct taint *taint = &wanted.items[i];
-        const struct taint *peer = taints_find_peer(present, taint);
         if (string_equal(taint->effect, TAINT_NO_EXECUTE) &&
-            (peer == NULL || !string_equal(peer->value, taint->value))) {
+            taints_find_same(present, taint) == NULL) {
             return taint;
         }
     }

@@ -65,9 +65,7 @@ static const char *violation_of(struct arena *arena, struct placement_match matc
         violation = placement_violation(
             &(struct placement_check){arena, match.policy, namespace, request, editor});
     }
-    return violation != NULL
-               ? arena_string_sized(arena, violation, string_fit(violation, DENIAL_BYTES_MAX))
-               : NULL;
+    return violation != NULL ? arena_string_cut(arena, violation, DENIAL_BYTES_MAX) : NULL;
 }
 
 static void warn(struct arena *arena, struct placement_decision *decision,

@@ -20,9 +20,8 @@ struct placement_review {
 
     /* Of a DaemonSet. */
     bool keeps_template;
-    struct pod_placement added; /* From ANNOTATION_PLACEMENT_ADDED. */
-    const struct pod_placement
-        *manifest; /* As its author wrote it; NULL unless this is an apply. */
+    struct pod_placement added;           /* From ANNOTATION_PLACEMENT_ADDED. */
+    const struct pod_placement *manifest; /* As its author wrote it, in an apply. Else NULL. */
 };
 
 /* The object as it should leave the mutating hook. */

@@ -161,7 +161,7 @@ void ladder_run(struct repair *repair)
     repair->ending = ENDING_NONE;
     repair->failure = NULL;
     run_phase(repair);
-    if (request_cache_unsent(&repair->request_cache) != NULL) { /* The pass has not decided yet. */
+    if (repair_awaits_call(repair)) {
         repair->admission = before;
     }
     if (repair->admission != before) {

@@ -17,7 +17,7 @@ struct repair_claim repair_owner_claim(const struct repair_host *host,
     if (node == NULL) {
         return (struct repair_claim){REPAIR_DONE, .reason = "the node is gone"};
     }
-    if (owner->cached == NULL || owner->cached->object->deleting || host->undo_all) {
+    if (repair_owner_is_going(host, owner)) {
         return (struct repair_claim){REPAIR_DONE, .reason = owner->planned
                                                                 ? "the maintenance is being removed"
                                                                 : "the policy is being removed"};

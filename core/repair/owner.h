@@ -89,6 +89,12 @@ static inline const char *repair_owner_uid(const struct repair_owner *owner)
     return owner->cached != NULL ? owner->cached->object->uid : NULL;
 }
 
+static inline bool repair_owner_is_going(const struct repair_host *host,
+                                         const struct repair_owner *owner)
+{
+    return owner->cached == NULL || owner->cached->object->deleting || host->undo_all;
+}
+
 /* Gone if there is none with that uid, which may be NULL. */
 struct repair_owner repair_owner_find(const struct repair_host *host, const char *uid);
 

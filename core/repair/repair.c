@@ -38,22 +38,34 @@ static struct reference node_reference(const struct repair *repair)
     return (struct reference){KIND_NODE, repair->node_name, repair->node_uid};
 }
 
-static struct reference owner_reference(const struct repair *repair, const char *uid)
+static struct cached_object *owner_of(const struct repair *repair)
 {
-    const struct cached_object *owner = repair_owner_find(repair->host, uid).cached;
+    return repair_owner_find(repair->host, repair_works_for(repair)).cached;
+}
+
+static struct reference owner_reference(const struct repair *repair)
+{
+    const struct cached_object *owner = owner_of(repair);
     return owner != NULL ? cached_object_reference(owner) : (struct reference){0};
 }
 
 static void emit(const struct repair *repair, struct engine_context *ctx, enum reason reason,
                  const char *note)
 {
-    report_repair(ctx, node_reference(repair), owner_reference(repair, repair_works_for(repair)),
-                  reason, note);
+    report_repair(ctx, node_reference(repair), owner_reference(repair), reason, note);
+}
+
+void repair_report_due(struct repair *repair, const struct step_type *step)
+{
+    if (!repair->reported_due) {
+        repair->reported_due = true;
+        report_repair_due(repair->ctx, node_reference(repair), owner_reference(repair), step->name);
+    }
 }
 
 void repair_mark_status_stale(const struct repair *repair)
 {
-    struct cached_object *owner = repair_owner_find(repair->host, repair_works_for(repair)).cached;
+    struct cached_object *owner = owner_of(repair);
     if (owner != NULL) {
         owner->status_stale = true;
     }
@@ -87,21 +99,21 @@ void repair_load(struct repair *repair, struct engine_context *ctx, const char *
     }
     bool landed = repair->advancing && string_equal(text, repair->next_state);
     const char *note = NULL;
-    for (size_t i = 0; landed && i < repair->event_count; i++) {
-        note = repair->events[i].note;
-        emit(repair, ctx, repair->events[i].reason, note);
-    }
     if (landed) {
+        for (size_t i = 0; i < repair->event_count; i++) {
+            note = repair->events[i].note;
+            emit(repair, ctx, repair->events[i].reason, note);
+        }
         repair_mark_status_stale(repair);
         repair_wake(repair);
     }
     if (note != NULL || state.phase != repair->state.phase ||
         state.since_ms != repair->state.since_ms) {
         repair_mark_status_stale(repair);
-        set_message(repair, note != NULL ? note : "");
+        set_message(repair, string_or_empty(note));
         string_replace(&repair->note, note);
         string_replace(&repair->warned, NULL);
-        repair->gives_up = repair->said_due = false;
+        repair->gives_up = repair->reported_due = false;
         repair->unsure_since_ms = repair->behind_since_ms = TIME_NEVER;
         repair_wake(repair);
     }
@@ -207,6 +219,17 @@ void repair_amend(struct repair *repair, struct record fields)
 {
     assert(!string_equal(fields.text, repair->state.fields.text));
     write_state(repair, fields.text, repair->state.owner_uid);
+}
+
+void repair_amend_flag(struct repair *repair, const char *name, bool present)
+{
+    struct record fields = repair->state.fields;
+    if (present) {
+        record_set(&fields, name, "1", &repair->ctx->arena);
+    } else {
+        record_remove(&fields, name, &repair->ctx->arena);
+    }
+    repair_amend(repair, fields);
 }
 
 void repair_end_step(struct repair *repair)
@@ -349,35 +372,30 @@ void repair_patch_node(const struct repair *repair, struct patch_builder *builde
     }
 }
 
+static bool may_have_landed(const struct reply *reply)
+{
+    return reply->outcome == OUTCOME_DONE || reply->outcome == OUTCOME_UNKNOWN;
+}
+
 /* Here and not in the drain, whose pass may be dropped before it sees the reply. */
 static void report_if_pod_removed(const struct repair *repair, struct engine_context *ctx,
                                   const struct reply *reply)
 {
     const struct dynamic_request *call = request_cache_in_flight(&repair->request_cache);
-    if (!verb_writes(call->verb) || !string_equal(call->place.kind, "Pod") ||
-        (reply->outcome != OUTCOME_DONE && reply->outcome != OUTCOME_UNKNOWN)) {
-        return;
+    if (verb_writes(call->verb) && string_equal(call->place.kind, "Pod") &&
+        may_have_landed(reply)) {
+        report_pod_removal(ctx, (struct pod_removal){node_reference(repair),
+                                                     owner_reference(repair), call->place.namespace,
+                                                     call->name, call->verb == VERB_DELETE,
+                                                     reply->outcome == OUTCOME_UNKNOWN});
     }
-    const struct cached_object *owner =
-        repair_owner_find(repair->host, repair_works_for(repair)).cached;
-    report_pod_removal(ctx,
-                       (struct pod_removal){
-                           {KIND_NODE, repair->node_name, repair->node_uid},
-                           owner != NULL ? cached_object_reference(owner) : (struct reference){0},
-                           call->place.namespace,
-                           call->name,
-                           call->verb == VERB_DELETE,
-                           reply->outcome == OUTCOME_UNKNOWN,
-                       });
 }
 
 void repair_on_reply(struct repair *repair, struct engine_context *ctx, const struct reply *reply)
 {
     report_if_pod_removed(repair, ctx, reply);
     request_cache_on_reply(&repair->request_cache, ctx, reply);
-    bool wrote =
-        repair->acting && (reply->outcome == OUTCOME_DONE || reply->outcome == OUTCOME_UNKNOWN);
-    if (wrote || repair->requeue_at_ms == INT64_MIN) {
+    if ((repair->acting && may_have_landed(reply)) || repair->requeue_at_ms == INT64_MIN) {
         repair_wake(repair); /* Reads from before a write or a wake-up are void. */
     }
 }

@@ -89,9 +89,9 @@ struct repair {
     bool tainted_at_stale; /* ANNOTATION_TAINTED, or what a step keeps on the node, may be wrong. */
 
     char *message;
-    char *note;    /* Of the Event that this phase began with, or NULL. */
-    char *warned;  /* The last warning given in this phase. */
-    bool said_due; /* It has reported that the next step is due. */
+    char *note;   /* Of the Event that this phase began with, or NULL. */
+    char *warned; /* The last warning given in this phase. */
+    bool reported_due;
     bool gives_up; /* Undoing it has failed, and the engine was told to abandon such repairs. */
 };
 
@@ -117,6 +117,12 @@ static inline bool repair_is_blocked(const struct repair *repair)
 static inline bool repair_has_begun(const struct repair *repair)
 {
     return repair->state.phase != NULL || repair->advancing;
+}
+
+/* Whether this turn has stopped at a call, so that the pass has not decided yet. */
+static inline bool repair_awaits_call(const struct repair *repair)
+{
+    return request_cache_unsent(&repair->request_cache) != NULL;
 }
 
 /* The uid of the owner that it works for, or NULL. */
@@ -149,6 +155,9 @@ bool repair_has_lost_taint(const struct repair *repair);
 
 void repair_mark_status_stale(const struct repair *repair);
 
+/* Tells the loop's observers, once in a phase, that the step may start. */
+void repair_report_due(struct repair *repair, const struct step_type *step);
+
 /* Starts a fresh pass at the next turn. */
 void repair_wake(struct repair *repair);
 
@@ -172,6 +181,7 @@ void repair_advance_to(struct repair *repair, const char *phase);
 
 /* The same for other fields in the same phase, which keeps its start, message and warning. */
 void repair_amend(struct repair *repair, struct record fields);
+void repair_amend_flag(struct repair *repair, const char *name, bool present);
 
 /* The step has nothing left to undo, and the ladder takes over. See also step_end.h. */
 void repair_end_step(struct repair *repair);

@@ -259,8 +259,7 @@ void repair_set_describe(const struct repairs *repairs, const char *owner_uid, s
             int64_t since_ms = repair_since_ms(repair);
             *ARENA_APPEND(arena, &status->repairs) = (struct status_repair){
                 repair->node_name, phase_name(repair->state.phase), since_ms - since_ms % SECOND_MS,
-                arena_string_sized(arena, repair->message,
-                                   string_fit(repair->message, STATUS_REPAIR_MESSAGE_MAX)),
+                arena_string_cut(arena, repair->message, STATUS_REPAIR_MESSAGE_MAX),
                 .blocked = repair_is_blocked(repair)};
         }
     }

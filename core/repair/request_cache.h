@@ -28,30 +28,29 @@ struct request_cache {
     int64_t quiet_until_ms;       /* Monotonic. Until then a write of unknown outcome might land. */
 };
 
-/* Drops the answers. A call in flight must have been answered, unless the request cache is done
- * with. */
-void request_cache_reset(struct request_cache *request_cache);
+/* Drops the answers. No call may be in flight, unless the cache is not used again. */
+void request_cache_reset(struct request_cache *cache);
 
-/* What this pass found; or else NULL, and the call is the one to send. */
-const struct response *request_cache_ask(struct request_cache *request_cache,
+/* The answer that this pass has, or NULL. */
+const struct response *request_cache_find(const struct request_cache *cache,
+                                          const struct dynamic_request *call);
+
+/* The same, and without an answer the call becomes the one to send. */
+const struct response *request_cache_ask(struct request_cache *cache,
                                          const struct dynamic_request *call);
 
 /* The call that the last turn stopped at, or NULL. Send it at once or take another turn first: a
  * write must not rest on stale reads. */
-const struct dynamic_request *request_cache_unsent(const struct request_cache *request_cache);
-void request_cache_send(struct request_cache *request_cache, struct engine_context *ctx);
+const struct dynamic_request *request_cache_unsent(const struct request_cache *cache);
+void request_cache_send(struct request_cache *cache, struct engine_context *ctx);
 
 /* Only while there is a `request_id`. */
-const struct dynamic_request *request_cache_in_flight(const struct request_cache *request_cache);
+const struct dynamic_request *request_cache_in_flight(const struct request_cache *cache);
 
 /* Drops one answer, so that it is asked for again. */
-void request_cache_forget(struct request_cache *request_cache, struct engine_context *ctx,
+void request_cache_forget(struct request_cache *cache, struct engine_context *ctx,
                           const struct dynamic_request *call);
 
 /* For the reply to `request_id`. */
-void request_cache_on_reply(struct request_cache *request_cache, struct engine_context *ctx,
+void request_cache_on_reply(struct request_cache *cache, struct engine_context *ctx,
                             const struct reply *reply);
-
-/* Whether this pass has its answer to the call already. */
-bool request_cache_has_asked(const struct request_cache *request_cache,
-                             const struct dynamic_request *call);

@@ -85,3 +85,9 @@ bool slow_start_admits(struct repair *repair, const struct step_type *step)
                          step->title);
     return false;
 }
+
+bool slow_start_readmits(struct repair *repair)
+{
+    return slow_start_has_place(repair, repair->state.step) &&
+           slow_start_admits(repair, repair->state.step);
+}

@@ -36,10 +36,13 @@ const struct status_machine_repair *slow_start_find(struct status_machine_repair
 /* Whether the stored status lists the node. A change to that wakes the repair. */
 bool slow_start_lists(struct repair *repair);
 
-/* Both end the pass when they return false. */
+/* These end the pass when they return false. */
 
 /* Whether the node is listed, or could be now. */
 bool slow_start_has_place(struct repair *repair, const struct step_type *step);
 
 /* Whether it is listed and no write that might drop it is under way. If not, it asks to be. */
 bool slow_start_admits(struct repair *repair, const struct step_type *step);
+
+/* Both of those, for a running step that has yielded its slot. */
+bool slow_start_readmits(struct repair *repair);

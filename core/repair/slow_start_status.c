@@ -118,7 +118,7 @@ static bool is_unlisted(const struct slow_start *next, const struct repair *repa
 
 static void add_entry(struct slow_start *next, const struct repair *repair)
 {
-    struct status_machine_repair entry = {
+    *ARENA_APPEND(next->arena, &next->entries) = (struct status_machine_repair){
         .node = repair->node_name,
         .uid = repair->node_uid,
         .pool = node_pool_label(repair->node->node, next->arena),
@@ -127,7 +127,6 @@ static void add_entry(struct slow_start *next, const struct repair *repair)
         .successor = "",
         .outcome = "",
     };
-    *ARENA_APPEND(next->arena, &next->entries) = entry;
 }
 
 /* In the order in which their repairs started. NULL if none waits. */

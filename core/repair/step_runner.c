@@ -1,6 +1,5 @@
 #include "core/repair/step_runner.h"
 
-#include "core/io/report.h"
 #include "core/model/timestamp.h"
 #include "core/repair/attempts.h"
 #include "core/repair/slow_start.h"
@@ -57,44 +56,26 @@ static bool has_attempt_left(struct repair *repair, const struct step_type *step
     return false;
 }
 
-static void report_due(struct repair *repair, const struct step_type *step)
-{
-    if (!repair->said_due) {
-        repair->said_due = true;
-        report_repair_due(repair->ctx,
-                          (struct reference){KIND_NODE, repair->node_name, repair->node_uid},
-                          cached_object_reference(repair->owner.cached), step->name);
-    }
-}
-
-static bool passes_last_look(struct repair *repair)
-{
-    const struct step_type *stale = NULL;
-    if (!repair_find_stale_step(repair, &stale)) {
-        return false;
-    }
-    if (stale != NULL) {
-        stale->begin(repair);
-    }
-    return stale == NULL;
-}
-
 /* A step that is not asked to begin cannot see its blocker go, so its wait starts over. */
 static void restart_wait(struct repair *repair)
 {
     repair->unsure_since_ms = TIME_NEVER;
 }
 
-/* Slow start is asked only once the step is ready, so one that is blocked keeps no other waiting.
- */
+/* Slow start is asked only once the step is ready, so a blocked one keeps no other waiting. */
 static void begin_on_machine(struct repair *repair, const struct step_type *step)
 {
     if (!has_attempt_left(repair, step) || !slow_start_has_place(repair, step)) {
         restart_wait(repair);
         return;
     }
-    report_due(repair, step);
-    if (!passes_last_look(repair)) {
+    repair_report_due(repair, step);
+    const struct step_type *stale = NULL;
+    if (!repair_find_stale_step(repair, &stale)) {
+        return;
+    }
+    if (stale != NULL) {
+        stale->begin(repair);
         return;
     }
     step->begin(repair);
@@ -117,12 +98,10 @@ void step_runner_begin(struct repair *repair, const struct step_type *step)
 {
     if (!repair_is_eligible(repair) || !is_due(repair, step) || !has_room(repair, step)) {
         restart_wait(repair);
-        return;
-    }
-    if (step->changes_machine) {
+    } else if (step->changes_machine) {
         begin_on_machine(repair, step);
     } else {
-        report_due(repair, step);
+        repair_report_due(repair, step);
         step->begin(repair);
     }
 }

@@ -36,93 +36,68 @@ static struct drain_rules rules_of(const struct repair *repair)
                           repair->ctx->now.wall_ms);
 }
 
-/* The things that a pass found to wait for. */
-struct delay {
-    struct drain_blocker blocker;
-    size_t kubectl_requests; /* As kubectl would send, in KUBECTL_RETRY_MS. */
-    bool is_refused;         /* The server has refused an eviction. */
-    bool is_moving;          /* Pods have just been evicted, or are about to be. */
-};
-
 /* A drain that waits sends no more requests than kubectl would. While it is young it looks often,
  * unless an eviction is refused, which makes each look cost writes. */
-static int64_t poll_ms_of(const struct repair *repair, const struct delay *delay,
-                          struct drain_clock clock)
+static int64_t poll_ms_of(const struct repair *repair, const struct drain_progress *progress)
 {
-    int64_t now_ms = repair->ctx->now.wall_ms;
+    size_t terminating = drain_pods_with(&repair->ctx->arena, progress, POD_AWAIT).count;
+    int64_t kubectl_requests = /* In KUBECTL_RETRY_MS. */
+        (int64_t)progress->refused + (int64_t)terminating * (KUBECTL_RETRY_MS / SECOND_MS);
     int64_t paced_ms = KUBECTL_RETRY_MS * (int64_t)repair->request_cache.responses.count /
-                       max_i64((int64_t)delay->kubectl_requests, 1);
-    int64_t young_ms = delay->is_refused ? TIME_NEVER : (now_ms - repair->state.since_ms) / 2;
-    int64_t poll_ms = min_i64(min_i64(paced_ms, POLL_MAX_MS), young_ms);
-    poll_ms = delay->is_moving ? SECOND_MS / 2 : max_i64(poll_ms, POLL_SOON_MS);
-    poll_ms = clock.timeout_ms > now_ms ? min_i64(poll_ms, clock.timeout_ms - now_ms) : poll_ms;
-    return clock.deadline_ms > now_ms ? min_i64(poll_ms, clock.deadline_ms - now_ms) : poll_ms;
+                       max_i64(kubectl_requests, 1);
+    int64_t young_ms = progress->refused > 0
+                           ? TIME_NEVER
+                           : (repair->ctx->now.wall_ms - repair->state.since_ms) / 2;
+    return max_i64(min_i64(min_i64(paced_ms, POLL_MAX_MS), young_ms), POLL_SOON_MS);
 }
 
-static void wait_for(struct repair *repair, const struct delay *delay, struct drain_clock clock)
+/* NULL if no pod is terminating. */
+static const char *describe_terminating(struct arena *arena, const struct drain_progress *progress)
+{
+    struct pods pods = drain_pods_with(arena, progress, POD_AWAIT);
+    int64_t last_ms = TIME_UNSET;
+    for (size_t i = 0; i < pods.count; i++) {
+        last_ms = max_i64(last_ms, pods.items[i]->deletion_ms);
+    }
+    return pods.count == 0 ? NULL
+                           : arena_format(arena, "waiting for %s, terminating until %s",
+                                          drain_describe_pods(arena, progress, POD_AWAIT),
+                                          timestamp_format(last_ms, 0).text);
+}
+
+static void wait_for(struct repair *repair, const struct drain_progress *progress,
+                     struct drain_clock clock)
 {
     struct arena *arena = &repair->ctx->arena;
+    const char *evicting = drain_describe_pods(arena, progress, POD_EVICT);
+    const char *text = progress->blocker;
+    bool is_moving = progress->accepted > 0; /* Pods have just been evicted, or are about to be. */
+    if (text == NULL && (evicting == NULL || !is_moving)) {
+        text = describe_terminating(arena, progress);
+    }
+    if (text == NULL) {
+        text = arena_format(arena, "evicting %s", evicting);
+        is_moving = true;
+    }
+
     int64_t now_ms = repair->ctx->now.wall_ms;
     bool overdue = clock.deadline_ms == TIME_NEVER && now_ms >= clock.timeout_ms;
-    const char *forecast = "";
     if (clock.deadline_ms != TIME_NEVER && now_ms < clock.deadline_ms) {
-        forecast = arena_format(arena, "; what is left is deleted at %s",
-                                timestamp_format(clock.deadline_ms, 0).text);
+        text = arena_format(arena, "%s; what is left is deleted at %s", text,
+                            timestamp_format(clock.deadline_ms, 0).text);
     } else if (overdue) {
-        forecast = arena_format(arena, "; still trying after the timeout of %s",
-                                duration_format(repair->owner.steps->drain.timeout_ms).text);
+        text = arena_format(arena, "%s; still trying after the timeout of %s", text,
+                            duration_format(repair->owner.steps->drain.timeout_ms).text);
     }
-    int64_t poll_ms = poll_ms_of(repair, delay, clock);
-    if (!delay->blocker.passes || (overdue && !delay->is_moving)) {
-        repair_warn(repair, REASON_DRAIN_BLOCKED, poll_ms, "%s%s", delay->blocker.text, forecast);
+
+    int64_t poll_ms = is_moving ? SECOND_MS / 2 : poll_ms_of(repair, progress);
+    poll_ms = clock.timeout_ms > now_ms ? min_i64(poll_ms, clock.timeout_ms - now_ms) : poll_ms;
+    poll_ms = clock.deadline_ms > now_ms ? min_i64(poll_ms, clock.deadline_ms - now_ms) : poll_ms;
+    if ((progress->blocker != NULL && !progress->blocker_passes) || (overdue && !is_moving)) {
+        repair_warn(repair, REASON_DRAIN_BLOCKED, poll_ms, "%s", text);
     } else {
-        repair_requeue_after(repair, poll_ms, "%s%s", delay->blocker.text, forecast);
+        repair_requeue_after(repair, poll_ms, "%s", text);
     }
-}
-
-static struct delay delay_of(struct arena *arena, const struct survey *survey,
-                             const struct eviction_round *round)
-{
-    struct delay delay = {{round->blockers, .passes = round->blockers == NULL},
-                          .kubectl_requests = round->refused,
-                          .is_refused = round->refused > 0,
-                          .is_moving = round->accepted > 0};
-    int64_t last_ms = TIME_UNSET;
-    for (size_t i = 0; i < survey->count; i++) {
-        if (survey->items[i].verdict.action == POD_AWAIT) {
-            delay.kubectl_requests += KUBECTL_RETRY_MS / SECOND_MS;
-            last_ms = max_i64(last_ms, survey->items[i].pod->deletion_ms);
-        }
-    }
-    const char *evicting = survey_describe(arena, survey, POD_EVICT);
-    const char *leaving = survey_describe(arena, survey, POD_AWAIT);
-    if (round->blockers == NULL && leaving != NULL && (evicting == NULL || !delay.is_moving)) {
-        delay.blocker.text = arena_format(arena, "waiting for %s, terminating until %s", leaving,
-                                          timestamp_format(last_ms, 0).text);
-    } else if (round->blockers == NULL) {
-        delay.blocker.text = arena_format(arena, "evicting %s", evicting);
-        delay.is_moving = true;
-    }
-    return delay;
-}
-
-/* Only reads. It stops at the first source that shows pods to deal with, or else a blocker. */
-static bool inspect(struct repair *repair, const struct drain_rules *rules,
-                    enum survey_source source, struct survey *survey, struct drain_blocker *blocker)
-{
-    *blocker = (struct drain_blocker){0};
-    for (; source <= SURVEY_STORAGE && blocker->text == NULL; source++) {
-        if (!survey_take(repair, rules, source, survey)) {
-            return false;
-        }
-        if (survey->pending > 0) {
-            return true;
-        }
-        if (!survey_find_blocker(repair, rules, survey, blocker)) {
-            return false;
-        }
-    }
-    return true;
 }
 
 static void give_up(struct repair *repair, const char *cause)
@@ -133,21 +108,21 @@ static void give_up(struct repair *repair, const char *cause)
     repair_abort_step(repair);
 }
 
-static const char *describe_pending(struct arena *arena, const struct survey *survey)
+static const char *describe_pending(struct arena *arena, const struct drain_progress *progress)
 {
-    const char *kept = drain_describe_kept(arena, survey);
-    const char *left = survey_describe(arena, survey, POD_EVICT);
-    left = left != NULL ? left : survey_describe(arena, survey, POD_AWAIT);
+    const char *kept = drain_describe_kept(arena, progress);
+    const char *left = drain_describe_pods(arena, progress, POD_EVICT);
+    left = left != NULL ? left : drain_describe_pods(arena, progress, POD_AWAIT);
     return kept != NULL ? kept : arena_format(arena, "it still waits for %s", left);
 }
 
 /* So that the last look overrides the same pods. False if the caller must return. */
-static bool record_forcing(struct repair *repair, const struct survey *survey)
+static bool record_forcing(struct repair *repair, const struct drain_progress *progress)
 {
     struct record fields = repair->state.fields;
     int64_t newest_ms = 0;
-    for (size_t i = 0; i < survey->count; i++) {
-        newest_ms = max_i64(newest_ms, survey->items[i].pod->created_ms);
+    for (size_t i = 0; i < progress->count; i++) {
+        newest_ms = max_i64(newest_ms, progress->items[i].pod->created_ms);
     }
     if (newest_ms < record_number(fields, FIELD_FORCED, 0)) {
         return true;
@@ -157,10 +132,10 @@ static bool record_forcing(struct repair *repair, const struct survey *survey)
     return false;
 }
 
-static const char *remark(struct arena *arena, const struct survey *survey, enum pod_action action,
-                          const char *what)
+static const char *remark(struct arena *arena, const struct drain_progress *progress,
+                          enum pod_action action, const char *what)
 {
-    const char *pods = survey_describe(arena, survey, action);
+    const char *pods = drain_describe_pods(arena, progress, action);
     return pods != NULL ? arena_format(arena, "; %s: %s", what, pods) : "";
 }
 
@@ -182,30 +157,25 @@ bool drain_run(struct repair *repair)
     bool aborts = rules.timed_out && clock.deadline_ms == TIME_NEVER &&
                   rules.steps->drain.on_timeout == ON_TIMEOUT_ABORT;
 
-    struct survey survey;
-    struct delay delay = {0};
-    struct eviction_round round;
-    if (!inspect(repair, &rules, SURVEY_CACHE, &survey, &delay.blocker)) {
-        if (aborts && request_cache_unsent(&repair->request_cache) == NULL &&
-            string_equal(repair->message, repair->warned)) {
+    struct drain_progress progress;
+    if (!drain_progress_read(repair, &rules, PODS_FROM_CACHE, &progress)) {
+        if (aborts && !repair_awaits_call(repair) && repair_is_blocked(repair)) {
             give_up(repair, repair->message); /* The server has refused a read. */
         }
-    } else if (survey.pending == 0 && delay.blocker.text == NULL) {
-        if (expired && !record_forcing(repair, &survey)) {
+    } else if (drain_is_complete(&progress)) {
+        if (expired && !record_forcing(repair, &progress)) {
             return false;
         }
         repair_defer_event(
             repair, REASON_DRAIN_COMPLETED, "drained%s%s",
-            remark(arena, &survey, POD_RETURNED, "came since, tolerating the taint"),
-            remark(arena, &survey, POD_GONE, "deleted, but not confirmed by the kubelet"));
+            remark(arena, &progress, POD_RETURNED, "came since, tolerating the taint"),
+            remark(arena, &progress, POD_GONE, "deleted, but not confirmed by the kubelet"));
         return true;
     } else if (aborts) {
-        give_up(repair, survey.pending > 0 ? describe_pending(arena, &survey) : delay.blocker.text);
-    } else if (survey.pending == 0) {
-        wait_for(repair, &delay, clock);
-    } else if (drain_evict(repair, &rules, &survey, clock.deadline_ms, &round)) {
-        delay = delay_of(arena, &survey, &round);
-        wait_for(repair, &delay, clock);
+        give_up(repair,
+                progress.pending > 0 ? describe_pending(arena, &progress) : progress.blocker);
+    } else if (progress.pending == 0 || drain_evict(repair, &rules, &progress, clock.deadline_ms)) {
+        wait_for(repair, &progress, clock);
     }
     return false;
 }
@@ -219,17 +189,16 @@ static enum last_look last_look(struct repair *repair)
     int64_t forced_ms = record_number(repair->state.fields, FIELD_FORCED, 0);
     rules.timed_out = true; /* The drain is over. */
     rules.forced_until_ms = forced_ms > 0 ? forced_ms : TIME_UNSET;
-    struct survey survey;
-    struct drain_blocker blocker;
-    if (!inspect(repair, &rules, SURVEY_STORAGE, &survey, &blocker)) {
+    struct drain_progress progress;
+    if (!drain_progress_read(repair, &rules, PODS_FROM_STORAGE, &progress)) {
         return LOOK_PENDING;
     }
-    return survey.pending == 0 && blocker.text == NULL ? LOOK_CLEAR : LOOK_OCCUPIED;
+    return drain_is_complete(&progress) ? LOOK_CLEAR : LOOK_OCCUPIED;
 }
 
-void drain_begin(struct repair *repair, const char *phase)
+void drain_begin(struct repair *repair, const char *phase, struct record fields)
 {
-    struct record fields = cordon_request(repair, repair->state.fields);
+    fields = cordon_request(repair, fields);
     if (record_number(fields, FIELD_FORCED, 0) > 0) {
         record_set_number(&fields, FIELD_FORCED, 0, &repair->ctx->arena);
     }
@@ -238,14 +207,18 @@ void drain_begin(struct repair *repair, const char *phase)
     repair_advance(repair, phase, fields);
 }
 
-struct record drain_uncordoned(const struct repair *repair, struct record fields)
+bool drain_still_holds(struct repair *repair, const char *phase)
 {
-    return cordon_release(repair, fields);
+    enum last_look look = last_look(repair);
+    if (look == LOOK_OCCUPIED) {
+        drain_begin(repair, phase, repair->state.fields);
+    }
+    return look == LOOK_CLEAR;
 }
 
 static void begin(struct repair *repair)
 {
-    drain_begin(repair, DRAINING);
+    drain_begin(repair, DRAINING, repair->state.fields);
 }
 
 /* Pods can come back while the taint is off, so a drain does not outlast it. */

@@ -14,11 +14,12 @@ struct drain_rules drain_rules_of(const struct repair_steps *steps, const struct
 /* The rest is for steps that include a drain. Its phase should be one that `counts_pauses`. */
 
 /* Advances to the phase that drains, and cordons in the same patch. */
-void drain_begin(struct repair *repair, const char *phase);
+void drain_begin(struct repair *repair, const char *phase, struct record fields);
 
 /* One pass of the drain that began with the repair's phase. True once it is complete, with its
  * Event deferred; otherwise the caller must return. At onTimeout: Abort it aborts the step. */
 bool drain_run(struct repair *repair);
 
-/* These fields, for a record under which the node is to be uncordoned although the repair lasts. */
-struct record drain_uncordoned(const struct repair *repair, struct record fields);
+/* Whether the node is still empty, right before the step acts. If pods are back, the drain starts
+ * again in `phase`. False if the caller must return. */
+bool drain_still_holds(struct repair *repair, const char *phase);

@@ -2,7 +2,6 @@
 
 #include "core/base/buffer.h"
 #include "core/repair/live_read.h"
-#include "core/repair/steps/own_pods.h"
 
 enum {
     DEFAULT_GRACE_S = 30,
@@ -24,12 +23,12 @@ static void add_blocker(struct arena *arena, struct blockers *blockers,
         (struct pair){arena_format(arena, "%s/%s", pod->namespace, pod->name), why};
 }
 
-static struct blockers kept_pods(struct arena *arena, const struct survey *survey)
+static struct blockers kept_pods(struct arena *arena, const struct drain_progress *progress)
 {
     struct blockers blockers = {0};
-    for (size_t i = 0; i < survey->count; i++) {
-        if (survey->items[i].verdict.action == POD_KEEP) {
-            add_blocker(arena, &blockers, survey->items[i].pod, survey->items[i].verdict.why);
+    for (size_t i = 0; i < progress->count; i++) {
+        if (progress->items[i].verdict.action == POD_KEEP) {
+            add_blocker(arena, &blockers, progress->items[i].pod, progress->items[i].verdict.why);
         }
     }
     return blockers;
@@ -52,9 +51,9 @@ static const char *describe_blockers(struct arena *arena, struct blockers blocke
     return arena_string(arena, text.bytes);
 }
 
-const char *drain_describe_kept(struct arena *arena, const struct survey *survey)
+const char *drain_describe_kept(struct arena *arena, const struct drain_progress *progress)
 {
-    return describe_blockers(arena, kept_pods(arena, survey));
+    return describe_blockers(arena, kept_pods(arena, progress));
 }
 
 static int64_t grace_s_of(const struct partial_object *pod)
@@ -69,10 +68,7 @@ static struct dynamic_request removal_of(const struct partial_object *pod, int64
     int64_t grace_s = max_i64(left_ms / SECOND_MS, 1);
     return (struct dynamic_request){
         .verb = left_ms <= 0 ? VERB_DELETE : VERB_EVICT,
-        .place = {.api_version = "v1",
-                  .kind = "Pod",
-                  .plural = "pods",
-                  .namespace = pod->namespace},
+        .place = pods_in(pod->namespace),
         .name = pod->name,
         .uid = pod->uid,
         .sets_grace = grace_s < grace_s_of(pod) || partial_object_is_deleting(pod),
@@ -80,7 +76,7 @@ static struct dynamic_request removal_of(const struct partial_object *pod, int64
     };
 }
 
-static bool is_due(const struct surveyed_pod *entry, const struct drain_rules *rules,
+static bool is_due(const struct judged_pod *entry, const struct drain_rules *rules,
                    enum pod_wave wave, int64_t left_ms)
 {
     const struct partial_object *pod = entry->pod;
@@ -100,7 +96,8 @@ static bool is_due(const struct surveyed_pod *entry, const struct drain_rules *r
 static const struct response *send_removal(struct repair *repair,
                                            const struct dynamic_request *call)
 {
-    if (!request_cache_has_asked(&repair->request_cache, call) && !live_read_is_eligible(repair)) {
+    if (request_cache_find(&repair->request_cache, call) == NULL &&
+        !live_read_is_eligible(repair)) {
         return NULL;
     }
     const struct response *response = request_cache_ask(&repair->request_cache, call);
@@ -112,26 +109,25 @@ static const struct response *send_removal(struct repair *repair,
 }
 
 bool drain_evict(struct repair *repair, const struct drain_rules *rules,
-                 const struct survey *survey, int64_t deadline_ms, struct eviction_round *round)
+                 struct drain_progress *progress, int64_t deadline_ms)
 {
     struct arena *arena = &repair->ctx->arena;
-    struct blockers blockers = kept_pods(arena, survey);
+    struct blockers blockers = kept_pods(arena, progress);
     struct dynamic_request call;
     const struct response *response = NULL;
     bool all_forbidden = true;
-    *round = (struct eviction_round){0};
-    for (size_t i = 0; i < survey->count; i++) {
-        const struct surveyed_pod *entry = &survey->items[i];
+    for (size_t i = 0; i < progress->count; i++) {
+        const struct judged_pod *entry = &progress->items[i];
         bool is_own = entry->verdict.wave == WAVE_OUR_OWN;
         /* Our own pod needs its grace period to hand over the Lease, so it has no deadline. */
         int64_t left_ms = is_own ? TIME_NEVER : deadline_ms - rules->now_ms;
-        if (!is_due(entry, rules, survey->wave, left_ms)) {
+        if (!is_due(entry, rules, progress->wave, left_ms)) {
             continue;
         }
-        if (is_own && !own_pod_find_blocker(repair, entry->pod, &round->blockers)) {
+        if (is_own && !drain_check_own_pod(repair, entry->pod, &progress->blocker)) {
             return false;
         }
-        if (round->blockers != NULL) {
+        if (progress->blocker != NULL) {
             return true;
         }
         call = removal_of(entry->pod, left_ms);
@@ -143,16 +139,16 @@ bool drain_evict(struct repair *repair, const struct drain_rules *rules,
          * an admission policy gives one, and so does a namespace that is being deleted. */
         all_forbidden &= response->forbidden;
         if (response->outcome == OUTCOME_REJECTED || response->outcome == OUTCOME_UNKNOWN) {
-            round->refused++;
+            progress->refused++;
             add_blocker(arena, &blockers, entry->pod, response->message);
         } else {
-            round->accepted++;
+            progress->accepted++;
         }
     }
     if (response != NULL && all_forbidden) {
         repair_fail(repair, &call, response);
         return false;
     }
-    round->blockers = describe_blockers(arena, blockers);
+    progress->blocker = describe_blockers(arena, blockers);
     return true;
 }

@@ -29,7 +29,7 @@ static void begin(struct repair *repair)
     struct record fields = external_template_fields(repair);
     struct external_request request;
     struct external_plan plan;
-    record_remove(&fields, "request", &repair->ctx->arena);
+    record_remove(&fields, FIELD_REQUEST, &repair->ctx->arena);
     if (!external_request_find(repair, fields, &request) ||
         !external_request_plan(repair, &request, &plan)) {
         return;
@@ -40,7 +40,7 @@ static void begin(struct repair *repair)
         repair_block(repair, "%s", plan.blocker);
     } else {
         if (!string_equal(plan.name, repair->node_name)) {
-            record_set(&fields, "request", plan.name, &repair->ctx->arena);
+            record_set(&fields, FIELD_REQUEST, plan.name, &repair->ctx->arena);
         }
         repair_advance(repair, REQUESTING, fields);
     }
@@ -112,16 +112,11 @@ static void await_recovery(struct repair *repair)
     }
 }
 
-static bool is_owner_going(const struct repair *repair)
-{
-    return repair->owner.cached == NULL || repair->owner.cached->object->deleting ||
-           repair->host->undo_all;
-}
-
 /* Whether the remediator has deleted the node on purpose, and still has time for the rest. */
 static bool is_replacing_node(const struct repair *repair, const struct partial_object *object)
 {
-    return (repair->node == NULL || repair->node->node->deleting) && !is_owner_going(repair) &&
+    return (repair->node == NULL || repair->node->node->deleting) &&
+           !repair_owner_is_going(repair->host, &repair->owner) &&
            repair_ending(repair) != ENDING_FAILED &&
            reports(object, CONDITION_NODE_DELETION_EXPECTED, "True") &&
            !reports(object, CONDITION_SUCCEEDED, "True") &&
@@ -158,7 +153,8 @@ static void delete_request(struct repair *repair, const struct external_request 
 /* The ladder reports a failure itself. */
 static void report_withdrawal(struct repair *repair)
 {
-    if (repair->claim.eligibility == REPAIR_DONE && !is_owner_going(repair) &&
+    if (repair->claim.eligibility == REPAIR_DONE &&
+        !repair_owner_is_going(repair->host, &repair->owner) &&
         repair_ending(repair) == ENDING_NONE) {
         repair_defer_event(repair, REASON_REPAIR_WITHDRAWN,
                            "its request to the remediator is withdrawn, since %s",
@@ -220,15 +216,13 @@ static bool check_template(const struct repair_steps *steps, struct error *error
 {
     const char *kind = steps->external.kind;
     const char *slash = strchr(steps->external.api_version, '/');
-    size_t suffix = strlen(POLICY_TEMPLATE_SUFFIX);
     if (slash == NULL || !syntax_check_qualified_name(steps->external.api_version, error)) {
         return error_set(
             error, "apiVersion: \"%.80s\" is not a group and a version, such as example.com/v1",
             steps->external.api_version);
     }
     if (!is_made_of(kind, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789") ||
-        strlen(kind) <= suffix ||
-        !string_equal(kind + strlen(kind) - suffix, POLICY_TEMPLATE_SUFFIX)) {
+        !string_ends_with(kind + 1, POLICY_TEMPLATE_SUFFIX)) {
         return error_set(
             error, "kind: \"%.80s\" is not a kind that ends in " POLICY_TEMPLATE_SUFFIX, kind);
     }
@@ -270,7 +264,7 @@ static const char *describe(const struct repair_steps *steps, struct arena *aren
 static const struct phase PHASES[] = {
     {REQUESTING, make_request, .keeps_taint = true},
     {REQUESTED, await_recovery, .keeps_taint = true},
-    {WITHDRAWING, withdraw, .keeps_taint = true, .uninterruptible = true, .undoes = true},
+    {WITHDRAWING, withdraw, .keeps_taint = true, .undoes = true},
     {0},
 };
 

@@ -81,9 +81,9 @@ bool external_lease_acquire(struct repair *repair)
         return true;
     }
     struct dynamic_request call = write_of(repair, lease);
-    if (lease == NULL && request_cache_has_asked(&repair->request_cache, &call) &&
-        request_cache_ask(&repair->request_cache, &call)->outcome == OUTCOME_GONE) {
-        return true;
+    const struct response *created = request_cache_find(&repair->request_cache, &call);
+    if (lease == NULL && created != NULL && created->outcome == OUTCOME_GONE) {
+        return true; /* The namespace is missing. */
     }
     repair_write(repair, &call);
     return false;

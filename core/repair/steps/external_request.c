@@ -74,7 +74,7 @@ bool external_request_find(struct repair *repair, struct record fields,
                            struct external_request *request)
 {
     struct arena *arena = &repair->ctx->arena;
-    const char *name = record_get(fields, "request", arena);
+    const char *name = record_get(fields, FIELD_REQUEST, arena);
     const struct partial_object *object = NULL;
     *request =
         (struct external_request){fields, .name = name[0] != '\0' ? name : repair->node_name};
@@ -214,7 +214,7 @@ bool external_request_find_orphans(struct repair *gc, const char *phase, struct 
         struct error ignored;
         if (node_uid != NULL && !partial_object_is_deleting(object) &&
             syntax_check_subdomain(node_name_of(object), &ignored)) {
-            record_set(&fields, "request", object->name, arena);
+            record_set(&fields, FIELD_REQUEST, object->name, arena);
             *ARENA_APPEND(arena, orphans) =
                 (struct orphan){node_name_of(object), node_uid, phase, fields, .reusable = true};
         }

@@ -6,6 +6,9 @@
 /* How long a remediator may keep a deleted request before that is reported. */
 #define EXTERNAL_DELETION_TIMEOUT_MS (10 * MINUTE_MS)
 
+/* In the repair's record: the request's name, unless that is the node's. */
+#define FIELD_REQUEST "request"
+
 /* The request that a record names, as this pass found it. */
 struct external_request {
     struct record fields;
@@ -23,8 +26,7 @@ struct external_plan {
     bool is_stuck;       /* The blocker is an old request of ours that will not go. */
 };
 
-/* The repair's record with the owner's template in it, so that editing the owner strands nothing.
- */
+/* The repair's record with the owner's template in it, so the request is found after an edit. */
 struct record external_template_fields(const struct repair *repair);
 
 /* Those that return bool return false when the caller must return. */

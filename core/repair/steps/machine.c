@@ -44,7 +44,7 @@ struct resource_ref machine_sibling(struct resource_ref machines, const char *ki
     return machines;
 }
 
-static bool is_name(const char *text)
+bool is_object_name(const char *text)
 {
     struct error ignored;
     return text != NULL && syntax_check_subdomain(text, &ignored);
@@ -66,16 +66,14 @@ static const char *refusal_of(const struct partial_object *machine, const struct
     return NULL;
 }
 
-bool machine_read_own(struct repair *repair, struct resource_ref *machines,
-                      const struct partial_object **machine, struct machine_blocker *blocker)
+bool machine_read_own(struct repair *repair, struct node_machine *own)
 {
     const struct node *node = repair->node->node;
     const char *name = string_map_get(node->annotations, ANNOTATION_MACHINE);
     const char *namespace = string_map_get(node->annotations, ANNOTATION_MACHINE_NAMESPACE);
-    *machine = NULL;
-    *blocker = (struct machine_blocker){0};
-    if (!is_name(name) || !is_name(namespace)) {
-        *blocker = (struct machine_blocker){
+    *own = (struct node_machine){0};
+    if (!is_object_name(name) || !is_object_name(namespace)) {
+        own->blocker = (struct machine_blocker){
             MACHINE_BLOCKER_PERMANENT,
             labels_get(node->labels, LABEL_NODE_POOL) != NULL
                 ? "Karpenter cannot be asked for an extra node. Set replace.strategy: DeleteFirst"
@@ -84,15 +82,15 @@ bool machine_read_own(struct repair *repair, struct resource_ref *machines,
                   ". If Cluster API does not manage it, take it out of the policy's selector"};
         return true;
     }
-    if (!machine_locate(repair, namespace, machines) ||
-        (machines->plural != NULL && !repair_get(repair, *machines, name, machine))) {
+    if (!machine_locate(repair, namespace, &own->resource) ||
+        (own->resource.plural != NULL && !repair_get(repair, own->resource, name, &own->object))) {
         return false;
     }
-    const char *refusal = refusal_of(*machine, node);
-    if (machines->plural == NULL) {
-        *blocker = machine_unserved();
+    const char *refusal = refusal_of(own->object, node);
+    if (own->resource.plural == NULL) {
+        own->blocker = machine_unserved();
     } else if (refusal != NULL) {
-        *blocker = (struct machine_blocker){
+        own->blocker = (struct machine_blocker){
             MACHINE_BLOCKER_PERMANENT,
             arena_format(&repair->ctx->arena, "Machine %s/%s %s", namespace, name, refusal)};
     }
@@ -105,7 +103,7 @@ bool machine_read_cluster(struct repair *repair, struct resource_ref machines,
 {
     const char *name = string_map_get(member->labels, LABEL_CLUSTER);
     *cluster = NULL;
-    return !is_name(name) ||
+    return !is_object_name(name) ||
            repair_get(repair, machine_sibling(machines, "Cluster", "clusters"), name, cluster);
 }
 

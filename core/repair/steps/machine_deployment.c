@@ -1,7 +1,5 @@
 #include "core/repair/steps/machine_deployment.h"
 
-#include "core/model/syntax.h"
-
 #define LABEL_DEPLOYMENT CLUSTER_API_PREFIX "deployment-name"
 #define LABEL_TOPOLOGY_OWNED "topology." CLUSTER_API_PREFIX "owned"
 #define LABEL_TOPOLOGY_ENTRY "topology." CLUSTER_API_PREFIX "deployment-name"
@@ -85,6 +83,12 @@ bool machine_deployment_read(struct repair *repair, const char *namespace, const
     return true;
 }
 
+static struct machine_blocker about(const struct machine_deployment *pool, struct arena *arena,
+                                    enum machine_blocker_kind kind, const char *clause)
+{
+    return (struct machine_blocker){kind, arena_format(arena, "%s %s", pool->title, clause)};
+}
+
 struct machine_blocker machine_deployment_pause(const struct machine_deployment *pool,
                                                 struct arena *arena)
 {
@@ -98,19 +102,15 @@ struct machine_blocker machine_deployment_pause(const struct machine_deployment 
         (!pool->has_our_pause &&
          (string_map_find(deployment->annotations, ANNOTATION_CLUSTER_API_PAUSED) != NULL ||
           custom_fields_has(&deployment->custom, CONDITION_PAUSED, "True")))) {
-        return (struct machine_blocker){MACHINE_BLOCKER_PASSING,
-                                        arena_format(arena, "%s is paused", pool->title)};
+        return about(pool, arena, MACHINE_BLOCKER_PASSING, "is paused");
     }
     return (struct machine_blocker){0};
 }
 
-/* Whether Cluster API has taken in its present spec, and the topology's. */
-static bool is_observed(const struct machine_deployment *pool)
+bool machine_deployment_is_observed(const struct machine_deployment *pool)
 {
-    const struct partial_object *deployment = pool->deployment;
-    return deployment->replicas == pool->replicas &&
-           (deployment->observed_generation == PARTIAL_OBJECT_ABSENT ||
-            deployment->observed_generation >= deployment->generation);
+    return pool->deployment->observed_generation == PARTIAL_OBJECT_ABSENT ||
+           pool->deployment->observed_generation >= pool->deployment->generation;
 }
 
 bool machine_deployment_spans_sets(const struct machine_deployment *pool)
@@ -158,24 +158,15 @@ static const char *refusal_of(const struct machine_deployment *pool)
     return NULL;
 }
 
-static struct machine_blocker about(const struct machine_deployment *pool, struct arena *arena,
-                                    struct machine_blocker blocker)
-{
-    blocker.message = arena_format(arena, "%s %s", pool->title, blocker.message);
-    return blocker;
-}
-
 /* Why one more replica, and later one fewer, might not mean what we intend. */
 static struct machine_blocker blocker_of(const struct machine_deployment *pool,
                                          const struct partial_object *own, struct arena *arena)
 {
     if (refusal_of(pool) != NULL) {
-        return about(pool, arena,
-                     (struct machine_blocker){MACHINE_BLOCKER_PERMANENT, refusal_of(pool)});
+        return about(pool, arena, MACHINE_BLOCKER_PERMANENT, refusal_of(pool));
     }
     if (string_map_find(pool->deployment->annotations, ANNOTATION_REPLACEMENT) != NULL) {
-        return about(pool, arena,
-                     (struct machine_blocker){MACHINE_BLOCKER_QUEUE, "has another repair"});
+        return about(pool, arena, MACHINE_BLOCKER_QUEUE, "has another repair");
     }
     struct machine_blocker pause = machine_deployment_pause(pool, arena);
     if (pause.kind != MACHINE_BLOCKER_NONE) {
@@ -184,15 +175,13 @@ static struct machine_blocker blocker_of(const struct machine_deployment *pool,
     /* The node's own may have left the list since it was read. */
     if (partial_object_is_deleting(own) ||
         machine_deployment_count_live(pool, NULL) != (int64_t)pool->machines.count) {
-        return about(
-            pool, arena,
-            (struct machine_blocker){MACHINE_BLOCKER_PASSING, "has a Machine being deleted"});
+        return about(pool, arena, MACHINE_BLOCKER_PASSING, "has a Machine being deleted");
     }
     /* Under OnDelete, outdated Machines stay until someone deletes them. */
-    if (!is_observed(pool) || (int64_t)pool->machines.count != pool->replicas ||
+    if (!machine_deployment_is_observed(pool) || pool->deployment->replicas != pool->replicas ||
+        (int64_t)pool->machines.count != pool->replicas ||
         (machine_deployment_spans_sets(pool) && !pool->deployment->custom.rolls_out_on_delete)) {
-        return about(pool, arena,
-                     (struct machine_blocker){MACHINE_BLOCKER_PASSING, "is rolling out"});
+        return about(pool, arena, MACHINE_BLOCKER_PASSING, "is rolling out");
     }
     for (size_t i = 0; i < pool->machines.count; i++) {
         const struct partial_object *machine = &pool->machines.items[i];
@@ -211,30 +200,27 @@ static struct machine_blocker blocker_of(const struct machine_deployment *pool,
 }
 
 bool machine_deployment_read_own(struct repair *repair, struct machine_deployment *pool,
-                                 const struct partial_object **machine,
-                                 struct machine_blocker *blocker)
+                                 struct node_machine *own)
 {
-    struct resource_ref machines;
-    struct error ignored;
-    if (!machine_read_own(repair, &machines, machine, blocker)) {
+    if (!machine_read_own(repair, own)) {
         return false;
     }
-    if (blocker->kind != MACHINE_BLOCKER_NONE) {
+    if (own->blocker.kind != MACHINE_BLOCKER_NONE) {
         return true;
     }
-    const char *name = string_map_get((*machine)->labels, LABEL_DEPLOYMENT);
-    if (name == NULL || !syntax_check_subdomain(name, &ignored)) {
-        *blocker = (struct machine_blocker){
+    const char *name = string_map_get(own->object->labels, LABEL_DEPLOYMENT);
+    if (!is_object_name(name)) {
+        own->blocker = (struct machine_blocker){
             MACHINE_BLOCKER_PERMANENT,
             arena_format(&repair->ctx->arena,
                          "Machine %s/%s has no MachineDeployment to add a replica to. If a "
                          "MachineSet or MachinePool owns it, set replace.strategy: DeleteFirst",
-                         machines.namespace, (*machine)->name)};
+                         own->resource.namespace, own->object->name)};
         return true;
     }
-    if (!machine_deployment_read(repair, machines.namespace, name, pool)) {
+    if (!machine_deployment_read(repair, own->resource.namespace, name, pool)) {
         return false;
     }
-    *blocker = blocker_of(pool, *machine, &repair->ctx->arena);
+    own->blocker = blocker_of(pool, own->object, &repair->ctx->arena);
     return true;
 }

@@ -34,12 +34,14 @@ bool machine_deployment_read(struct repair *repair, const char *namespace, const
 /* Reads the node's Machine and its MachineDeployment, and says what keeps a replica from being
  * added now. */
 bool machine_deployment_read_own(struct repair *repair, struct machine_deployment *pool,
-                                 const struct partial_object **machine,
-                                 struct machine_blocker *blocker);
+                                 struct node_machine *own);
 
 /* Someone else's pause of it or of its Cluster, if there is one. */
 struct machine_blocker machine_deployment_pause(const struct machine_deployment *pool,
                                                 struct arena *arena);
+
+/* Whether Cluster API has taken in its present spec. */
+bool machine_deployment_is_observed(const struct machine_deployment *pool);
 
 /* Whether its Machines are, or are about to be, in more than one MachineSet. */
 bool machine_deployment_spans_sets(const struct machine_deployment *pool);

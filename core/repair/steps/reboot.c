@@ -53,7 +53,7 @@ static void begin(struct repair *repair)
 static bool has_rebooted(struct repair *repair)
 {
     const char *boot_id = repair->node->node->boot_id;
-    if (!is_boot_id(boot_id) || string_equal(boot_id, repair_field(repair, FIELD_BOOT))) {
+    if (!reboot_has_happened(repair->node->node)) {
         return false;
     }
     repair_defer_event(repair, REASON_NODE_REBOOTED, "rebooted; its bootID is now %s", boot_id);

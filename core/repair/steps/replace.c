@@ -1,9 +1,7 @@
 /* Replaces a node's machine through Cluster API or Karpenter, by either strategy. */
 #include "core/model/duration.h"
-#include "core/repair/slow_start.h"
 #include "core/repair/step_end.h"
 #include "core/repair/steps/drain.h"
-#include "core/repair/steps/drain_clock.h"
 #include "core/repair/steps/replace_delete.h"
 #include "core/repair/steps/replace_drain.h"
 #include "core/repair/steps/replace_phases.h"
@@ -20,35 +18,6 @@ static void begin(struct repair *repair)
         replace_drain_begin(repair);
     } else {
         replace_surge_begin(repair);
-    }
-}
-
-/* With no extra replica, nothing has been done to the machine yet. So a drain that is still blocked
- * at its timeout lets slow start admit another node. */
-static void yield_if_blocked(struct repair *repair)
-{
-    struct record fields = repair->state.fields;
-    if (!repair->advancing && !repair->step_ended && repair_is_blocked(repair) &&
-        request_cache_unsent(&repair->request_cache) == NULL &&
-        !record_has(fields, FIELD_YIELDED) &&
-        repair->ctx->now.wall_ms >= drain_timeout_at_ms(repair)) {
-        record_set(&fields, FIELD_YIELDED, "1", &repair->ctx->arena);
-        repair_amend(repair, fields);
-    }
-}
-
-static void empty(struct repair *repair)
-{
-    if (repair_has_lost_taint(repair)) {
-        repair_cancel_step(repair);
-    } else if (!drain_run(repair)) {
-        yield_if_blocked(repair);
-    } else if (!deletes_first(repair->owner.steps)) {
-        repair_advance_to(repair, REPLACE_STRANDED);
-    } else if (!record_has(repair->state.fields, FIELD_YIELDED) ||
-               (slow_start_has_place(repair, repair->state.step) &&
-                slow_start_admits(repair, repair->state.step))) {
-        repair_advance_to(repair, REPLACE_DELETING);
     }
 }
 
@@ -97,9 +66,9 @@ static const struct phase PHASES[] = {
     {REPLACE_VACATING, replace_surge_vacate, .counts_pauses = true},
     /* The original may be on its way out already. */
     {REPLACE_RETIRING, replace_surge_retire, .uninterruptible = true},
-    {REPLACE_REVERTING, replace_surge_revert, .uninterruptible = true, .undoes = true},
-    {REPLACE_COOLING, replace_surge_cool, .uninterruptible = true, .undoes = true},
-    {REPLACE_EMPTYING, empty, .counts_pauses = true},
+    {REPLACE_REVERTING, replace_surge_revert, .undoes = true},
+    {REPLACE_COOLING, replace_surge_cool, .undoes = true},
+    {REPLACE_EMPTYING, replace_drain_run, .counts_pauses = true},
     {REPLACE_STRANDED, replace_surge_strand, .yields_place = true},
     {REPLACE_DELETING, .run = replace_delete_run},
     {REPLACE_REPLACED, .result = STEP_DONE,

@@ -1,44 +1,36 @@
 #include "core/repair/steps/replace_delete.h"
 
-#include "core/model/syntax.h"
 #include "core/repair/live_read.h"
 #include "core/repair/step_end.h"
+#include "core/repair/steps/drain.h"
 #include "core/repair/steps/machine.h"
-#include "core/repair/steps/replace_drain.h"
 #include "core/repair/steps/replace_phases.h"
 
 #define LABEL_MACHINE_POOL CLUSTER_API_PREFIX "pool-name"
 
-/* What is deleted, as this pass found it. */
-struct backing {
-    struct resource_ref place;
-    const struct partial_object *object;
-    struct machine_blocker blocker;
-};
-
 /* Both return false when the caller must return. */
 
-static bool read_node_claim(struct repair *repair, const char *pool, struct backing *backing)
+static bool read_node_claim(struct repair *repair, const char *pool, struct node_machine *own)
 {
     struct arena *arena = &repair->ctx->arena;
     struct partial_objects claims = {0};
-    backing->place = (struct resource_ref){.api_version = "karpenter.sh/v1", .kind = "NodeClaim"};
-    if (!repair_discover(repair, &backing->place)) {
+    own->resource = (struct resource_ref){.api_version = "karpenter.sh/v1", .kind = "NodeClaim"};
+    if (!repair_discover(repair, &own->resource)) {
         return false;
     }
-    struct dynamic_request list = {VERB_LIST, backing->place,
+    struct dynamic_request list = {VERB_LIST, own->resource,
                                    .label_selector =
                                        arena_format(arena, LABEL_NODE_POOL "=%s", pool)};
-    if (backing->place.plural != NULL && !repair_list(repair, &list, &claims)) {
+    if (own->resource.plural != NULL && !repair_list(repair, &list, &claims)) {
         return false;
     }
     for (size_t i = 0; i < claims.count; i++) {
         if (machine_runs(&claims.items[i], repair->node->node)) {
-            backing->object = &claims.items[i];
+            own->object = &claims.items[i];
             return true;
         }
     }
-    backing->blocker = (struct machine_blocker){
+    own->blocker = (struct machine_blocker){
         MACHINE_BLOCKER_PERMANENT,
         arena_format(
             arena,
@@ -48,23 +40,23 @@ static bool read_node_claim(struct repair *repair, const char *pool, struct back
     return true;
 }
 
-static bool read_machine(struct repair *repair, struct backing *backing)
+static bool read_machine(struct repair *repair, struct node_machine *own)
 {
     struct arena *arena = &repair->ctx->arena;
     const struct partial_object *cluster = NULL;
-    if (!machine_read_own(repair, &backing->place, &backing->object, &backing->blocker)) {
+    if (!machine_read_own(repair, own)) {
         return false;
     }
-    const struct partial_object *machine = backing->object;
-    if (backing->blocker.kind != MACHINE_BLOCKER_NONE || partial_object_is_deleting(machine)) {
+    const struct partial_object *machine = own->object;
+    if (own->blocker.kind != MACHINE_BLOCKER_NONE || partial_object_is_deleting(machine)) {
         return true;
     }
-    if (!machine_read_cluster(repair, backing->place, machine, &cluster)) {
+    if (!machine_read_cluster(repair, own->resource, machine, &cluster)) {
         return false;
     }
     if (machine_set_name(machine)[0] == '\0' &&
         string_map_find(machine->labels, LABEL_MACHINE_POOL) == NULL) {
-        backing->blocker = (struct machine_blocker){
+        own->blocker = (struct machine_blocker){
             MACHINE_BLOCKER_PERMANENT,
             arena_format(arena,
                          "Machine %s/%s is in no MachineSet or MachinePool, so nothing would make "
@@ -72,7 +64,7 @@ static bool read_machine(struct repair *repair, struct backing *backing)
                          machine->namespace, machine->name)};
     } else if ((cluster != NULL && cluster->paused) ||
                string_map_find(machine->annotations, ANNOTATION_CLUSTER_API_PAUSED) != NULL) {
-        backing->blocker = (struct machine_blocker){
+        own->blocker = (struct machine_blocker){
             MACHINE_BLOCKER_PASSING, arena_format(arena, "Machine %s/%s or its Cluster is paused",
                                                   machine->namespace, machine->name)};
     }
@@ -82,17 +74,15 @@ static bool read_machine(struct repair *repair, struct backing *backing)
 void replace_delete_run(struct repair *repair)
 {
     const char *pool = labels_get(repair->node->node->labels, LABEL_NODE_POOL);
-    struct backing backing = {0};
-    struct error ignored;
-    if (!(pool != NULL && syntax_check_subdomain(pool, &ignored)
-              ? read_node_claim(repair, pool, &backing)
-              : read_machine(repair, &backing))) {
+    struct node_machine own = {0};
+    if (!(is_object_name(pool) ? read_node_claim(repair, pool, &own)
+                               : read_machine(repair, &own))) {
         return;
     }
-    const struct partial_object *object = backing.object;
-    if (backing.blocker.kind == MACHINE_BLOCKER_NONE && partial_object_is_deleting(object)) {
+    const struct partial_object *object = own.object;
+    if (own.blocker.kind == MACHINE_BLOCKER_NONE && partial_object_is_deleting(object)) {
         repair_defer_event(repair, REASON_NODE_REPLACED, "its %s %s is being deleted",
-                           backing.place.kind, object->name);
+                           own.resource.kind, object->name);
         repair_advance_to(repair, REPLACE_REPLACED);
     } else if (repair_has_lost_taint(repair) ||
                (repair->owner.valid &&
@@ -100,12 +90,12 @@ void replace_delete_run(struct repair *repair)
         repair_cancel_step(repair);
     } else if (!repair_is_eligible(repair)) {
         return;
-    } else if (backing.blocker.kind == MACHINE_BLOCKER_PERMANENT) {
-        repair_fail_step(repair, "%s", backing.blocker.message);
-    } else if (backing.blocker.kind != MACHINE_BLOCKER_NONE) {
-        machine_blocker_report(repair, backing.blocker);
-    } else if (replace_drain_holds(repair, REPLACE_EMPTYING) && live_read_is_eligible(repair)) {
-        repair_write(repair, &(struct dynamic_request){VERB_DELETE, backing.place, object->name,
+    } else if (own.blocker.kind == MACHINE_BLOCKER_PERMANENT) {
+        repair_fail_step(repair, "%s", own.blocker.message);
+    } else if (own.blocker.kind != MACHINE_BLOCKER_NONE) {
+        machine_blocker_report(repair, own.blocker);
+    } else if (drain_still_holds(repair, REPLACE_EMPTYING) && live_read_is_eligible(repair)) {
+        repair_write(repair, &(struct dynamic_request){VERB_DELETE, own.resource, object->name,
                                                        .uid = object->uid});
     }
 }

@@ -1,5 +1,4 @@
-/* DeleteFirst: deletes a drained node's Machine or NodeClaim, and leaves the new one to its owner.
- */
+/* DeleteFirst: deletes a drained node's Machine or NodeClaim. Its owner makes the new one. */
 #pragma once
 
 #include "core/repair/repair.h"

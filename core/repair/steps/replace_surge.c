@@ -6,6 +6,7 @@
 #include "core/repair/slow_start.h"
 #include "core/repair/step_end.h"
 #include "core/repair/steps/drain.h"
+#include "core/repair/steps/drain_cordon.h"
 #include "core/repair/steps/replace_drain.h"
 #include "core/repair/steps/replace_phases.h"
 #include "core/repair/steps/replica_return.h"
@@ -47,24 +48,24 @@ static bool read_pool(struct repair *repair, struct machine_deployment *pool)
 void replace_surge_begin(struct repair *repair)
 {
     struct machine_deployment pool;
-    const struct partial_object *machine = NULL;
-    struct machine_blocker blocker = {0};
+    struct node_machine own;
     int64_t now_ms = repair->ctx->now.wall_ms;
-    bool is_read = machine_deployment_read_own(repair, &pool, &machine, &blocker);
-    if (!is_read && request_cache_unsent(&repair->request_cache) != NULL) {
+    bool is_read = machine_deployment_read_own(repair, &pool, &own);
+    if (!is_read && repair_awaits_call(repair)) {
         return;
     }
-    if (is_read && blocker.kind == MACHINE_BLOCKER_NONE) {
+    if (is_read && own.blocker.kind == MACHINE_BLOCKER_NONE) {
         repair->unsure_since_ms = TIME_NEVER;
         repair_advance(repair, REPLACE_SCALING, with_deployment(repair, pool.deployment));
         return;
     }
     if (is_read) { /* Otherwise a read has failed, and has been reported. */
-        machine_blocker_report(repair, blocker);
+        machine_blocker_report(repair, own.blocker);
     }
-    repair->unsure_since_ms =
-        blocker.kind == MACHINE_BLOCKER_QUEUE ? now_ms : min_i64(repair->unsure_since_ms, now_ms);
-    if (blocker.kind == MACHINE_BLOCKER_PERMANENT ||
+    repair->unsure_since_ms = own.blocker.kind == MACHINE_BLOCKER_QUEUE
+                                  ? now_ms
+                                  : min_i64(repair->unsure_since_ms, now_ms);
+    if (own.blocker.kind == MACHINE_BLOCKER_PERMANENT ||
         now_ms - repair->unsure_since_ms >= repair->owner.steps->replace.timeout_ms) {
         replace_drain_begin(repair);
     }
@@ -73,20 +74,17 @@ void replace_surge_begin(struct repair *repair)
 void replace_surge_strand(struct repair *repair)
 {
     struct machine_deployment pool;
-    const struct partial_object *machine = NULL;
-    struct machine_blocker blocker;
+    struct node_machine own;
     if (repair_has_lost_taint(repair) ||
         (repair->owner.valid && repair->owner.steps->replace.strategy != REPLACE_SURGE_FIRST)) {
         repair_cancel_step(repair);
-    } else if (!repair_is_eligible(repair) ||
-               !machine_deployment_read_own(repair, &pool, &machine, &blocker)) {
+    } else if (!repair_is_eligible(repair) || !machine_deployment_read_own(repair, &pool, &own)) {
         return;
-    } else if (blocker.kind == MACHINE_BLOCKER_PERMANENT) {
-        repair_fail_step(repair, "%s", blocker.message);
-    } else if (blocker.kind != MACHINE_BLOCKER_NONE) {
-        machine_blocker_report(repair, blocker);
-    } else if (slow_start_has_place(repair, repair->state.step) &&
-               slow_start_admits(repair, repair->state.step)) {
+    } else if (own.blocker.kind == MACHINE_BLOCKER_PERMANENT) {
+        repair_fail_step(repair, "%s", own.blocker.message);
+    } else if (own.blocker.kind != MACHINE_BLOCKER_NONE) {
+        machine_blocker_report(repair, own.blocker);
+    } else if (slow_start_readmits(repair)) {
         repair_advance(repair, REPLACE_SCALING, with_deployment(repair, pool.deployment));
     }
 }
@@ -102,25 +100,18 @@ static struct record without_own_cordon(const struct repair *repair)
 {
     bool drained_before = repair->owner.valid &&
                           step_is_taken(repair->host->step_types, repair->owner.steps, &DRAIN_STEP);
-    return drained_before ? repair->state.fields : drain_uncordoned(repair, repair->state.fields);
-}
-
-static void turn_back(struct repair *repair, const char *why)
-{
-    repair_defer_event(repair, REASON_REPLACEMENT_CANCELLED,
-                       "not replaced, since %s; any extra replica is given back", why);
-    repair_advance(repair, REPLACE_REVERTING, without_own_cordon(repair));
+    return drained_before ? repair->state.fields : cordon_release(repair, repair->state.fields);
 }
 
 void replace_surge_call_off(struct repair *repair)
 {
-    if (repair_ending(repair) == ENDING_ABORTED) {
-        turn_back(repair, "the drain has timed out");
-    } else {
-        turn_back(repair, repair->claim.eligibility != REPAIR_ELIGIBLE
-                              ? repair->claim.reason
-                              : "the policy no longer asks for it");
-    }
+    const char *why = repair->claim.eligibility != REPAIR_ELIGIBLE
+                          ? repair->claim.reason
+                          : "the policy no longer asks for it";
+    repair_defer_event(repair, REASON_REPLACEMENT_CANCELLED,
+                       "not replaced, since %s; any extra replica is given back",
+                       repair_ending(repair) == ENDING_ABORTED ? "the drain has timed out" : why);
+    repair_advance(repair, REPLACE_REVERTING, without_own_cordon(repair));
 }
 
 static void fail_attempt(struct repair *repair, const char *why)
@@ -153,8 +144,7 @@ static void finish_scaling(struct repair *repair, const struct machine_deploymen
 void replace_surge_scale(struct repair *repair)
 {
     struct machine_deployment pool;
-    const struct partial_object *machine = NULL;
-    struct machine_blocker blocker;
+    struct node_machine own;
     if (is_called_off(repair) || repair_has_lost_taint(repair)) {
         replace_surge_call_off(repair);
         return;
@@ -166,17 +156,16 @@ void replace_surge_scale(struct repair *repair)
         finish_scaling(repair, &pool);
         return;
     }
-    if (!repair_is_eligible(repair) ||
-        !machine_deployment_read_own(repair, &pool, &machine, &blocker)) {
+    if (!repair_is_eligible(repair) || !machine_deployment_read_own(repair, &pool, &own)) {
         return;
     }
-    if (blocker.kind != MACHINE_BLOCKER_NONE ||
+    if (own.blocker.kind != MACHINE_BLOCKER_NONE ||
         !string_equal(pool.deployment->namespace, repair_field(repair, "namespace")) ||
         !string_equal(pool.deployment->name, repair_field(repair, "name"))) {
         replace_surge_begin(repair);
     } else if (!replica_lift_mark(repair, &pool, NULL) && live_read_is_eligible(repair)) {
         /* The pool is at rest, so a mark of ours was left over from a step down that missed it. */
-        replica_add(repair, &pool, machine);
+        replica_add(repair, &pool, own.object);
     }
 }
 
@@ -189,7 +178,7 @@ static bool may_wait_out_guard(const struct repair *repair)
            repair->claim.guard_tripped;
 }
 
-/* What every phase that holds the extra replica begins with. False if the caller must return. */
+/* Every phase that holds the extra replica begins with this. False if the caller must return. */
 static bool read_with_replica(struct repair *repair, struct machine_deployment *pool)
 {
     if (is_called_off(repair) && !may_wait_out_guard(repair)) {
@@ -208,9 +197,8 @@ static bool read_with_replica(struct repair *repair, struct machine_deployment *
     return true;
 }
 
-/* The replacement, if it is healthy, the node still eligible and Cluster API not paused. Otherwise
- * the caller must return: the repair waits until `since_ms` plus the timeout, and then turns back.
- */
+/* The replacement, if it is healthy, the node eligible and Cluster API not paused. Otherwise the
+ * caller must return: the repair waits until `since_ms` plus the timeout, and then turns back. */
 static const struct cached_node *
 await_replacement(struct repair *repair, const struct machine_deployment *pool, int64_t since_ms)
 {
@@ -261,20 +249,8 @@ void replace_surge_provision(struct repair *repair)
         repair_advance(repair, REPLACE_PROVISIONING, fields); /* The timeout starts over. */
     } else if (await_replacement(repair, &pool, repair->state.since_ms) != NULL &&
                repair_is_due(repair, repair->owner.steps->drain.after_ms, "the drain")) {
-        drain_begin(repair, REPLACE_VACATING);
+        drain_begin(repair, REPLACE_VACATING, fields);
     }
-}
-
-/* The drain's timeout must not run out while nothing may be evicted. */
-static void set_suspended(struct repair *repair, bool suspended)
-{
-    struct record fields = repair->state.fields;
-    if (suspended) {
-        record_set(&fields, FIELD_SUSPENDED, "1", &repair->ctx->arena);
-    } else {
-        record_remove(&fields, FIELD_SUSPENDED, &repair->ctx->arena);
-    }
-    repair_amend(repair, fields);
 }
 
 void replace_surge_vacate(struct repair *repair)
@@ -284,14 +260,15 @@ void replace_surge_vacate(struct repair *repair)
         read_with_replica(repair, &pool)
             ? await_replacement(repair, &pool, repair->ctx->now.wall_ms)
             : NULL;
-    if (repair->advancing || request_cache_unsent(&repair->request_cache) != NULL) {
+    if (repair->advancing || repair_awaits_call(repair)) {
         return;
     }
     if ((replacement == NULL) != record_has(repair->state.fields, FIELD_SUSPENDED)) {
-        set_suspended(repair, replacement == NULL);
+        /* The drain's timeout must not run out while nothing may be evicted. */
+        repair_amend_flag(repair, FIELD_SUSPENDED, replacement == NULL);
     } else if (replacement != NULL && drain_run(repair)) {
         struct record fields = repair->state.fields;
-        record_set(&fields, "successor", replacement->node->name, &repair->ctx->arena);
+        record_set(&fields, FIELD_SUCCESSOR, replacement->node->name, &repair->ctx->arena);
         repair_advance(repair, REPLACE_RETIRING, fields);
     }
 }
@@ -340,7 +317,7 @@ void replace_surge_retire(struct repair *repair)
     }
     if (!machine_runs(original, repair->node->node) || replica_is_returning(&pool)) {
         fail_attempt(repair, "someone else has changed the original Machine or a MachineSet");
-    } else if (replace_drain_holds(repair, REPLACE_VACATING) &&
+    } else if (drain_still_holds(repair, REPLACE_VACATING) &&
                live_read_matches_cache(repair, replacement) && live_read_is_eligible(repair)) {
         replica_return_machine(repair, &pool, original);
     }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "core/base/buffer.h"
 #include "core/repair/record.h"
 
 bool replacement_state_parse(const char *text, struct arena *arena, struct replacement_state *state)
@@ -24,17 +23,13 @@ bool replacement_state_parse(const char *text, struct arena *arena, struct repla
 
 const char *replacement_state_format(const struct replacement_state *state, struct arena *arena)
 {
-    CLEANUP(buffer_fini) struct buffer text = {0};
-    buffer_format(&text,
-                  "v1;nodeName=%s;node=%s;policy=%s;machine=%s;replicas=%" PRId64 ";since=%" PRId64,
-                  state->node_name, state->node_uid, state->policy_uid, state->old_machine,
-                  state->replicas, state->since_ms);
-    if (state->set_replicas > 0) {
-        buffer_format(&text, ";setReplicas=%" PRId64, state->set_replicas);
-    }
-    buffer_format(&text, ";before=");
-    for (size_t i = 0; i < state->machines_before.count; i++) {
-        buffer_format(&text, "%s%s", i > 0 ? "," : "", state->machines_before.items[i]);
-    }
-    return arena_string(arena, buffer_string(&text));
+    const char *sets = state->set_replicas > 0
+                           ? arena_format(arena, ";setReplicas=%" PRId64, state->set_replicas)
+                           : "";
+    return arena_format(arena,
+                        "v1;nodeName=%s;node=%s;policy=%s;machine=%s;replicas=%" PRId64
+                        ";since=%" PRId64 "%s;before=%s",
+                        state->node_name, state->node_uid, state->policy_uid, state->old_machine,
+                        state->replicas, state->since_ms, sets,
+                        arena_join(arena, state->machines_before, ","));
 }

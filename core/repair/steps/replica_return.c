@@ -85,8 +85,7 @@ static bool prepare(struct repair *repair, const struct machine_deployment *pool
         machine_blocker_report(repair, pause);
     } else if (pool->has_our_pause
                    ? custom_fields_has(&pool->deployment->custom, CONDITION_PAUSED, "False")
-                   : pool->deployment->observed_generation != PARTIAL_OBJECT_ABSENT &&
-                         pool->deployment->observed_generation < pool->deployment->generation) {
+                   : !machine_deployment_is_observed(pool)) {
         await_cluster_api(repair, pool);
     } else if (goes_by_set(pool) && (!pool->has_our_pause || state.set_replicas == 0)) {
         state.set_replicas = pool->has_our_pause ? max_i64(sum_of_sets(pool), 1) : 0;
@@ -106,9 +105,8 @@ static void lower_set(struct repair *repair, const struct machine_deployment *po
                                            .sets_replicas = true, .replicas = replicas});
 }
 
-/* A MachineSet that shrinks takes Machines that are being deleted first, then marked ones. Another
- * of either kind could use up the step down. One that is lowered directly makes up for the first.
- */
+/* A MachineSet that shrinks takes Machines that are being deleted first, then marked ones. Either
+ * could use up the scale-down. Where we lower the set ourselves, we allow for the first kind. */
 static const struct partial_object *competing_machine(const struct machine_deployment *pool,
                                                       const struct partial_object *chosen)
 {

@@ -1,16 +1,22 @@
-#include "core/repair/steps/drain_survey.h"
+#include "core/repair/steps/drain_progress.h"
+
+#include <string.h>
 
 #include "core/drain/disruption.h"
+#include "core/model/annotations.h"
 #include "core/repair/live_read.h"
-#include "core/repair/steps/own_pods.h"
 
-static const struct resource_ref PODS = {.api_version = "v1", .kind = "Pod", .plural = "pods"};
 static const struct resource_ref CLAIMS = {
     .api_version = "v1", .kind = "PersistentVolumeClaim", .plural = "persistentvolumeclaims"};
 static const struct resource_ref ATTACHMENTS = {
     .api_version = "storage.k8s.io/v1", .kind = "VolumeAttachment", .plural = "volumeattachments"};
 static const struct resource_ref BUDGETS = {
     .api_version = "policy/v1", .kind = "PodDisruptionBudget", .plural = "poddisruptionbudgets"};
+
+struct resource_ref pods_in(const char *namespace)
+{
+    return (struct resource_ref){.api_version = "v1", "Pod", "pods", namespace};
+}
 
 /* No items for an object that is gone. */
 static bool read_items(struct repair *repair, const struct dynamic_request *call,
@@ -31,28 +37,25 @@ static bool read_items(struct repair *repair, const struct dynamic_request *call
     return response != NULL && repair_list(repair, call, items);
 }
 
-bool survey_take(struct repair *repair, const struct drain_rules *rules, enum survey_source source,
-                 struct survey *survey)
+static bool judge_pods(struct repair *repair, const struct drain_rules *rules,
+                       enum pod_source source, struct drain_progress *progress)
 {
     struct arena *arena = &repair->ctx->arena;
-    struct dynamic_request list = {.verb = VERB_LIST,
-                                   .place = PODS,
-                                   .field_selector =
-                                       arena_format(arena, "spec.nodeName=%s", repair->node_name),
-                                   .from_cache = source == SURVEY_CACHE};
+    struct dynamic_request list = {VERB_LIST, pods_in(NULL),
+                                   .from_cache = source == PODS_FROM_CACHE};
+    list.field_selector = arena_format(arena, "spec.nodeName=%s", repair->node_name);
     struct partial_objects pods;
     if (!read_items(repair, &list, &pods)) {
         return false;
     }
-    *survey = (struct survey){ARENA_NEW(arena, struct surveyed_pod, pods.count + 1), pods.count,
-                              .wave = WAVE_OUR_OWN};
+    *progress = (struct drain_progress){.wave = WAVE_OUR_OWN};
     for (size_t i = 0; i < pods.count; i++) {
         struct pod_verdict verdict = pod_rule_judge(&pods.items[i], rules, arena);
-        survey->items[i] = (struct surveyed_pod){&pods.items[i], verdict};
+        *ARENA_APPEND(arena, progress) = (struct judged_pod){&pods.items[i], verdict};
         if (verdict.action == POD_AWAIT || verdict.action == POD_EVICT ||
             verdict.action == POD_KEEP) {
-            survey->pending++;
-            survey->wave = verdict.wave < survey->wave ? verdict.wave : survey->wave;
+            progress->pending++;
+            progress->wave = verdict.wave < progress->wave ? verdict.wave : progress->wave;
         }
     }
     return true;
@@ -63,25 +66,67 @@ static const char *and_more(struct arena *arena, size_t count)
     return count > 1 ? arena_format(arena, " and %zu more", count - 1) : "";
 }
 
-static struct pods pods_with(struct arena *arena, const struct survey *survey,
-                             enum pod_action action)
+struct pods drain_pods_with(struct arena *arena, const struct drain_progress *progress,
+                            enum pod_action action)
 {
     struct pods pods = {0};
-    for (size_t i = 0; i < survey->count; i++) {
-        if (survey->items[i].verdict.action == action) {
-            *ARENA_APPEND(arena, &pods) = survey->items[i].pod;
+    for (size_t i = 0; i < progress->count; i++) {
+        if (progress->items[i].verdict.action == action) {
+            *ARENA_APPEND(arena, &pods) = progress->items[i].pod;
         }
     }
     return pods;
 }
 
-const char *survey_describe(struct arena *arena, const struct survey *survey,
-                            enum pod_action action)
+const char *drain_describe_pods(struct arena *arena, const struct drain_progress *progress,
+                                enum pod_action action)
 {
-    struct pods pods = pods_with(arena, survey, action);
+    struct pods pods = drain_pods_with(arena, progress, action);
     return pods.count == 0 ? NULL
                            : arena_format(arena, "pod %s/%s%s", pods.items[0]->namespace,
                                           pods.items[0]->name, and_more(arena, pods.count));
+}
+
+/* Two ready replicas whose nodes are being drained must not each count on the other, so the first
+ * by name goes first. A node in any other step, or between steps, may lose its pods at any
+ * time. */
+static bool outlasts(const struct repair *repair, const struct partial_object *other,
+                     const struct partial_object *pod)
+{
+    const struct cached_node *node = node_store_find(repair->host->nodes, other->node_name);
+    if (string_equal(other->name, pod->name) || !pod_is_our_own(other) || !other->ready ||
+        partial_object_is_deleting(other)) {
+        return false;
+    }
+    const char *record =
+        node != NULL ? string_map_get(node->node->annotations, ANNOTATION_REPAIR) : NULL;
+    struct repair_state state;
+    return record == NULL ||
+           (repair_state_parse(repair->host->step_types, record, &repair->ctx->arena, &state) &&
+            state.step != NULL && (!state.step->changes_machine || state.step->includes != NULL) &&
+            (!pod->ready || strcmp(pod->name, other->name) < 0));
+}
+
+bool drain_check_own_pod(struct repair *repair, const struct partial_object *pod,
+                         const char **blocker)
+{
+    struct dynamic_request list = {VERB_LIST, pods_in(pod->namespace),
+                                   .label_selector = OWN_POD_LABEL "=" OWN_POD_NAME};
+    struct partial_objects replicas;
+    if (!repair_list(repair, &list, &replicas)) {
+        return false;
+    }
+    for (size_t i = 0; i < replicas.count; i++) {
+        if (outlasts(repair, &replicas.items[i], pod)) {
+            return true;
+        }
+    }
+    *blocker = arena_format(
+        &repair->ctx->arena,
+        "pod %s/%s is node-warden itself, and stays until another replica is ready on a node "
+        "that is not under repair. Run two replicas, or delete the pod by hand",
+        pod->namespace, pod->name);
+    return true;
 }
 
 /* The budgets of these pods' namespaces. `*doubt` says why they cannot be trusted, if so. */
@@ -115,11 +160,11 @@ static bool read_budgets(struct repair *repair, struct pods pods,
 }
 
 /* A pod that came back is not evicted again, but its budget must be able to spare it. */
-static bool find_protected_pod(struct repair *repair, const struct survey *survey,
+static bool find_protected_pod(struct repair *repair, const struct drain_progress *progress,
                                const char **text)
 {
     struct arena *arena = &repair->ctx->arena;
-    struct pods returned = pods_with(arena, survey, POD_RETURNED);
+    struct pods returned = drain_pods_with(arena, progress, POD_RETURNED);
     struct disruption_budgets budgets = {0};
     if (!read_budgets(repair, returned, &budgets, text)) {
         return false;
@@ -132,7 +177,7 @@ static bool find_protected_pod(struct repair *repair, const struct survey *surve
             *text =
                 arena_format(arena, "pod %s/%s came after the drain began, and %s", pod->namespace,
                              pod->name, disruption_describe(arena, verdicts[i]));
-        } else if (pod_is_our_own(pod) && !own_pod_find_blocker(repair, pod, text)) {
+        } else if (pod_is_our_own(pod) && !drain_check_own_pod(repair, pod, text)) {
             return false;
         }
     }
@@ -140,12 +185,12 @@ static bool find_protected_pod(struct repair *repair, const struct survey *surve
 }
 
 /* The PersistentVolumes of the pods that stay. */
-static bool read_staying_volumes(struct repair *repair, const struct survey *survey,
+static bool read_staying_volumes(struct repair *repair, const struct drain_progress *progress,
                                  struct string_list *volumes)
 {
     struct arena *arena = &repair->ctx->arena;
-    for (size_t i = 0; i < survey->count; i++) {
-        const struct partial_object *pod = survey->items[i].pod;
+    for (size_t i = 0; i < progress->count; i++) {
+        const struct partial_object *pod = progress->items[i].pod;
         for (size_t j = 0; j < pod->volumes.count && !pod_has_finished(pod); j++) {
             struct dynamic_request get = {
                 VERB_GET, CLAIMS, .name = pod_claim_name(arena, pod, &pod->volumes.items[j])};
@@ -164,7 +209,7 @@ static bool read_staying_volumes(struct repair *repair, const struct survey *sur
 
 /* A VolumeAttachment lasts until the storage has let go, but only CSI volumes have one. The node's
  * status lists the others too, under names that no claim has, so there they are only counted. */
-static bool find_attached_volume(struct repair *repair, const struct survey *survey,
+static bool find_attached_volume(struct repair *repair, const struct drain_progress *progress,
                                  const char **text)
 {
     struct arena *arena = &repair->ctx->arena;
@@ -177,7 +222,7 @@ static bool find_attached_volume(struct repair *repair, const struct survey *sur
     }
     size_t in_status = node != NULL ? node->volumes.count : 0;
     struct string_list staying = {0};
-    if (attachments.count + in_status > 0 && !read_staying_volumes(repair, survey, &staying)) {
+    if (attachments.count + in_status > 0 && !read_staying_volumes(repair, progress, &staying)) {
         return false;
     }
     struct string_list attached = {0};
@@ -198,17 +243,29 @@ static bool find_attached_volume(struct repair *repair, const struct survey *sur
     return true;
 }
 
-bool survey_find_blocker(struct repair *repair, const struct drain_rules *rules,
-                         const struct survey *survey, struct drain_blocker *blocker)
+/* For a node that has no pod left to evict or wait for. */
+static bool find_blocker(struct repair *repair, const struct drain_rules *rules,
+                         struct drain_progress *progress)
 {
-    *blocker = (struct drain_blocker){0};
-    if (!find_protected_pod(repair, survey, &blocker->text)) {
+    if (!find_protected_pod(repair, progress, &progress->blocker)) {
         return false;
     }
     /* Nothing detaches from a node whose kubelet cannot unmount it. */
-    if (blocker->text != NULL || rules->unreachable || rules->forced_until_ms != TIME_UNSET) {
+    if (progress->blocker != NULL || rules->unreachable || rules->forced_until_ms != TIME_UNSET) {
         return true;
     }
-    blocker->passes = true;
-    return find_attached_volume(repair, survey, &blocker->text);
+    progress->blocker_passes = true;
+    return find_attached_volume(repair, progress, &progress->blocker);
+}
+
+bool drain_progress_read(struct repair *repair, const struct drain_rules *rules,
+                         enum pod_source source, struct drain_progress *progress)
+{
+    do {
+        if (!judge_pods(repair, rules, source, progress) ||
+            (progress->pending == 0 && !find_blocker(repair, rules, progress))) {
+            return false;
+        }
+    } while (drain_is_complete(progress) && ++source <= PODS_FROM_STORAGE);
+    return true;
 }
