@@ -1,4 +1,4 @@
-/* A drain's action on one pod. The drain, its last look and `plan` all go by this rule. */
+/* A drain's action on one pod. The drain, its recheck and `plan` all go by this rule. */
 #pragma once
 
 #include "core/model/node.h"

@@ -79,11 +79,11 @@ static struct key_decision *decision_for(struct resolution *resolution,
     size_t index = rank_of(resolution, setting);
     if (resolution_find(resolution, setting) == NULL) {
         (void)ARENA_APPEND(arena, &resolution->decisions);
-        struct key_decision *place = &resolution->decisions.items[index];
-        memmove(place + 1, place, (resolution->decisions.count - 1 - index) * sizeof *place);
-        *place = (struct key_decision){
+        struct key_decision *added = &resolution->decisions.items[index];
+        memmove(added + 1, added, (resolution->decisions.count - 1 - index) * sizeof *added);
+        *added = (struct key_decision){
             .action = KEY_ABANDON, .current = setting_on(node, setting->type, setting->key, arena)};
-        place->wanted = place->current;
+        added->wanted = added->current;
     }
     return &resolution->decisions.items[index];
 }

@@ -14,7 +14,7 @@ enum eligibility {
     REPAIR_DONE,     /* The node has recovered or is gone, or the owner is going. */
 };
 
-/* What one owner wants for one node. */
+/* One owner's view of one node. */
 struct repair_claim {
     enum eligibility eligibility;
     const char *reason; /* Why it is not eligible. A constant. */
@@ -57,7 +57,7 @@ struct repair_owner {
     bool (*is_healthy)(const struct repair_owner *owner, const struct node *node, int64_t now_ms);
 };
 
-/* What the engine lends to repairs. */
+/* The parts of the engine that repairs use. */
 struct repair_host {
     const struct step_type *const *step_types;
     const struct node_store *nodes;

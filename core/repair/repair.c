@@ -13,7 +13,7 @@ struct repair *repair_new(const struct repair_host *host, const char *node_name,
     repair->node_name = string_copy(node_name);
     repair->node_uid = string_copy(node_uid);
     repair->state.fields = REPAIR_FIELDS_BLANK;
-    repair->unsure_since_ms = repair->behind_since_ms = repair->failing_since_ms = TIME_NEVER;
+    repair->waiting_since_ms = repair->behind_since_ms = repair->failing_since_ms = TIME_NEVER;
     repair->message = string_copy("");
     repair_wake(repair);
     return repair;
@@ -113,8 +113,8 @@ void repair_load(struct repair *repair, struct engine_context *ctx, const char *
         set_message(repair, string_or_empty(note));
         string_replace(&repair->note, note);
         string_replace(&repair->warned, NULL);
-        repair->gives_up = repair->reported_due = false;
-        repair->unsure_since_ms = repair->behind_since_ms = TIME_NEVER;
+        repair->abandoning = repair->reported_due = false;
+        repair->waiting_since_ms = repair->behind_since_ms = TIME_NEVER;
         repair_wake(repair);
     }
     if (landed) {
@@ -144,8 +144,8 @@ void repair_requeue_after(struct repair *repair, int64_t delay_ms, const char *f
 
 static void note_failure(struct repair *repair)
 {
-    if (repair->host->abandon && repair->claim.eligibility == REPAIR_DONE && !repair->gives_up) {
-        repair->gives_up = true;
+    if (repair->host->abandon && repair->claim.eligibility == REPAIR_DONE && !repair->abandoning) {
+        repair->abandoning = true;
         repair_wake(repair);
     }
 }
@@ -242,7 +242,7 @@ void repair_finish(struct repair *repair)
     write_state(repair, NULL, NULL);
 }
 
-/* What a person can do about a call that the server forbids. */
+/* The remedy for a call that the server forbids. */
 static const char *remedy_for(const struct dynamic_request *call)
 {
     if (call->place.management) {
@@ -303,19 +303,20 @@ const struct response *repair_read(struct repair *repair, const struct dynamic_r
     return NULL;
 }
 
-bool repair_discover(struct repair *repair, struct resource_ref *place)
+bool repair_discover(struct repair *repair, struct resource_ref *resource)
 {
     const struct response *response =
-        repair_read(repair, &(struct dynamic_request){VERB_DISCOVER, *place, .name = NULL});
-    place->plural = response != NULL && response->outcome == OUTCOME_DONE ? response->plural : NULL;
+        repair_read(repair, &(struct dynamic_request){VERB_DISCOVER, *resource, .name = NULL});
+    resource->plural =
+        response != NULL && response->outcome == OUTCOME_DONE ? response->plural : NULL;
     return response != NULL;
 }
 
-bool repair_get(struct repair *repair, struct resource_ref place, const char *name,
+bool repair_get(struct repair *repair, struct resource_ref resource, const char *name,
                 const struct partial_object **item)
 {
     const struct response *response =
-        repair_read(repair, &(struct dynamic_request){VERB_GET, place, .name = name});
+        repair_read(repair, &(struct dynamic_request){VERB_GET, resource, .name = name});
     *item = response != NULL && response->items.count > 0 ? &response->items.items[0] : NULL;
     return response != NULL;
 }

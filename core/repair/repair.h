@@ -21,7 +21,7 @@ enum ending {
     ENDING_ABORTED,
 };
 
-/* What a repair asks of slow start. */
+/* A repair's request to slow start. */
 enum admission {
     ADMISSION_NONE,
     ADMISSION_WANTED,  /* All is ready for a machine step. */
@@ -48,7 +48,8 @@ struct repair {
     bool state_is_unreadable;
     bool state_is_foreign; /* It came along with a copy of an earlier node. */
 
-    /* With no record: the owner that would start first, or NULL, and its place in line. */
+    /* With no record: the owner that would start first, or NULL, and its order among those that
+     * wait. */
     char *candidate_uid;
     int64_t start_order;
     bool collected; /* An orphan collector has looked since the owners last changed. */
@@ -67,15 +68,16 @@ struct repair {
     bool awaits_status; /* A change to slow start in the owner's status wakes it. */
 
     struct request_cache request_cache;
-    bool acting;              /* The call in flight came from repair_write(). */
-    int64_t requeued_ms;      /* Both on the wall clock. */
-    int64_t requeue_at_ms;    /* INT64_MIN asks for a fresh pass. */
-    int64_t unsure_since_ms;  /* For the step's use. TIME_NEVER when a phase begins. */
+    bool acting;           /* The call in flight came from repair_write(). */
+    int64_t requeued_ms;   /* Both on the wall clock. */
+    int64_t requeue_at_ms; /* INT64_MIN asks for a fresh pass. */
+    int64_t
+        waiting_since_ms; /* Since when a step has been held up. TIME_NEVER when a phase begins. */
     int64_t behind_since_ms;  /* Monotonic. Since when direct reads have been ahead of the cache. */
     int64_t failing_since_ms; /* Monotonic. Since when each pass has ended in a call to retry. */
 
-    struct heap *queue; /* The scheduler's heap that `place` is in, or NULL. */
-    struct heap_entry place;
+    struct heap *queue; /* The scheduler's heap that `queue_entry` is in, or NULL. */
+    struct heap_entry queue_entry;
     struct heap_entry patch; /* Among the repairs whose node is to be patched in this tick. */
     int64_t pass_number;     /* Older passes send their calls first. */
 
@@ -92,7 +94,7 @@ struct repair {
     char *note;   /* Of the Event that this phase began with, or NULL. */
     char *warned; /* The last warning given in this phase. */
     bool reported_due;
-    bool gives_up; /* Undoing it has failed, and the engine was told to abandon such repairs. */
+    bool abandoning; /* Undoing it has failed, and the engine was told to abandon such repairs. */
 };
 
 struct repair *repair_new(const struct repair_host *host, const char *node_name,
@@ -205,11 +207,11 @@ void repair_write(struct repair *repair, const struct dynamic_request *call);
 /* OUTCOME_DONE or OUTCOME_GONE. */
 const struct response *repair_read(struct repair *repair, const struct dynamic_request *call);
 
-/* Fills in the place's plural, or NULL if its kind is not served. */
-bool repair_discover(struct repair *repair, struct resource_ref *place);
+/* Fills in the resource's plural, or NULL if its kind is not served. */
+bool repair_discover(struct repair *repair, struct resource_ref *resource);
 
 /* `*item` is NULL if there is none. */
-bool repair_get(struct repair *repair, struct resource_ref place, const char *name,
+bool repair_get(struct repair *repair, struct resource_ref resource, const char *name,
                 const struct partial_object **item);
 
 /* Only a whole list will do. */

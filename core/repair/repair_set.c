@@ -8,9 +8,9 @@ void repairs_fini(struct repairs *repairs)
     while (repairs->all.count > 0) {
         repair_set_remove(repairs, repairs->all.items[repairs->all.count - 1]);
     }
-    for (size_t i = 0; i < COUNT_OF(repairs->lanes); i++) {
-        vector_fini(&repairs->lanes[i].inflight);
-        heap_fini(&repairs->lanes[i].waiting);
+    for (size_t i = 0; i < COUNT_OF(repairs->call_queues); i++) {
+        vector_fini(&repairs->call_queues[i].inflight);
+        heap_fini(&repairs->call_queues[i].waiting);
     }
     for (size_t i = 0; i < repairs->owners_seen.count; i++) {
         object_release(repairs->owners_seen.items[i]);
@@ -28,11 +28,11 @@ void repairs_fini(struct repairs *repairs)
 void repair_enqueue(struct repair *repair, struct heap *queue, int64_t key)
 {
     if (repair->queue != NULL) {
-        heap_remove(repair->queue, &repair->place);
+        heap_remove(repair->queue, &repair->queue_entry);
     }
     repair->queue = queue;
     if (queue != NULL) {
-        heap_put(queue, &repair->place, key, repair->node_name);
+        heap_put(queue, &repair->queue_entry, key, repair->node_name);
     }
 }
 
@@ -149,8 +149,8 @@ void repair_set_on_owners(struct repairs *repairs)
 void repair_set_on_reply(struct repairs *repairs, struct engine_context *ctx,
                          const struct reply *reply)
 {
-    for (size_t lane = 0; lane < COUNT_OF(repairs->lanes); lane++) {
-        struct vector *inflight = &repairs->lanes[lane].inflight;
+    for (size_t queue = 0; queue < COUNT_OF(repairs->call_queues); queue++) {
+        struct vector *inflight = &repairs->call_queues[queue].inflight;
         for (size_t i = 0; i < inflight->count; i++) {
             struct repair *repair = inflight->items[i];
             if (repair->request_cache.request_id == reply->id) {

@@ -6,7 +6,7 @@
 #include "core/repair/repair.h"
 
 /* The calls to one cluster. */
-struct call_lane {
+struct call_queue {
     struct vector inflight; /* Repairs. */
     struct heap waiting;    /* Those that found no free slot, by pass_number. */
 };
@@ -18,12 +18,12 @@ struct repairs {
     struct map by_node; /* The repairs whose node exists. */
     bool room_stale;
 
-    struct heap timers;        /* By wall time. Those that are marked come first. */
-    struct heap quiet;         /* By the monotonic time until which they may make no call. */
-    struct heap ready;         /* Within a tick: repairs under way that are due, */
-    struct heap starting;      /* and those that have no record yet. */
-    struct call_lane lanes[2]; /* For our own cluster, and for the management cluster. */
-    struct heap patches;       /* By node name. */
+    struct heap timers;               /* By wall time. Those that are marked come first. */
+    struct heap quiet;                /* By the monotonic time until which they may make no call. */
+    struct heap ready;                /* Within a tick: repairs under way that are due, */
+    struct heap starting;             /* and those that have no record yet. */
+    struct call_queue call_queues[2]; /* For our own cluster, and for the management cluster. */
+    struct heap patches;              /* By node name. */
     int64_t last_pass_number;
     int64_t quiet_until_ms; /* The latest of any repair. */
 

@@ -8,7 +8,7 @@
 #include "core/repair/successor.h"
 
 /* Few to our own cluster, so that they never crowd out the patches that carry taints. */
-static const size_t LANE_SLOTS[] = {CLUSTER_CALLS_IN_FLIGHT_MAX, MANAGEMENT_CALLS_IN_FLIGHT_MAX};
+static const size_t CALL_SLOTS[] = {CLUSTER_CALLS_IN_FLIGHT_MAX, MANAGEMENT_CALLS_IN_FLIGHT_MAX};
 
 static bool is_unconfirmed(const struct repair *repair)
 {
@@ -75,7 +75,7 @@ static void count_deleted_nodes(struct repairs *repairs)
         for (size_t j = 0; j < entries.count; j++) {
             const struct cached_node *node = successor_placeholder(host, &owner, &entries.items[j]);
             if (node != NULL) {
-                /* By uid, or a new node of the same name would take the place for its own. */
+                /* By uid, or a new node of the same name would take the slot for its own. */
                 budget_repairs_add(host->budgets(host, &owner, node), entries.items[j].uid, true);
             }
         }
@@ -114,7 +114,7 @@ static void collect_orphans(struct repairs *repairs, struct repair *gc)
 {
     bool complete = true;
     for (const struct step_type *const *step = gc->host->step_types;
-         complete && !gc->gives_up && *step != NULL; step++) {
+         complete && !gc->abandoning && *step != NULL; step++) {
         struct orphans orphans = {0};
         complete = (*step)->find_orphans == NULL ||
                    (*step)->after_ms(gc->owner.steps) == STEP_ABSENT ||
@@ -164,7 +164,7 @@ static void reconcile(struct repairs *repairs, struct repair *repair)
         collect_orphans(repairs, repair);
     } else if (repair->state.phase != NULL && is_superseded(repairs, repair)) {
         repair_finish(repair);
-    } else if (repair->gives_up && repair->state.phase != NULL) {
+    } else if (repair->abandoning && repair->state.phase != NULL) {
         repair_defer_event(repair, REASON_REPAIR_ABANDONED, "left in step %s: %s",
                            repair->state.phase->name, repair->message);
         repair_finish(repair);
@@ -188,13 +188,13 @@ static void send_call(struct repairs *repairs, struct repair *repair)
     if (call == NULL) {
         return;
     }
-    struct call_lane *lane = &repairs->lanes[call->place.management];
-    if (lane->inflight.count < LANE_SLOTS[call->place.management] &&
-        repair->pass_number < heap_first_key(&lane->waiting)) {
+    struct call_queue *calls = &repairs->call_queues[call->place.management];
+    if (calls->inflight.count < CALL_SLOTS[call->place.management] &&
+        repair->pass_number < heap_first_key(&calls->waiting)) {
         request_cache_send(&repair->request_cache, repair->ctx);
-        vector_append(&lane->inflight, repair);
+        vector_append(&calls->inflight, repair);
     } else {
-        repair_enqueue(repair, &lane->waiting, repair->pass_number);
+        repair_enqueue(repair, &calls->waiting, repair->pass_number);
     }
     repair->request_cache.wants_to_send = false;
 }
@@ -251,7 +251,7 @@ static void reconcile_repair(struct repairs *repairs, struct repair *repair)
 static struct repair *take_due(struct heap *queue, int64_t key)
 {
     struct heap_entry *due = heap_take_due(queue, key);
-    struct repair *repair = due != NULL ? CONTAINER_OF(due, struct repair, place) : NULL;
+    struct repair *repair = due != NULL ? CONTAINER_OF(due, struct repair, queue_entry) : NULL;
     if (repair != NULL) {
         repair->queue = NULL;
     }
@@ -275,9 +275,9 @@ static struct repair *next_turn(struct repairs *repairs, struct engine_context *
 {
     struct repair *repair = take_due(&repairs->ready, TIME_NEVER);
     repair = repair != NULL ? repair : take_due(&repairs->starting, TIME_NEVER);
-    for (size_t i = 0; repair == NULL && i < COUNT_OF(LANE_SLOTS); i++) {
-        if (repairs->lanes[i].inflight.count < LANE_SLOTS[i] &&
-            (repair = take_due(&repairs->lanes[i].waiting, TIME_NEVER)) != NULL) {
+    for (size_t i = 0; repair == NULL && i < COUNT_OF(CALL_SLOTS); i++) {
+        if (repairs->call_queues[i].inflight.count < CALL_SLOTS[i] &&
+            (repair = take_due(&repairs->call_queues[i].waiting, TIME_NEVER)) != NULL) {
             refresh(repairs, repair, ctx);
         }
     }

@@ -53,7 +53,7 @@ bool slow_start_lists(struct repair *repair)
     return slow_start_find(stored_status(repair)->machine_repairs, repair->node_uid) != NULL;
 }
 
-bool slow_start_has_place(struct repair *repair, const struct step_type *step)
+bool slow_start_has_slot(struct repair *repair, const struct step_type *step)
 {
     const struct status *status = stored_status(repair);
     int64_t at_once = slow_start_at_once(status);
@@ -88,6 +88,6 @@ bool slow_start_admits(struct repair *repair, const struct step_type *step)
 
 bool slow_start_readmits(struct repair *repair)
 {
-    return slow_start_has_place(repair, repair->state.step) &&
+    return slow_start_has_slot(repair, repair->state.step) &&
            slow_start_admits(repair, repair->state.step);
 }

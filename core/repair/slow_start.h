@@ -19,7 +19,6 @@ enum {
 int64_t slow_start_at_once(const struct status *status);
 bool slow_start_is_stalled(const struct status *status);
 
-/* What a stalled owner says. */
 const char *slow_start_stall_message(const struct object *owner, struct arena *arena);
 
 static inline bool machine_repair_is_open(const struct status_machine_repair *entry)
@@ -39,7 +38,7 @@ bool slow_start_lists(struct repair *repair);
 /* These end the pass when they return false. */
 
 /* Whether the node is listed, or could be now. */
-bool slow_start_has_place(struct repair *repair, const struct step_type *step);
+bool slow_start_has_slot(struct repair *repair, const struct step_type *step);
 
 /* Whether it is listed and no write that might drop it is under way. If not, it asks to be. */
 bool slow_start_admits(struct repair *repair, const struct step_type *step);

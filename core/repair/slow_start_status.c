@@ -38,11 +38,11 @@ static void count_failure(struct slow_start *next)
     next->failures = min_i64(next->failures + 1, SLOW_START_FAILURES_MAX);
 }
 
-/* Whether it needs an entry even if slow start has no place for one. */
+/* Whether the repair needs an entry even if slow start has no slot for one. */
 static bool is_on_machine(const struct repair *repair)
 {
     return (repair->state.step != NULL && repair->state.step->changes_machine &&
-            !repair->state.phase->yields_place &&
+            !repair->state.phase->yields_slot &&
             !record_has(repair->state.fields, FIELD_YIELDED)) ||
            repair->state.phase == &PHASE_RECOVERING || repair->admission == ADMISSION_TO_FAIL;
 }

@@ -27,7 +27,7 @@ struct repair_state {
 /* Fields that a step may set for the ladder. */
 #define FIELD_SUCCESSOR "successor" /* The name of the node that replaces this one. */
 #define FIELD_SUSPENDED "suspended" /* If present, the phase's clock stands still. */
-#define FIELD_YIELDED "yielded"     /* If present, the phase `yields_place` from now on. */
+#define FIELD_YIELDED "yielded"     /* If present, the phase `yields_slot` from now on. */
 
 /* The ladder's own phases. */
 extern const struct phase PHASE_PENDING, /* Between machine steps. */

@@ -6,7 +6,7 @@
  *
  * The ladder decides what follows, and does all that machine steps share: it counts attempts, times
  * them out, verifies the result and paces the owner. A node that goes during a machine step counts
- * as deleted by it: its place is kept, and its replacement is verified.
+ * as deleted by it: its budget slot is kept, and its replacement is verified.
  *
  * A function that takes a repair is one pass (request_cache.h). It returns with a call unanswered,
  * or after one of the functions of repair.h that end a pass. */
@@ -42,13 +42,13 @@ struct phase {
     bool keeps_taint;     /* The owner's taint must not come off in this phase. */
     bool withdrawable;    /* On a pause or a veto, the ladder calls `undo` and not `run`. */
     bool counts_pauses;   /* The ladder keeps repair_paused_ms(). */
-    bool yields_place;    /* In slow start. The step has to ask for one again before it goes on. */
+    bool yields_slot;     /* In slow start. The step has to ask for one again before it goes on. */
 };
 
-enum last_look {
-    LOOK_PENDING, /* The caller must return. */
-    LOOK_CLEAR,
-    LOOK_OCCUPIED, /* The step has to be taken again. The pass has not ended. */
+enum recheck {
+    RECHECK_PENDING, /* The caller must return. */
+    RECHECK_HOLDS,
+    RECHECK_STALE, /* The step has to be taken again. The pass has not ended. */
 };
 
 /* Something that a step made outside the node, and the record that would undo it. */
@@ -101,7 +101,7 @@ struct step_type {
 
     /* Optional, for a step that prepares the node. Whether its work still holds, asked right before
      * each later machine step that does not include it. Only reads. The owner exists. */
-    enum last_look (*last_look)(struct repair *repair);
+    enum recheck (*recheck)(struct repair *repair);
 
     /* Optional. Appends all that the step has made for the owner, whose spec asks for the step but
      * may be invalid. `gc` has no node. False if the caller must return. */

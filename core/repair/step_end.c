@@ -63,16 +63,16 @@ bool repair_find_stale_step(struct repair *repair, const struct step_type **stal
     *stale = NULL;
     for (const struct step_type *step = NULL;
          (step = step_next(repair->host->step_types, repair->owner.steps, step)) != NULL;) {
-        enum last_look look = step->last_look != NULL ? step->last_look(repair) : LOOK_CLEAR;
-        if (look != LOOK_CLEAR) {
+        enum recheck result = step->recheck != NULL ? step->recheck(repair) : RECHECK_HOLDS;
+        if (result != RECHECK_HOLDS) {
             *stale = step;
-            return look == LOOK_OCCUPIED;
+            return result == RECHECK_STALE;
         }
     }
     return true;
 }
 
-bool repair_last_look(struct repair *repair)
+bool repair_recheck(struct repair *repair)
 {
     const struct step_type *stale = NULL;
     if (repair_find_stale_step(repair, &stale) && stale != NULL) {

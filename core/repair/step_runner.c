@@ -59,13 +59,13 @@ static bool has_attempt_left(struct repair *repair, const struct step_type *step
 /* A step that is not asked to begin cannot see its blocker go, so its wait starts over. */
 static void restart_wait(struct repair *repair)
 {
-    repair->unsure_since_ms = TIME_NEVER;
+    repair->waiting_since_ms = TIME_NEVER;
 }
 
 /* Slow start is asked only once the step is ready, so a blocked one keeps no other waiting. */
 static void begin_on_machine(struct repair *repair, const struct step_type *step)
 {
-    if (!has_attempt_left(repair, step) || !slow_start_has_place(repair, step)) {
+    if (!has_attempt_left(repair, step) || !slow_start_has_slot(repair, step)) {
         restart_wait(repair);
         return;
     }

@@ -24,7 +24,7 @@ void successor_judge(const struct repair_host *host, const struct repair_owner *
 bool successor_is_contested(const struct repair_host *host, struct status_machine_repairs entries,
                             const struct status_machine_repair *entry, int64_t now_ms);
 
-/* While a deleted node keeps its place: a node of its pool, whose budgets stand for its own.
+/* While a deleted node keeps its budget slot: a node of its pool, whose budgets stand for its own.
  * Otherwise NULL. */
 const struct cached_node *successor_placeholder(const struct repair_host *host,
                                                 const struct repair_owner *owner,

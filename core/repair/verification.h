@@ -1,4 +1,4 @@
-/* What follows a machine step: the node has to become healthy, and stay so for `verify`. */
+/* After a machine step, the node has to become healthy, and stay so for `verify`. */
 #pragma once
 
 #include "core/repair/repair.h"

@@ -11,7 +11,7 @@
 #define DRAINING "Draining"
 #define DRAINED "Drained"
 
-/* After a drain that reached its deadline: the `forced_until_ms` of its last look. */
+/* After a drain that reached its deadline: the `forced_until_ms` of its recheck. */
 #define FIELD_FORCED "forced"
 
 /* kubectl retries an eviction this often, and asks after a terminating pod once a second. */
@@ -116,7 +116,7 @@ static const char *describe_pending(struct arena *arena, const struct drain_prog
     return kept != NULL ? kept : arena_format(arena, "it still waits for %s", left);
 }
 
-/* So that the last look overrides the same pods. False if the caller must return. */
+/* So that the recheck overrides the same pods. False if the caller must return. */
 static bool record_forcing(struct repair *repair, const struct drain_progress *progress)
 {
     struct record fields = repair->state.fields;
@@ -180,10 +180,10 @@ bool drain_run(struct repair *repair)
     return false;
 }
 
-static enum last_look last_look(struct repair *repair)
+static enum recheck recheck(struct repair *repair)
 {
     if (repair->node == NULL) {
-        return LOOK_CLEAR;
+        return RECHECK_HOLDS;
     }
     struct drain_rules rules = rules_of(repair);
     int64_t forced_ms = record_number(repair->state.fields, FIELD_FORCED, 0);
@@ -191,9 +191,9 @@ static enum last_look last_look(struct repair *repair)
     rules.forced_until_ms = forced_ms > 0 ? forced_ms : TIME_UNSET;
     struct drain_progress progress;
     if (!drain_progress_read(repair, &rules, PODS_FROM_STORAGE, &progress)) {
-        return LOOK_PENDING;
+        return RECHECK_PENDING;
     }
-    return drain_is_complete(&progress) ? LOOK_CLEAR : LOOK_OCCUPIED;
+    return drain_is_complete(&progress) ? RECHECK_HOLDS : RECHECK_STALE;
 }
 
 void drain_begin(struct repair *repair, const char *phase, struct record fields)
@@ -209,11 +209,11 @@ void drain_begin(struct repair *repair, const char *phase, struct record fields)
 
 bool drain_still_holds(struct repair *repair, const char *phase)
 {
-    enum last_look look = last_look(repair);
-    if (look == LOOK_OCCUPIED) {
+    enum recheck result = recheck(repair);
+    if (result == RECHECK_STALE) {
         drain_begin(repair, phase, repair->state.fields);
     }
-    return look == LOOK_CLEAR;
+    return result == RECHECK_HOLDS;
 }
 
 static void begin(struct repair *repair)
@@ -260,6 +260,6 @@ const struct step_type DRAIN_STEP = {
     .describe = describe,
     .begin = begin,
     .undo = repair_end_step,
-    .last_look = last_look,
+    .recheck = recheck,
     .patch_node = cordon_plan,
 };

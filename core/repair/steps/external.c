@@ -74,7 +74,7 @@ static void make_request(struct repair *repair)
     }
     if (plan.blocker != NULL || !string_equal(plan.name, request.name)) {
         repair_cancel_step(repair); /* Another came first. begin() waits for it, at no cost. */
-    } else if (external_lease_acquire(repair) && repair_last_look(repair) &&
+    } else if (external_lease_acquire(repair) && repair_recheck(repair) &&
                live_read_is_eligible(repair)) {
         external_request_create(repair, &request, plan.template);
     }
@@ -132,7 +132,8 @@ static void delete_request(struct repair *repair, const struct external_request 
     bool must_stop = repair_ending(repair) == ENDING_FAILED &&
                      !reports(object, CONDITION_SUCCEEDED, "True") &&
                      now_ms < repair->state.since_ms + STOP_TIMEOUT_MS;
-    struct dynamic_request call = {VERB_DELETE, request->place, object->name, .uid = object->uid};
+    struct dynamic_request call = {VERB_DELETE, request->resource, object->name,
+                                   .uid = object->uid};
     if (is_replacing_node(repair, object)) {
         repair_requeue_after(repair, POLL_LATER_MS,
                              "%s has deleted the node; waiting for it to succeed", request->title);

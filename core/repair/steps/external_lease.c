@@ -2,7 +2,7 @@
 
 #define HOLDER "node-warden"
 
-/* What is left after the last renewal outlasts a withdrawal. */
+/* The time left after the last renewal outlasts a withdrawal. */
 #define DURATION_MS (20 * MINUTE_MS)
 #define RENEW_AFTER_MS (5 * MINUTE_MS)
 

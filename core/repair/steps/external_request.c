@@ -38,14 +38,14 @@ static struct resource_ref templates_of(struct record fields, struct arena *aren
 }
 
 /* Finds where the objects made from the record's template are. */
-static bool locate(struct repair *repair, struct record fields, struct resource_ref *place)
+static bool locate(struct repair *repair, struct record fields, struct resource_ref *resource)
 {
-    *place = templates_of(fields, &repair->ctx->arena);
-    size_t length = strlen(place->kind);
+    *resource = templates_of(fields, &repair->ctx->arena);
+    size_t length = strlen(resource->kind);
     size_t suffix = strlen(POLICY_TEMPLATE_SUFFIX);
-    place->kind =
-        arena_string_sized(&repair->ctx->arena, place->kind, length > suffix ? length - suffix : 0);
-    return repair_discover(repair, place);
+    resource->kind = arena_string_sized(&repair->ctx->arena, resource->kind,
+                                        length > suffix ? length - suffix : 0);
+    return repair_discover(repair, resource);
 }
 
 static const char *node_name_of(const struct partial_object *object)
@@ -78,14 +78,14 @@ bool external_request_find(struct repair *repair, struct record fields,
     const struct partial_object *object = NULL;
     *request =
         (struct external_request){fields, .name = name[0] != '\0' ? name : repair->node_name};
-    if (!locate(repair, fields, &request->place) ||
-        (request->place.plural != NULL &&
-         !repair_get(repair, request->place, request->name, &object))) {
+    if (!locate(repair, fields, &request->resource) ||
+        (request->resource.plural != NULL &&
+         !repair_get(repair, request->resource, request->name, &object))) {
         return false;
     }
     request->object = object != NULL && is_ours(repair, object) ? object : NULL;
-    request->title = arena_format(arena, "%s %s/%s", request->place.kind, request->place.namespace,
-                                  request->name);
+    request->title = arena_format(arena, "%s %s/%s", request->resource.kind,
+                                  request->resource.namespace, request->name);
     return true;
 }
 
@@ -99,11 +99,12 @@ static const struct partial_object *read_template(struct repair *repair,
     if (!repair_discover(repair, &templates)) {
         return NULL;
     }
-    if (templates.plural == NULL || request->place.plural == NULL) {
+    if (templates.plural == NULL || request->resource.plural == NULL) {
         repair_block(
             repair,
             "the cluster does not serve %s in %s. Install the remediator, or correct templateRef",
-            templates.plural == NULL ? templates.kind : request->place.kind, templates.api_version);
+            templates.plural == NULL ? templates.kind : request->resource.kind,
+            templates.api_version);
         return NULL;
     }
     if (!repair_get(repair, templates, name, &template)) {
@@ -125,7 +126,7 @@ static void plan_around(const struct repair *repair, const struct external_reque
     struct arena *arena = &repair->ctx->arena;
     int64_t now_ms = repair->ctx->now.wall_ms;
     const char *node_uid = string_map_get(object->annotations, ANNOTATION_NODE_UID);
-    bool is_here = string_equal(object->namespace, request->place.namespace);
+    bool is_here = string_equal(object->namespace, request->resource.namespace);
     bool is_leftover = node_uid != NULL && partial_object_is_deleting(object);
     if (is_here && is_ours(repair, object) && !is_leftover) {
         plan->name = object->name;
@@ -134,7 +135,7 @@ static void plan_around(const struct repair *repair, const struct external_reque
             arena_format(arena,
                          "%s %s/%s exists and was not made by this policy for this "
                          "node. It is left alone; the repair goes on once it is deleted",
-                         request->place.kind, object->namespace, object->name);
+                         request->resource.kind, object->namespace, object->name);
     } else if (string_equal(node_uid, repair->node_uid) ||
                !string_equal(
                    string_map_get(plan->template->annotations, ANNOTATION_MEDIK8S_ANY_NAME),
@@ -142,7 +143,7 @@ static void plan_around(const struct repair *repair, const struct external_reque
         plan->blocker = arena_format(arena,
                                      "the earlier request %s %s/%s is still being deleted. Check "
                                      "its remediator, which holds its finalizer",
-                                     request->place.kind, object->namespace, object->name);
+                                     request->resource.kind, object->namespace, object->name);
         plan->is_stuck = now_ms - object->deletion_ms >= EXTERNAL_DELETION_TIMEOUT_MS;
     } else if (is_here && string_equal(object->name, plan->name)) {
         int length = (int)min_i64((int64_t)strcspn(repair->node_name, "."), NAME_PREFIX_MAX);
@@ -155,7 +156,7 @@ bool external_request_plan(struct repair *repair, const struct external_request 
                            struct external_plan *plan)
 {
     *plan = (struct external_plan){read_template(repair, request), .name = request->name};
-    struct dynamic_request everywhere = {VERB_LIST, request->place, .name = NULL};
+    struct dynamic_request everywhere = {VERB_LIST, request->resource, .name = NULL};
     everywhere.place.namespace = NULL;
     struct partial_objects objects;
     const char *holder = NULL;
@@ -167,7 +168,7 @@ bool external_request_plan(struct repair *repair, const struct external_request 
         const struct partial_object *object = &objects.items[i];
         if (string_equal(node_name_of(object), repair->node_name) ||
             (string_equal(object->name, request->name) &&
-             string_equal(object->namespace, request->place.namespace))) {
+             string_equal(object->namespace, request->resource.namespace))) {
             plan_around(repair, request, object, plan);
         }
     }
@@ -188,7 +189,7 @@ void external_request_create(struct repair *repair, const struct external_reques
     const struct kind_names *names = kind_names(owner.kind);
     struct dynamic_request call = {
         .verb = VERB_CREATE,
-        .place = request->place,
+        .place = request->resource,
         .name = request->name,
         .owner = {names->api_version, names->kind, owner.name, owner.uid},
         .payload = template->payload,

@@ -12,13 +12,13 @@
 /* The request that a record names, as this pass found it. */
 struct external_request {
     struct record fields;
-    struct resource_ref place;
+    struct resource_ref resource;
     const char *name;
     const struct partial_object *object; /* NULL unless it exists and is this repair's. */
     const char *title;                   /* Such as "SelfNodeRemediation medik8s/worker-3". */
 };
 
-/* What stands between a repair and its request. */
+/* How the request would be made, and what prevents that. */
 struct external_plan {
     const struct partial_object *template;
     const char *name;    /* For the request. */

@@ -6,13 +6,13 @@
 
 /* As one pass found it. */
 struct machine_deployment {
-    struct resource_ref machine_place;
+    struct resource_ref machine_resource;
     const struct partial_object *deployment; /* NULL if it is gone. */
     const struct partial_object *cluster;    /* Likewise. */
     struct partial_objects machines;
     const char *title; /* Such as "MachineDeployment default/workers". */
 
-    /* What it is asked to have: by its entry in the Cluster's topology, if that sets the number. */
+    /* The wanted replicas: from its entry in the Cluster's topology, if that sets the number. */
     int64_t replicas;
     bool in_topology;
     size_t topology_index;
@@ -23,28 +23,28 @@ struct machine_deployment {
     struct partial_objects sets; /* Read only under our pause. */
 };
 
-struct resource_ref machine_deployment_place(struct resource_ref machines);
-struct resource_ref machine_set_place(struct resource_ref machines);
+struct resource_ref machine_deployment_resource(struct resource_ref machines);
+struct resource_ref machine_set_resource(struct resource_ref machines);
 
 /* Those that take a repair return false when the caller must return. */
 
 bool machine_deployment_read(struct repair *repair, const char *namespace, const char *name,
-                             struct machine_deployment *pool);
+                             struct machine_deployment *md);
 
 /* Reads the node's Machine and its MachineDeployment, and says what keeps a replica from being
  * added now. */
-bool machine_deployment_read_own(struct repair *repair, struct machine_deployment *pool,
+bool machine_deployment_read_own(struct repair *repair, struct machine_deployment *md,
                                  struct node_machine *own);
 
 /* Someone else's pause of it or of its Cluster, if there is one. */
-struct machine_blocker machine_deployment_pause(const struct machine_deployment *pool,
+struct machine_blocker machine_deployment_pause(const struct machine_deployment *md,
                                                 struct arena *arena);
 
 /* Whether Cluster API has taken in its present spec. */
-bool machine_deployment_is_observed(const struct machine_deployment *pool);
+bool machine_deployment_is_observed(const struct machine_deployment *md);
 
 /* Whether its Machines are, or are about to be, in more than one MachineSet. */
-bool machine_deployment_spans_sets(const struct machine_deployment *pool);
+bool machine_deployment_spans_sets(const struct machine_deployment *md);
 
 /* The Machines that are not being deleted: of one MachineSet, or with NULL of all. */
-int64_t machine_deployment_count_live(const struct machine_deployment *pool, const char *set_name);
+int64_t machine_deployment_count_live(const struct machine_deployment *md, const char *set_name);

@@ -39,53 +39,53 @@ static struct record with_deployment(const struct repair *repair,
     return fields;
 }
 
-static bool read_pool(struct repair *repair, struct machine_deployment *pool)
+static bool read_deployment(struct repair *repair, struct machine_deployment *md)
 {
     return machine_deployment_read(repair, repair_field(repair, "namespace"),
-                                   repair_field(repair, "name"), pool);
+                                   repair_field(repair, "name"), md);
 }
 
 void replace_surge_begin(struct repair *repair)
 {
-    struct machine_deployment pool;
+    struct machine_deployment md;
     struct node_machine own;
     int64_t now_ms = repair->ctx->now.wall_ms;
-    bool is_read = machine_deployment_read_own(repair, &pool, &own);
+    bool is_read = machine_deployment_read_own(repair, &md, &own);
     if (!is_read && repair_awaits_call(repair)) {
         return;
     }
     if (is_read && own.blocker.kind == MACHINE_BLOCKER_NONE) {
-        repair->unsure_since_ms = TIME_NEVER;
-        repair_advance(repair, REPLACE_SCALING, with_deployment(repair, pool.deployment));
+        repair->waiting_since_ms = TIME_NEVER;
+        repair_advance(repair, REPLACE_SCALING, with_deployment(repair, md.deployment));
         return;
     }
     if (is_read) { /* Otherwise a read has failed, and has been reported. */
         machine_blocker_report(repair, own.blocker);
     }
-    repair->unsure_since_ms = own.blocker.kind == MACHINE_BLOCKER_QUEUE
-                                  ? now_ms
-                                  : min_i64(repair->unsure_since_ms, now_ms);
+    repair->waiting_since_ms = own.blocker.kind == MACHINE_BLOCKER_QUEUE
+                                   ? now_ms
+                                   : min_i64(repair->waiting_since_ms, now_ms);
     if (own.blocker.kind == MACHINE_BLOCKER_PERMANENT ||
-        now_ms - repair->unsure_since_ms >= repair->owner.steps->replace.timeout_ms) {
+        now_ms - repair->waiting_since_ms >= repair->owner.steps->replace.timeout_ms) {
         replace_drain_begin(repair);
     }
 }
 
 void replace_surge_strand(struct repair *repair)
 {
-    struct machine_deployment pool;
+    struct machine_deployment md;
     struct node_machine own;
     if (repair_has_lost_taint(repair) ||
         (repair->owner.valid && repair->owner.steps->replace.strategy != REPLACE_SURGE_FIRST)) {
         repair_cancel_step(repair);
-    } else if (!repair_is_eligible(repair) || !machine_deployment_read_own(repair, &pool, &own)) {
+    } else if (!repair_is_eligible(repair) || !machine_deployment_read_own(repair, &md, &own)) {
         return;
     } else if (own.blocker.kind == MACHINE_BLOCKER_PERMANENT) {
         repair_fail_step(repair, "%s", own.blocker.message);
     } else if (own.blocker.kind != MACHINE_BLOCKER_NONE) {
         machine_blocker_report(repair, own.blocker);
     } else if (slow_start_readmits(repair)) {
-        repair_advance(repair, REPLACE_SCALING, with_deployment(repair, pool.deployment));
+        repair_advance(repair, REPLACE_SCALING, with_deployment(repair, md.deployment));
     }
 }
 
@@ -129,43 +129,44 @@ static void fail_attempt(struct repair *repair, const char *why)
 }
 
 /* With the record on the MachineDeployment. */
-static void finish_scaling(struct repair *repair, const struct machine_deployment *pool)
+static void finish_scaling(struct repair *repair, const struct machine_deployment *md)
 {
-    if (!pool->in_topology || pool->replicas != pool->state.replicas - 1) {
+    if (!md->in_topology || md->replicas != md->state.replicas - 1) {
         repair_defer_event(repair, REASON_REPLACEMENT_REQUESTED,
-                           "added a replica to %s, to replace Machine %s", pool->title,
-                           pool->state.old_machine);
+                           "added a replica to %s, to replace Machine %s", md->title,
+                           md->state.old_machine);
         repair_advance_to(repair, REPLACE_PROVISIONING);
     } else if (live_read_is_eligible(repair)) {
-        replica_patch_topology(repair, pool, 1);
+        replica_patch_topology(repair, md, 1);
     }
 }
 
 void replace_surge_scale(struct repair *repair)
 {
-    struct machine_deployment pool;
+    struct machine_deployment md;
     struct node_machine own;
     if (is_called_off(repair) || repair_has_lost_taint(repair)) {
         replace_surge_call_off(repair);
         return;
     }
-    if (!read_pool(repair, &pool)) {
+    if (!read_deployment(repair, &md)) {
         return;
     }
-    if (pool.has_our_replica) {
-        finish_scaling(repair, &pool);
+    if (md.has_our_replica) {
+        finish_scaling(repair, &md);
         return;
     }
-    if (!repair_is_eligible(repair) || !machine_deployment_read_own(repair, &pool, &own)) {
+    if (!repair_is_eligible(repair) || !machine_deployment_read_own(repair, &md, &own)) {
         return;
     }
     if (own.blocker.kind != MACHINE_BLOCKER_NONE ||
-        !string_equal(pool.deployment->namespace, repair_field(repair, "namespace")) ||
-        !string_equal(pool.deployment->name, repair_field(repair, "name"))) {
+        !string_equal(md.deployment->namespace, repair_field(repair, "namespace")) ||
+        !string_equal(md.deployment->name, repair_field(repair, "name"))) {
         replace_surge_begin(repair);
-    } else if (!replica_lift_mark(repair, &pool, NULL) && live_read_is_eligible(repair)) {
-        /* The pool is at rest, so a mark of ours was left over from a step down that missed it. */
-        replica_add(repair, &pool, own.object);
+    } else if (!replica_lift_mark(repair, &md, NULL) && live_read_is_eligible(repair)) {
+        /* The MachineDeployment is at rest, so a mark of ours was left over from a scale-down that
+         * missed it. */
+        replica_add(repair, &md, own.object);
     }
 }
 
@@ -179,19 +180,19 @@ static bool may_wait_out_guard(const struct repair *repair)
 }
 
 /* Every phase that holds the extra replica begins with this. False if the caller must return. */
-static bool read_with_replica(struct repair *repair, struct machine_deployment *pool)
+static bool read_with_replica(struct repair *repair, struct machine_deployment *md)
 {
     if (is_called_off(repair) && !may_wait_out_guard(repair)) {
         replace_surge_call_off(repair);
         return false;
     }
-    if (!read_pool(repair, pool)) {
+    if (!read_deployment(repair, md)) {
         return false;
     }
-    if (!replica_is_intact(pool)) {
+    if (!replica_is_intact(md)) {
         fail_attempt(repair,
                      arena_format(&repair->ctx->arena,
-                                  "someone else took the extra replica of %s away", pool->title));
+                                  "someone else took the extra replica of %s away", md->title));
         return false;
     }
     return true;
@@ -200,25 +201,25 @@ static bool read_with_replica(struct repair *repair, struct machine_deployment *
 /* The replacement, if it is healthy, the node eligible and Cluster API not paused. Otherwise the
  * caller must return: the repair waits until `since_ms` plus the timeout, and then turns back. */
 static const struct cached_node *
-await_replacement(struct repair *repair, const struct machine_deployment *pool, int64_t since_ms)
+await_replacement(struct repair *repair, const struct machine_deployment *md, int64_t since_ms)
 {
     struct arena *arena = &repair->ctx->arena;
-    struct machine_blocker pause = machine_deployment_pause(pool, arena);
+    struct machine_blocker pause = machine_deployment_pause(md, arena);
     const char *why = NULL;
-    const struct cached_node *healthy = replica_healthy_node(repair, pool, &why);
+    const struct cached_node *healthy = replica_healthy_node(repair, md, &why);
     if (pause.kind != MACHINE_BLOCKER_NONE) {
-        repair->unsure_since_ms = TIME_NEVER;
+        repair->waiting_since_ms = TIME_NEVER;
         machine_blocker_report(repair, pause);
         return NULL;
     }
     if (healthy != NULL && repair->claim.eligibility == REPAIR_ELIGIBLE) {
-        repair->unsure_since_ms = TIME_NEVER;
+        repair->waiting_since_ms = TIME_NEVER;
         return healthy;
     }
     int64_t timeout_ms = repair->owner.steps->replace.timeout_ms;
     int64_t now_ms = repair->ctx->now.wall_ms;
-    repair->unsure_since_ms = min_i64(repair->unsure_since_ms, since_ms);
-    int64_t until_ms = repair->unsure_since_ms + timeout_ms;
+    repair->waiting_since_ms = min_i64(repair->waiting_since_ms, since_ms);
+    int64_t until_ms = repair->waiting_since_ms + timeout_ms;
     int64_t delay_ms = min_i64(POLL_SOON_MS, until_ms - now_ms);
     if (healthy != NULL && (now_ms >= until_ms || is_called_off(repair))) {
         replace_surge_call_off(repair);
@@ -238,16 +239,16 @@ await_replacement(struct repair *repair, const struct machine_deployment *pool, 
 void replace_surge_provision(struct repair *repair)
 {
     struct arena *arena = &repair->ctx->arena;
-    struct machine_deployment pool;
-    if (!read_with_replica(repair, &pool)) {
+    struct machine_deployment md;
+    if (!read_with_replica(repair, &md)) {
         return;
     }
     struct record fields = repair->state.fields;
-    bool is_paused = machine_deployment_pause(&pool, arena).kind != MACHINE_BLOCKER_NONE;
+    bool is_paused = machine_deployment_pause(&md, arena).kind != MACHINE_BLOCKER_NONE;
     if (is_paused != (record_number(fields, FIELD_HELD, 0) != 0)) {
         record_set_number(&fields, FIELD_HELD, is_paused, arena);
         repair_advance(repair, REPLACE_PROVISIONING, fields); /* The timeout starts over. */
-    } else if (await_replacement(repair, &pool, repair->state.since_ms) != NULL &&
+    } else if (await_replacement(repair, &md, repair->state.since_ms) != NULL &&
                repair_is_due(repair, repair->owner.steps->drain.after_ms, "the drain")) {
         drain_begin(repair, REPLACE_VACATING, fields);
     }
@@ -255,11 +256,10 @@ void replace_surge_provision(struct repair *repair)
 
 void replace_surge_vacate(struct repair *repair)
 {
-    struct machine_deployment pool;
+    struct machine_deployment md;
     const struct cached_node *replacement =
-        read_with_replica(repair, &pool)
-            ? await_replacement(repair, &pool, repair->ctx->now.wall_ms)
-            : NULL;
+        read_with_replica(repair, &md) ? await_replacement(repair, &md, repair->ctx->now.wall_ms)
+                                       : NULL;
     if (repair->advancing || repair_awaits_call(repair)) {
         return;
     }
@@ -275,12 +275,12 @@ void replace_surge_vacate(struct repair *repair)
 
 /* The node's Machine, unless that is gone or being deleted. */
 static const struct partial_object *original_of(const struct repair *repair,
-                                                const struct machine_deployment *pool)
+                                                const struct machine_deployment *md)
 {
-    for (size_t i = 0; i < pool->machines.count; i++) {
-        const struct partial_object *machine = &pool->machines.items[i];
-        bool is_original = pool->has_our_replica
-                               ? string_equal(machine->name, pool->state.old_machine)
+    for (size_t i = 0; i < md->machines.count; i++) {
+        const struct partial_object *machine = &md->machines.items[i];
+        bool is_original = md->has_our_replica
+                               ? string_equal(machine->name, md->state.old_machine)
                                : repair->node != NULL && machine_runs(machine, repair->node->node);
         if (is_original && !partial_object_is_deleting(machine)) {
             return machine;
@@ -291,46 +291,44 @@ static const struct partial_object *original_of(const struct repair *repair,
 
 void replace_surge_retire(struct repair *repair)
 {
-    struct machine_deployment pool;
-    if (!read_pool(repair, &pool)) {
+    struct machine_deployment md;
+    if (!read_deployment(repair, &md)) {
         return;
     }
-    const struct partial_object *original = original_of(repair, &pool);
-    bool is_going =
-        original == NULL || (machine_is_marked(original) && replica_is_returning(&pool));
-    if (is_going && pool.has_our_replica) {
-        replica_return_spare(repair, &pool);
+    const struct partial_object *original = original_of(repair, &md);
+    bool is_going = original == NULL || (machine_is_marked(original) && replica_is_returning(&md));
+    if (is_going && md.has_our_replica) {
+        replica_return_spare(repair, &md);
         return;
     }
     if (is_going) {
         repair_defer_event(repair, REASON_NODE_REPLACED,
-                           "its Machine is being deleted, and %s has its replica back", pool.title);
+                           "its Machine is being deleted, and %s has its replica back", md.title);
         repair_advance_to(repair, REPLACE_REPLACED);
         return;
     }
     const struct cached_node *replacement =
-        read_with_replica(repair, &pool)
-            ? await_replacement(repair, &pool, repair->ctx->now.wall_ms)
-            : NULL;
+        read_with_replica(repair, &md) ? await_replacement(repair, &md, repair->ctx->now.wall_ms)
+                                       : NULL;
     if (replacement == NULL) {
         return;
     }
-    if (!machine_runs(original, repair->node->node) || replica_is_returning(&pool)) {
+    if (!machine_runs(original, repair->node->node) || replica_is_returning(&md)) {
         fail_attempt(repair, "someone else has changed the original Machine or a MachineSet");
     } else if (drain_still_holds(repair, REPLACE_VACATING) &&
                live_read_matches_cache(repair, replacement) && live_read_is_eligible(repair)) {
-        replica_return_machine(repair, &pool, original);
+        replica_return_machine(repair, &md, original);
     }
 }
 
 void replace_surge_revert(struct repair *repair)
 {
-    struct machine_deployment pool;
-    if (!read_pool(repair, &pool)) {
+    struct machine_deployment md;
+    if (!read_deployment(repair, &md)) {
         return;
     }
-    if (pool.has_our_replica) {
-        replica_return_spare(repair, &pool);
+    if (md.has_our_replica) {
+        replica_return_spare(repair, &md);
     } else if (failures_of(repair) == 0 || repair_ending(repair) != ENDING_NONE) {
         repair_cancel_step(repair);
     } else if (repair->claim.eligibility == REPAIR_DONE) {
@@ -371,7 +369,7 @@ bool replace_surge_find_orphans(struct repair *gc, struct orphans *orphans)
     if (!machine_locate(gc, NULL, &machines) ||
         !repair_list_orphans(gc,
                              &(struct dynamic_request){VERB_LIST,
-                                                       machine_deployment_place(machines),
+                                                       machine_deployment_resource(machines),
                                                        .label_selector = LABEL_REPLACING},
                              &deployments)) {
         return false;

@@ -10,11 +10,11 @@
 #include "core/repair/steps/replica.h"
 
 /* Whether the Machine to go can no longer be chosen, by our doing or another's. */
-bool replica_is_returning(const struct machine_deployment *pool);
+bool replica_is_returning(const struct machine_deployment *md);
 
 /* At the cost of this Machine. The replica must not be returning yet. */
-void replica_return_machine(struct repair *repair, const struct machine_deployment *pool,
+void replica_return_machine(struct repair *repair, const struct machine_deployment *md,
                             const struct partial_object *machine);
 
 /* At the cost of no Machine from before, unless that is going anyway. Also finishes a return. */
-void replica_return_spare(struct repair *repair, const struct machine_deployment *pool);
+void replica_return_spare(struct repair *repair, const struct machine_deployment *md);

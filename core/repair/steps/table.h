@@ -10,7 +10,7 @@ extern const struct step_type *const STEP_TYPES[];
 MUST_USE bool repair_steps_check(const struct repair_steps *steps, const char *path,
                                  const char *effect, struct error *error);
 
-/* What they would do, in order. "" if there are none. Planned work is tried once, so its text
+/* Says what they would do, in order. "" if there are none. Planned work is tried once, so its text
  * names no number of attempts. */
 const char *repair_steps_describe(const struct repair_steps *steps, bool planned,
                                   struct arena *arena);

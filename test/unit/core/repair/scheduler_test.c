@@ -57,8 +57,7 @@ static void add_policy(const char *name, struct repair_steps steps)
     object_release(object);
 }
 
-/* A sick node whose repair is in this phase, with a MachineDeployment in a namespace of its name.
- */
+/* A faulty node in this phase of repair, with a MachineDeployment in a namespace of its name. */
 static void add_node(const char *name, const char *policy, const char *phase)
 {
     struct node node = node_named(name);
@@ -107,7 +106,7 @@ Test(repair_scheduler, a_management_cluster_that_never_answers_holds_up_no_drain
     cr_assert_eq(pod_lists, 1);
 }
 
-/* Each call fails after 200 ms and its repair polls again, so the lane never empties. */
+/* Each call fails after 200 ms and its repair polls again, so the queue never empties. */
 Test(repair_scheduler, repairs_that_poll_do_not_starve_a_new_one)
 {
     add_node("z", "replacer", "Scaling");
