@@ -158,7 +158,7 @@ void notifier_observe(struct notifier *notifier, struct instant now, struct effe
         const struct effect *effect = &effects.items[i];
         if (effect->type == EFFECT_REPAIR && effect->repair.reason != NULL) {
             on_repair(notifier, now, &effect->repair);
-        } else if (effect->type == EFFECT_CHANGED && effect->change.by.kind == KIND_POLICY &&
+        } else if (effect->type == EFFECT_CHANGED && effect->change.by.kind != KIND_CONFIG &&
                    effect->change.type == CHANGE_TAINT && effect->change.action == CHANGE_REMOVE) {
             on_untainted(notifier, now, &effect->change);
         } else if (effect->type == EFFECT_EVENT) {

@@ -79,3 +79,19 @@ Test(notifier, a_blocked_repair_is_told_once_an_hour)
     }
     cr_assert_eq(notifier.unsent.counts[NOTICE_BLOCKED], 2);
 }
+
+Test(notifier, the_end_of_a_drain_is_told_for_a_maintenance_as_for_a_policy)
+{
+    const enum kind kinds[] = {KIND_POLICY, KIND_MAINTENANCE};
+    const struct reference node = {KIND_NODE, "n1", "n1"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const struct reference owner = {kinds[i], "p", "p"};
+        struct effect effects[] = {
+            {EFFECT_REPAIR,
+             .repair = {node, owner, "", RESULT_STARTED, reason_info(REASON_DRAIN_STARTED), ""}},
+            {EFFECT_CHANGED, .change = {node, owner, CHANGE_REMOVE, CHANGE_TAINT, .why = ""}},
+        };
+        notifier_observe(&notifier, (struct instant){0}, (struct effects){effects, 2});
+        cr_expect_eq(notifier.unsent.counts[NOTICE_ENDED], i + 1);
+    }
+}
