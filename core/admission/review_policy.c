@@ -49,14 +49,13 @@ static void check_key(struct admission_object submitted, const struct snapshot *
     }
 }
 
-static void warn_about_nodes(const struct match_preview *preview, struct arena *arena,
-                             struct admission_response *response)
+static void warn_about_nodes(const struct policy *policy, const struct match_preview *preview,
+                             struct arena *arena, struct admission_response *response)
 {
     if (preview->selected > 0 && preview->matched == preview->selected) {
         admission_response_warn(
-            arena, response,
-            "the condition matches every selected node (%zu); check spec.condition.status",
-            preview->selected);
+            arena, response, "the condition matches every selected node (%zu); check %s",
+            preview->selected, trigger_is_plain(policy) ? "spec.condition.status" : "its triggers");
     }
     if (preview->tainted > 0) {
         admission_response_warn(
@@ -73,7 +72,7 @@ static void warn(struct admission_object submitted, const struct snapshot *snaps
     const struct policy *policy = submitted.object->spec.policy;
     struct match_preview preview = match_preview_take(policy, snapshot);
     if (submitted.scope == SCOPE_CREATE && snapshot->synced[KIND_NODE]) {
-        warn_about_nodes(&preview, arena, response);
+        warn_about_nodes(policy, &preview, arena, response);
     } else if (submitted.scope == SCOPE_CREATE) {
         admission_response_warn(
             arena, response,

@@ -161,6 +161,16 @@ Test(review, matching_every_node_warns_only_when_the_policy_is_new)
     expect_allowed(judge(object, SCOPE_CREATE), NULL);
 }
 
+Test(review, a_warning_names_no_field_that_the_policy_lacks)
+{
+    add_node("n1", CONDITION_TRUE, NULL);
+    struct object *object = make(
+        KIND_POLICY, "{\"metadata\":{\"name\":\"p\"},\"spec\":{"
+                     "\"triggers\":[{\"conditions\":[{\"type\":\"Sick\"}]}],"
+                     "\"remediations\":{\"taint\":{\"key\":\"k\",\"effect\":\"NoSchedule\"}}}}");
+    expect_allowed(judge(object, SCOPE_CREATE), "every selected node (1); check its triggers");
+}
+
 Test(review, a_key_that_nodes_carry_warns_even_if_they_are_not_selected)
 {
     add_node("n2", CONDITION_FALSE, "k");
