@@ -17,18 +17,23 @@ const char *node_veto(const struct node *node)
     return NULL;
 }
 
+size_t released_next_name(const char **names)
+{
+    static const char SEPARATORS[] = ", \t\r\n";
+    *names += strspn(*names, SEPARATORS);
+    return strcspn(*names, SEPARATORS);
+}
+
 bool node_is_released(const struct node *node, const char *policy_name)
 {
     const char *names = string_map_get(node->annotations, ANNOTATION_RELEASED);
-    if (names == NULL) {
-        return false;
+    for (size_t length; names != NULL && (length = released_next_name(&names)) > 0;
+         names += length) {
+        if (strncmp(policy_name, names, length) == 0 && policy_name[length] == '\0') {
+            return true;
+        }
     }
-    CLEANUP(arena_fini) struct arena arena = {0};
-    struct string_list list = arena_split(&arena, names, ',');
-    for (size_t i = 0; i < list.count; i++) {
-        list.items[i] += strspn(list.items[i], " ");
-    }
-    return string_list_contains(list, policy_name);
+    return false;
 }
 
 struct key_use node_key_use(const struct cached_node *cached, const struct taint *taint)

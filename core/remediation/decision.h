@@ -28,6 +28,10 @@ struct observation observe_node(const struct policy *policy, const struct trigge
                                 const struct node *node, struct key_use use, int64_t now_ms,
                                 struct trigger_detail *detail);
 
+/* Within ANNOTATION_RELEASED: moves to the start of a name and returns its length, or 0 at the end.
+ */
+size_t released_next_name(const char **names);
+
 bool node_is_released(const struct node *node, const char *policy_name);
 
 /* The annotation by which the node is vetoed, or NULL. */

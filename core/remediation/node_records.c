@@ -1,7 +1,5 @@
 #include "core/remediation/node_records.h"
 
-#include <string.h>
-
 #include "core/base/memory.h"
 #include "core/cache/node_writer.h"
 #include "core/model/annotations.h"
@@ -91,13 +89,13 @@ static const char *plan_released(const struct node_records *records,
                                  const struct vector *policy_states, const struct node *node,
                                  struct string_list kept, struct arena *arena)
 {
-    const char *text = string_map_get(node->annotations, ANNOTATION_RELEASED);
-    struct string_list listed = text != NULL && !records->knows_maintenances
-                                    ? arena_split(arena, text, ',')
-                                    : (struct string_list){0};
-    for (size_t i = 0; i < listed.count; i++) {
-        const char *name = listed.items[i] + strspn(listed.items[i], " ");
-        if (name[0] != '\0' && find_named(policy_states, KIND_POLICY, name) == NULL) {
+    /* While maintenances cannot be read, a name that is no policy's may be one of theirs. */
+    const char *names =
+        records->knows_maintenances ? NULL : string_map_get(node->annotations, ANNOTATION_RELEASED);
+    for (size_t length; names != NULL && (length = released_next_name(&names)) > 0;
+         names += length) {
+        const char *name = arena_string_sized(arena, names, length);
+        if (find_named(policy_states, KIND_POLICY, name) == NULL) {
             *ARENA_APPEND(arena, &kept) = name;
         }
     }
