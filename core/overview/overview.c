@@ -269,6 +269,17 @@ static void order_problems(struct overview *overview, struct arena *arena)
     overview->problems.items = ordered;
 }
 
+/* A pause of everything is for an incident, and is easily forgotten after it. */
+static bool are_all_policies_paused(const struct engine *observer)
+{
+    size_t count = view_count(observer, KIND_POLICY);
+    bool all = count > 0;
+    for (size_t i = 0; i < count; i++) {
+        all &= control_is_paused(view_object(observer, KIND_POLICY, i));
+    }
+    return all;
+}
+
 struct overview overview_of(const struct engine *observer, struct leader leader, int64_t now_ms,
                             struct arena *arena)
 {
@@ -278,6 +289,12 @@ struct overview overview_of(const struct engine *observer, struct leader leader,
     if (leader.state != LEADER_LIVE && leader.state != LEADER_UNKNOWN) {
         *ARENA_APPEND(arena, &overview.problems) =
             (struct overview_problem){URGENCY_NO_LEADER, "NoLeader", .message = leader.message};
+    }
+    if (are_all_policies_paused(observer)) {
+        *ARENA_APPEND(arena, &overview.problems) =
+            (struct overview_problem){URGENCY_OTHER, "AllPaused",
+                                      .message = "every policy is paused, so no new fault is acted "
+                                                 "on until `kubectl warden resume`"};
     }
     size_t next[KIND_COUNT] = {0}; /* The plan has each kind's objects in the view's order. */
     for (size_t i = 0; i < plan.objects.count; i++) {

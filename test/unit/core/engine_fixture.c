@@ -116,6 +116,7 @@ void engine_fixture_policy(struct engine_fixture *fixture, const char *name, int
     *policy = (struct policy){
         .condition = {.type = "Sick", .triggers = condition_status_bit(CONDITION_TRUE)},
         .guard = {max_percent, POLICY_ABSENT, ""},
+        .paused = fixture->paused,
         .taint = {fixture->key != NULL ? fixture->key : name, "", TAINT_NO_SCHEDULE, TIME_UNSET},
     };
     object->spec.policy = policy;
