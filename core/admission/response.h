@@ -10,10 +10,3 @@ struct admission_response {
     bool retriable;     /* The denial is about our state, not about the object. */
     struct string_list warnings;
 };
-
-/* The first denial stands. */
-void admission_response_deny(struct arena *arena, struct admission_response *response,
-                             const char *format, ...) PRINTF_LIKE(3, 4);
-
-void admission_response_warn(struct arena *arena, struct admission_response *response,
-                             const char *format, ...) PRINTF_LIKE(3, 4);

@@ -4,24 +4,38 @@
 
 #include "core/budget/rules.h"
 
-void review_budget(struct admission_object submitted, const struct snapshot *snapshot,
-                   struct arena *arena, struct admission_response *response)
+void review_deny(struct review *review, const char *format, ...)
 {
-    (void)snapshot;
+    if (review->response.denial != NULL) {
+        return;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    review->response.denial = arena_vformat(review->arena, format, arguments);
+    va_end(arguments);
+}
+
+void review_warn(struct review *review, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *warning = arena_vformat(review->arena, format, arguments);
+    va_end(arguments);
+    *ARENA_APPEND(review->arena, &review->response.warnings) = warning;
+}
+
+void review_budget(struct review *review)
+{
+    struct budget_rules rules;
     struct error error;
-    if (!budget_check(submitted.object->spec.budget, &error)) {
-        admission_response_deny(arena, response, "%s", error.message);
+    if (!budget_rules_read(review->object->spec.budget, review->arena, &rules, &error)) {
+        review_deny(review, "%s", error.message);
     }
 }
 
-void review_placement(struct admission_object submitted, const struct snapshot *snapshot,
-                      struct arena *arena, struct admission_response *response)
+void review_placement(struct review *review)
 {
-    (void)snapshot;
-    const char *problem = submitted.object->spec.placement->problem;
-    if (problem != NULL) {
-        admission_response_deny(arena, response, "%s", problem);
-    }
+    review->response.denial = arena_string(review->arena, review->object->spec.placement->problem);
 }
 
 static char path_character(char character)
@@ -48,25 +62,21 @@ enum change_scope review_scope(enum admission_operation operation, struct string
     if (operation == ADMISSION_CREATE) {
         return SCOPE_CREATE;
     }
-    if (operation != ADMISSION_UPDATE || changed.count == 0) {
-        return SCOPE_METADATA_ONLY;
-    }
-    return changed.count == 1 && string_equal(changed.items[0], "paused") ? SCOPE_PAUSE_ONLY
-                                                                          : SCOPE_SPEC;
+    size_t exempt = string_list_contains(changed, "paused") ? 1 : 0;
+    return operation == ADMISSION_UPDATE && changed.count > exempt ? SCOPE_SPEC : SCOPE_EXEMPT;
 }
 
-struct admission_response review_object(reviewer *review, struct admission_object submitted,
+struct admission_response review_object(reviewer *check, struct admission_object submitted,
                                         const struct snapshot *snapshot, struct arena *arena)
 {
-    struct admission_response response = {0};
-    /* Whatever is wrong with an object, it can be paused, relabelled and let go. */
-    if (submitted.scope == SCOPE_METADATA_ONLY || submitted.scope == SCOPE_PAUSE_ONLY) {
-        return response;
+    struct review review = {submitted.object, submitted.scope, snapshot, .arena = arena};
+    if (review.scope == SCOPE_EXEMPT) {
+        return review.response;
     }
-    if (submitted.object->problem != NULL) {
-        admission_response_deny(arena, &response, "%s", submitted.object->problem);
+    if (review.object->problem != NULL) {
+        review_deny(&review, "%s", review.object->problem);
     } else {
-        review(submitted, snapshot, arena, &response);
+        check(&review);
     }
-    return response;
+    return review.response;
 }

@@ -3,13 +3,13 @@
 
 #include "core/admission/response.h"
 #include "core/admission/snapshot.h"
+#include "core/model/admission_request.h"
 
 /* How much of the stored object a request changes. */
 enum change_scope {
     SCOPE_CREATE,
     SCOPE_SPEC,
-    SCOPE_PAUSE_ONLY, /* Nothing in the spec but `paused`. */
-    SCOPE_METADATA_ONLY,
+    SCOPE_EXEMPT, /* Only metadata or `paused`: even an invalid object can be paused and let go. */
 };
 
 struct admission_object {
@@ -17,9 +17,21 @@ struct admission_object {
     enum change_scope scope;
 };
 
-typedef void reviewer(struct admission_object submitted, const struct snapshot *snapshot,
-                      struct arena *arena, struct admission_response *response);
+/* The review of one object, under way. */
+struct review {
+    const struct object *object;
+    enum change_scope scope;
+    const struct snapshot *snapshot;
+    struct arena *arena;
+    struct admission_response response;
+};
+
+typedef void reviewer(struct review *review);
 reviewer review_budget, review_placement;
+
+/* The first denial stands. */
+void review_deny(struct review *review, const char *format, ...) PRINTF_LIKE(2, 3);
+void review_warn(struct review *review, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* `changed` names the fields of the spec that an update changes. */
 enum change_scope review_scope(enum admission_operation operation, struct string_list changed);
@@ -27,6 +39,6 @@ enum change_scope review_scope(enum admission_operation operation, struct string
 /* Such as "/validate-warden-scality-com-v1alpha1-noderemediationpolicy". */
 const char *review_path(enum kind kind, struct arena *arena);
 
-/* `review` must suit the object's kind. The response borrows only from the arena. */
-struct admission_response review_object(reviewer *review, struct admission_object submitted,
+/* `check` must suit the object's kind. The response borrows only from the arena. */
+struct admission_response review_object(reviewer *check, struct admission_object submitted,
                                         const struct snapshot *snapshot, struct arena *arena);

@@ -36,12 +36,8 @@ static bool kubelet_may_set(const char *label)
         "failure-domain.beta.kubernetes.io/zone",
         "failure-domain.beta.kubernetes.io/region",
     };
-    for (size_t i = 0; i < COUNT_OF(OWN); i++) {
-        if (string_equal(label, OWN[i])) {
-            return true;
-        }
-    }
-    return is_under(label, "kubelet.kubernetes.io") || is_under(label, "node.kubernetes.io") ||
+    return string_list_contains((struct string_list){(const char **)OWN, COUNT_OF(OWN)}, label) ||
+           is_under(label, "kubelet.kubernetes.io") || is_under(label, "node.kubernetes.io") ||
            !(is_under(label, "kubernetes.io") || is_under(label, "k8s.io"));
 }
 
@@ -56,9 +52,9 @@ static const char *first_label(struct string_map labels, bool settable)
     return NULL;
 }
 
-static void warn_of_self_labelling(const struct node_config *config, struct arena *arena,
-                                   struct admission_response *response)
+static void warn_of_self_labelling(struct review *review)
 {
+    const struct node_config *config = review->object->spec.config;
     const struct selector *selector = &config->match.selector;
     const char *granted = first_label(config->labels, false);
     const char *settable_key = first_label(selector->labels, true);
@@ -67,11 +63,10 @@ static void warn_of_self_labelling(const struct node_config *config, struct aren
         settable_key = kubelet_may_set(key) ? key : NULL;
     }
     if (granted != NULL && settable_key != NULL) {
-        admission_response_warn(
-            arena, response,
-            "a kubelet can give its own node the protected label %s, since it can set the "
-            "selector's label %s",
-            granted, settable_key);
+        review_warn(review,
+                    "a kubelet can give its own node the protected label %s, since it can set the "
+                    "selector's label %s",
+                    granted, settable_key);
     }
 }
 
@@ -84,9 +79,10 @@ static bool selects(const struct node_config *config, const struct node *node)
            config_fits_labels(config, managed_keys_bare_labels(keys, node, &scratch));
 }
 
-static void check_against_nodes(const struct node_config *config, const struct snapshot *snapshot,
-                                struct arena *arena, struct admission_response *response)
+static void check_against_nodes(struct review *review)
 {
+    const struct node_config *config = review->object->spec.config;
+    const struct snapshot *snapshot = review->snapshot;
     const char *example = NULL;
     const struct taint *first = NULL;
     bool evicts = missing_no_execute(config->taints, (struct taints){0}) != NULL;
@@ -96,10 +92,9 @@ static void check_against_nodes(const struct node_config *config, const struct s
         const struct node *node = snapshot->nodes.items[i];
         enum name_match answer = config_fits_name(config, node->name);
         if (answer == NAME_MATCH_GAVE_UP) {
-            admission_response_deny(
-                arena, response,
-                "spec.match.nodeNamePatterns: a pattern takes too many steps on node %s",
-                node->name);
+            review_deny(review,
+                        "spec.match.nodeNamePatterns: a pattern takes too many steps on node %s",
+                        node->name);
             return;
         }
         if (answer != NAME_MATCH_YES || !evicts || !selects(config, node)) {
@@ -113,66 +108,44 @@ static void check_against_nodes(const struct node_config *config, const struct s
         }
     }
     if (first != NULL && config_guard_is_exceeded(config, matched, snapshot->nodes.count)) {
-        admission_response_warn(
-            arena, response,
-            "the taint %s will be held back: the config matches %zu of %zu nodes, and "
-            "spec.guard.maxAffectedPercent is %" PRId64,
-            taint_describe(arena, first), matched, snapshot->nodes.count,
-            config->guard.max_percent);
+        review_warn(review,
+                    "the taint %s will be held back: the config matches %zu of %zu nodes, and "
+                    "spec.guard.maxAffectedPercent is %" PRId64,
+                    taint_describe(review->arena, first), matched, snapshot->nodes.count,
+                    config->guard.max_percent);
     } else if (first != NULL) {
-        admission_response_warn(
-            arena, response,
-            "the taint %s will evict the pods that do not tolerate it from %zu node%s, "
-            "such as %s",
-            taint_describe(arena, first), hit, string_plural(hit), example);
+        review_warn(review,
+                    "the taint %s will evict the pods that do not tolerate it from %zu node%s, "
+                    "such as %s",
+                    taint_describe(review->arena, first), hit, string_plural(hit), example);
     } else if (!snapshot->synced[KIND_NODE]) {
-        admission_response_warn(
-            arena, response,
-            "the config was not checked against the nodes: node-warden's list of them is "
-            "not current");
+        review_warn(review,
+                    "the config was not checked against the nodes: node-warden's list of them is "
+                    "not current");
     }
 }
 
-void review_config(struct admission_object submitted, const struct snapshot *snapshot,
-                   struct arena *arena, struct admission_response *response)
+void review_config(struct review *review)
 {
-    const struct node_config *config = submitted.object->spec.config;
+    const struct node_config *config = review->object->spec.config;
+    const struct snapshot *snapshot = review->snapshot;
     struct string_map policy_keys = {0};
     for (size_t i = 0; i < snapshot->objects[KIND_POLICY].count; i++) {
-        policy_keys_add(arena, &policy_keys, snapshot->objects[KIND_POLICY].items[i]);
+        policy_keys_add(review->arena, &policy_keys, snapshot->objects[KIND_POLICY].items[i]);
     }
     struct error error;
     if (config->problem != NULL) {
-        admission_response_deny(arena, response, "%s", config->problem);
+        review_deny(review, "%s", config->problem);
     } else if (!config_check_policy_keys(config, policy_keys, &error)) {
-        admission_response_deny(arena, response, "%s", error.message);
-    } else if (submitted.scope == SCOPE_CREATE && config->taints.count > 0 &&
+        review_deny(review, "%s", error.message);
+    } else if (review->scope == SCOPE_CREATE && config->taints.count > 0 &&
                !snapshot->synced[KIND_POLICY]) {
-        admission_response_deny(
-            arena, response,
-            "cannot tell whether a policy uses one of the taint keys: node-warden's list "
-            "of policies is not current; try again");
-        response->retriable = true;
+        review_deny(review,
+                    "cannot tell whether a policy uses one of the taint keys: node-warden's list "
+                    "of policies is not current; try again");
+        review->response.retriable = true;
     } else {
-        check_against_nodes(config, snapshot, arena, response);
-        warn_of_self_labelling(config, arena, response);
-    }
-}
-
-/* A stale list of configs denies no policy, since the policy wins any clash. */
-void review_policy_against_configs(struct admission_object submitted,
-                                   const struct snapshot *snapshot, struct arena *arena,
-                                   struct admission_response *response)
-{
-    const char *key = submitted.object->spec.policy->taint.key;
-    for (size_t i = 0; submitted.scope == SCOPE_CREATE && i < snapshot->objects[KIND_CONFIG].count;
-         i++) {
-        const struct object *config = snapshot->objects[KIND_CONFIG].items[i];
-        if (taints_find(config->spec.config->taints, key) != NULL) {
-            admission_response_deny(
-                arena, response,
-                "spec.remediations.taint.key: %s is already used by NodeConfig \"%s\"", key,
-                config->name);
-        }
+        check_against_nodes(review);
+        warn_of_self_labelling(review);
     }
 }

@@ -20,8 +20,8 @@ static struct string_list unknown_names(struct string_list names, const struct s
 }
 
 /* NULL if there is none. One of the same name is left to the API server to refuse. */
-static const struct object *find_rival(const struct object *proposed, const struct node *node,
-                                       const struct snapshot *snapshot)
+static const struct object *find_overlapping(const struct object *proposed, const struct node *node,
+                                             const struct snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->objects[KIND_MAINTENANCE].count; i++) {
         const struct object *other = snapshot->objects[KIND_MAINTENANCE].items[i];
@@ -49,31 +49,26 @@ static const char *find_refusal(const struct object *proposed, const struct snap
         if (maintenance_signal(proposed, node) == SIGNAL_UNSELECTED) {
             continue;
         }
-        const struct object *rival = find_rival(proposed, node, snapshot);
-        if (rival != NULL) {
-            return maintenance_describe_rival(node->name, rival, arena);
+        const struct object *other = find_overlapping(proposed, node, snapshot);
+        if (other != NULL) {
+            return maintenance_describe_overlap(node->name, other, arena);
         }
         selects = true;
     }
     return selects ? NULL : MAINTENANCE_SELECTS_NOTHING;
 }
 
-void review_maintenance(struct admission_object submitted, const struct snapshot *snapshot,
-                        struct arena *arena, struct admission_response *response)
+void review_maintenance(struct review *review)
 {
     struct error error;
-    if (!maintenance_check(submitted.object, &error)) {
-        admission_response_deny(arena, response, "%s", error.message);
-    } else if (submitted.scope != SCOPE_CREATE) {
+    if (!maintenance_check(review->object, &error)) {
+        review_deny(review, "%s", error.message);
+    } else if (review->scope != SCOPE_CREATE) {
         return; /* The CRD lets no update change its nodes. */
-    } else if (!snapshot->synced[KIND_NODE]) {
-        admission_response_warn(arena, response,
-                                "its nodes were not checked: node-warden's list of them is not "
-                                "current. Its status will say if it is refused");
+    } else if (!review->snapshot->synced[KIND_NODE]) {
+        review_warn(review, "its nodes were not checked: node-warden's list of them is not "
+                            "current. Its status will say if it is refused");
     } else {
-        const char *refusal = find_refusal(submitted.object, snapshot, arena);
-        if (refusal != NULL) {
-            admission_response_deny(arena, response, "%s", refusal);
-        }
+        review->response.denial = find_refusal(review->object, review->snapshot, review->arena);
     }
 }

@@ -1,16 +1,16 @@
 #include "core/admission/review_policy.h"
 
-#include "core/admission/match_preview.h"
-#include "core/admission/review_config.h"
+#include <string.h>
+
 #include "core/remediation/guard.h"
 #include "core/remediation/policy_check.h"
 #include "core/repair/steps/table.h"
 
 /* The oldest policy that would keep the key from the proposed one, or NULL. */
-static const struct object *key_owner(struct admission_object submitted,
-                                      const struct snapshot *snapshot)
+static const struct object *key_owner(const struct review *review)
 {
-    const struct object *proposed = submitted.object;
+    const struct snapshot *snapshot = review->snapshot;
+    const struct object *proposed = review->object;
     const struct object *owner = NULL;
     for (size_t i = 0; i < snapshot->objects[KIND_POLICY].count; i++) {
         const struct object *other = snapshot->objects[KIND_POLICY].items[i];
@@ -18,7 +18,7 @@ static const struct object *key_owner(struct admission_object submitted,
             !string_equal(other->name, proposed->name) &&
             string_equal(other->spec.policy->taint.key, proposed->spec.policy->taint.key);
         /* Ages are whole seconds, so a newcomer could otherwise win on its name. */
-        bool came_first = submitted.scope == SCOPE_CREATE || object_is_older_than(other, proposed);
+        bool came_first = review->scope == SCOPE_CREATE || object_is_older_than(other, proposed);
         if (shares_key && came_first && (owner == NULL || object_is_older_than(other, owner))) {
             owner = other;
         }
@@ -26,86 +26,117 @@ static const struct object *key_owner(struct admission_object submitted,
     return owner;
 }
 
-static void check_key(struct admission_object submitted, const struct snapshot *snapshot,
-                      struct arena *arena, struct admission_response *response)
+static void check_key(struct review *review)
 {
-    const char *key = submitted.object->spec.policy->taint.key;
-    const struct object *owner = key_owner(submitted, snapshot);
+    const char *key = review->object->spec.policy->taint.key;
+    const struct object *owner = key_owner(review);
     if (owner != NULL) {
-        admission_response_deny(
-            arena, response,
-            "spec.remediations.taint.key: %s is already used by "
-            "NodeRemediationPolicy \"%s\"%s",
-            key, owner->name,
-            owner->deleting ? ", which is being deleted; try again once it is gone" : "");
-        response->retriable = owner->deleting;
-    } else if (submitted.scope == SCOPE_CREATE && !snapshot->synced[KIND_POLICY]) {
-        admission_response_deny(
-            arena, response,
-            "cannot tell whether another policy uses the taint key %s: node-warden's list "
-            "of policies is not current; try again",
-            key);
-        response->retriable = true;
+        review_deny(review,
+                    "spec.remediations.taint.key: %s is already used by "
+                    "NodeRemediationPolicy \"%s\"%s",
+                    key, owner->name,
+                    owner->deleting ? ", which is being deleted; try again once it is gone" : "");
+        review->response.retriable = owner->deleting;
+    } else if (review->scope == SCOPE_CREATE && !review->snapshot->synced[KIND_POLICY]) {
+        review_deny(review,
+                    "cannot tell whether another policy uses the taint key %s: node-warden's list "
+                    "of policies is not current; try again",
+                    key);
+        review->response.retriable = true;
     }
 }
 
-static void warn_about_nodes(const struct policy *policy, const struct match_preview *preview,
-                             struct arena *arena, struct admission_response *response)
+/* A stale list of configs denies no policy, since the policy wins any clash. */
+static void check_against_configs(struct review *review)
 {
-    if (preview->selected > 0 && preview->matched == preview->selected) {
-        admission_response_warn(
-            arena, response, "the condition matches every selected node (%zu); check %s",
-            preview->selected, trigger_is_plain(policy) ? "spec.condition.status" : "its triggers");
-    }
-    if (preview->tainted > 0) {
-        admission_response_warn(
-            arena, response,
-            "the taint is already on %zu node%s, such as %s; this policy takes it over "
-            "and may remove it",
-            preview->tainted, string_plural(preview->tainted), preview->first_tainted);
+    const char *key = review->object->spec.policy->taint.key;
+    for (size_t i = 0; i < review->snapshot->objects[KIND_CONFIG].count; i++) {
+        const struct object *config = review->snapshot->objects[KIND_CONFIG].items[i];
+        if (taints_find(config->spec.config->taints, key) != NULL) {
+            review_deny(review,
+                        "spec.remediations.taint.key: %s is already used by NodeConfig \"%s\"", key,
+                        config->name);
+        }
     }
 }
 
-static void warn(struct admission_object submitted, const struct snapshot *snapshot,
-                 struct arena *arena, struct admission_response *response)
+static void warn_if_all_match(struct review *review)
 {
-    const struct policy *policy = submitted.object->spec.policy;
-    struct match_preview preview = match_preview_take(policy, snapshot);
-    if (submitted.scope == SCOPE_CREATE && snapshot->synced[KIND_NODE]) {
-        warn_about_nodes(policy, &preview, arena, response);
-    } else if (submitted.scope == SCOPE_CREATE) {
-        admission_response_warn(
-            arena, response,
-            "the policy was not checked against the nodes: node-warden's list of them is "
-            "not current");
+    const struct policy *policy = review->object->spec.policy;
+    /* With no ages, since a webhook has no clock and must not read heartbeat times. */
+    const struct trigger trigger = {.policy = policy, .ignores_heartbeats = true};
+    size_t selected = 0;
+    for (size_t i = 0; i < review->snapshot->nodes.count; i++) {
+        const struct node *node = review->snapshot->nodes.items[i];
+        if (!selector_matches(&policy->selector, node->labels)) {
+            continue;
+        }
+        if (trigger_evaluate(&trigger, node, 0).signal != SIGNAL_MATCHED) {
+            return;
+        }
+        selected++;
+    }
+    if (selected > 0) {
+        review_warn(review, "the condition matches every selected node (%zu); check %s", selected,
+                    trigger_is_plain(policy) ? "spec.condition.status" : "its triggers");
+    }
+}
+
+static void warn_of_existing_taints(struct review *review)
+{
+    const char *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < review->snapshot->nodes.count; i++) {
+        const struct node *node = review->snapshot->nodes.items[i];
+        if (taints_find_same(node->taints, &review->object->spec.policy->taint) != NULL) {
+            first = count++ == 0 || strcmp(node->name, first) < 0 ? node->name : first;
+        }
+    }
+    if (count > 0) {
+        review_warn(review,
+                    "the taint is already on %zu node%s, such as %s; this policy takes it over "
+                    "and may remove it",
+                    count, string_plural(count), first);
+    }
+}
+
+static void warn(struct review *review)
+{
+    const struct policy *policy = review->object->spec.policy;
+    if (review->scope == SCOPE_CREATE && review->snapshot->synced[KIND_NODE]) {
+        warn_if_all_match(review);
+        warn_of_existing_taints(review);
+    } else if (review->scope == SCOPE_CREATE) {
+        review_warn(review,
+                    "the policy was not checked against the nodes: node-warden's list of them is "
+                    "not current");
     }
     struct policy_limits limits = policy_limits(policy);
     if (limits.evicts && guard_is_off(&limits.guard) && !limits.limited) {
-        admission_response_warn(
-            arena, response,
-            "NoExecute has no guard: a faulty detector could empty every selected node; "
-            "lower spec.guard.maxAffectedPercent, or remove it");
+        review_warn(review,
+                    "NoExecute has no guard: a faulty detector could empty every selected node; "
+                    "lower spec.guard.maxAffectedPercent, or remove it");
     }
     if (limits.evicts) {
-        admission_response_warn(
-            arena, response,
-            "NoExecute evicts pods %signoring PodDisruptionBudgets; use NoSchedule%s",
-            repair_steps_evict(&policy->steps) ? "before the drain does, " : "at once, ",
-            repair_steps_evict(&policy->steps) ? "" : " with a drain to respect them");
+        review_warn(review,
+                    "NoExecute evicts pods %signoring PodDisruptionBudgets; use NoSchedule%s",
+                    repair_steps_evict(&policy->steps) ? "before the drain does, " : "at once, ",
+                    repair_steps_evict(&policy->steps) ? "" : " with a drain to respect them");
     }
 }
 
-void review_policy(struct admission_object submitted, const struct snapshot *snapshot,
-                   struct arena *arena, struct admission_response *response)
+void review_policy(struct review *review)
 {
     struct error error;
-    if (!policy_check(submitted.object->spec.policy, &error)) {
-        admission_response_deny(arena, response, "%s", error.message);
+    if (!policy_check(review->object->spec.policy, &error)) {
+        review_deny(review, "%s", error.message);
         return;
     }
-    check_key(submitted, snapshot, arena, response);
-    review_policy_against_configs(submitted, snapshot, arena, response);
-    if (response->denial == NULL) {
-        warn(submitted, snapshot, arena, response);
+    check_key(review);
+    if (review->scope == SCOPE_CREATE) {
+        check_against_configs(review);
+    }
+    if (review->response.denial == NULL) {
+        warn(review);
     }
 }

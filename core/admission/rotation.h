@@ -38,7 +38,7 @@ enum rotation_step {
 enum rotation_step rotation_next(const struct rotation_state *state,
                                  struct rotation_lifetimes lifetimes, int64_t now_ms);
 
-/* Both begin a little in the past, for API servers whose clocks run behind. */
+/* A validity begins a little in the past, for API servers whose clocks run behind. */
 struct validity rotation_authority_validity(struct rotation_lifetimes lifetimes, int64_t now_ms);
 struct validity rotation_leaf_validity(struct rotation_lifetimes lifetimes, struct validity signer,
                                        int64_t now_ms);

@@ -63,7 +63,7 @@ bool queue_position_of(struct queue_positions *positions, const struct queue_ent
     if (full == NULL) {
         return false;
     }
-    *position = *(struct queue_position *)map_get(line_of(positions, full), entry->place.name);
+    *position = *(struct queue_position *)map_get(line_of(positions, full), entry->order.name);
     /* Under several budgets, the room that one makes may go to others or be refused by the next. */
     if (entry->subqueue->budgets->limits.count > 1) {
         position->until_ms = TIME_NEVER;

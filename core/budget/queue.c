@@ -23,7 +23,7 @@ void queue_remove(struct queue *queue, struct queue_entry *entry)
     if (subqueue == NULL) {
         return;
     }
-    heap_remove(&subqueue->entries, &entry->place);
+    heap_remove(&subqueue->entries, &entry->order);
     entry->subqueue = NULL;
     queue->changed = true;
     if (heap_first(&subqueue->entries) == NULL) {
@@ -59,7 +59,7 @@ void queue_put(struct queue *queue, struct queue_entry *entry, void *owner,
 {
     queue_remove(queue, entry);
     entry->subqueue = subqueue_for(queue, owner, budgets, node);
-    heap_put(&entry->subqueue->entries, &entry->place, key, node);
+    heap_put(&entry->subqueue->entries, &entry->order, key, node);
     queue->changed = true;
 }
 
@@ -76,11 +76,16 @@ const struct budget_usage *subqueue_first_full(const struct subqueue *subqueue)
 
 bool subqueue_has_room(const struct subqueue *subqueue, bool may_spend)
 {
-    return may_spend ? subqueue_first_full(subqueue) == NULL
-                     : budget_set_active_count(subqueue->budgets) == 0;
+    const struct vector *limits = &subqueue->budgets->limits;
+    for (size_t i = 0; !may_spend && i < limits->count; i++) {
+        if (budget_usage_limit(limits->items[i]) != BUDGET_UNLIMITED) {
+            return false;
+        }
+    }
+    return subqueue_first_full(subqueue) == NULL;
 }
 
-static int compare_places(const void *first, const void *second)
+static int compare_entries(const void *first, const void *second)
 {
     const struct heap_entry *a = first;
     const struct heap_entry *b = second;
@@ -97,11 +102,11 @@ struct queue_entry *queue_next(const struct queue *queue, bool may_spend)
         const struct subqueue *subqueue = queue->subqueues.items[i];
         struct heap_entry *first = heap_first(&subqueue->entries);
         if (subqueue_has_room(subqueue, may_spend) &&
-            (best == NULL || compare_places(first, best) < 0)) {
+            (best == NULL || compare_entries(first, best) < 0)) {
             best = first;
         }
     }
-    return best != NULL ? CONTAINER_OF(best, struct queue_entry, place) : NULL;
+    return best != NULL ? CONTAINER_OF(best, struct queue_entry, order) : NULL;
 }
 
 size_t queue_ready_count(const struct queue *queue)
@@ -131,25 +136,25 @@ struct string_list queue_line(const struct queue *queue, const struct budget_usa
     struct {
         struct heap_entry *items;
         size_t count;
-    } places = {0};
+    } waiting = {0};
     for (size_t i = 0; i < queue->subqueues.count; i++) {
         const struct subqueue *subqueue = queue->subqueues.items[i];
         size_t count = subqueue_waits_for(subqueue, usage) ? subqueue->entries.entries.count : 0;
         for (size_t k = 0; k < count; k++) {
-            *ARENA_APPEND(arena, &places) =
+            *ARENA_APPEND(arena, &waiting) =
                 *(struct heap_entry *)subqueue->entries.entries.items[k];
         }
     }
-    if (places.count > 1) {
-        qsort(places.items, places.count, sizeof *places.items, compare_places);
+    if (waiting.count > 1) {
+        qsort(waiting.items, waiting.count, sizeof *waiting.items, compare_entries);
     }
 
     CLEANUP(map_fini) struct map listed = {0};
     struct string_list line = {0};
-    for (size_t i = 0; i < places.count; i++) {
-        const char *name = places.items[i].name;
+    for (size_t i = 0; i < waiting.count; i++) {
+        const char *name = waiting.items[i].name;
         if (map_get(&listed, name) == NULL) { /* A node takes its best score. */
-            map_add(&listed, name, &places.items[i]);
+            map_add(&listed, name, &waiting.items[i]);
             *ARENA_APPEND(arena, &line) = name;
         }
     }

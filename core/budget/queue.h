@@ -18,7 +18,7 @@ struct subqueue {
 
 /* Embedded in whatever waits. Zeroed, it is in no queue. */
 struct queue_entry {
-    struct heap_entry place;
+    struct heap_entry order;
     struct subqueue *subqueue;
 };
 
@@ -28,7 +28,7 @@ struct queue {
     bool changed;            /* Set when a subqueue gains or loses; the caller clears it. */
 };
 
-/* It must be empty. */
+/* The queue must be empty. */
 void queue_fini(struct queue *queue);
 
 /* The smaller, the sooner its turn. */

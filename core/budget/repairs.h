@@ -1,8 +1,8 @@
 /* Repairs in their budgets. Each set here comes from budget_steps_for().
  *
- * A repair needs room twice: among the repairs, and among the nodes that hold a place, unless its
- * own taint holds one already. Repairs are not taken out one by one. They are cleared and added
- * again whenever one ends, and whenever a consumer has been reset. */
+ * A repair needs room twice: among the repairs, and among the nodes in use, unless its own taint
+ * counts there already. Repairs are not taken out one by one. They are cleared and added again
+ * whenever one ends, and whenever a consumer has been reset. */
 #pragma once
 
 #include "core/budget/tracker.h"
@@ -10,7 +10,7 @@
 void budget_repairs_clear(struct budget_tracker *tracker);
 
 /* `untainted` is for a node that no taint accounts for, such as one that its repair has deleted.
- * It then holds a place against new taints too. */
+ * The repair then counts against new taints too. */
 void budget_repairs_add(const struct budget_set *set, const char *node, bool untainted);
 
 /* The first budget that has no room for a repair of the node, or NULL. */

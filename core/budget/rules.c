@@ -70,13 +70,6 @@ bool budget_rules_read(const struct budget *budget, struct arena *arena, struct 
     return true;
 }
 
-bool budget_check(const struct budget *budget, struct error *error)
-{
-    CLEANUP(arena_fini) struct arena arena = {0};
-    struct budget_rules rules;
-    return budget_rules_read(budget, &arena, &rules, error);
-}
-
 static void apply_entry(const struct budget_rule *rule, struct budget_limit *limit)
 {
     struct window_state state = rule->is_scheduled ? window_state_at(&rule->window, limit->from_ms)

@@ -1,4 +1,4 @@
-/* What a budget's entries and windows allow, and when. */
+/* The limit that a budget's entries and windows set at any time. */
 #pragma once
 
 #include "core/budget/window.h"
@@ -26,9 +26,6 @@ struct budget_rules {
 /* Checks the rest of the spec too, and borrows from it. The error names the field. */
 MUST_USE bool budget_rules_read(const struct budget *budget, struct arena *arena,
                                 struct budget_rules *rules, struct error *error);
-
-/* Only the verdict of budget_rules_read(). */
-MUST_USE bool budget_check(const struct budget *budget, struct error *error);
 
 /* The tightest entries that are active during a stretch of wall time. */
 struct budget_limit {

@@ -1,5 +1,7 @@
 #include "core/budget/status.h"
 
+#include "core/io/reason.h"
+
 enum {
     FULL_VALUES_NAMED_MAX = 5
 };
@@ -29,16 +31,6 @@ struct budget_gauges budget_gauges(const struct budget_tracker *tracker, const s
             budget_usage_has_room(usage, false) ? 0 : queue_line(queue, usage, &arena).count;
     }
     return gauges;
-}
-
-static bool has_room_anywhere(const struct declared_budget *declared)
-{
-    bool found = false;
-    for (size_t i = 0; i < declared->usages.count; i++) {
-        const struct budget_usage *usage = declared->usages.items[i];
-        found |= is_current(usage) && budget_usage_has_room(usage, false);
-    }
-    return found;
 }
 
 /* Such as "; full for zone=a, zone=b". */
@@ -71,47 +63,45 @@ static bool misses_every_policy(const struct declared_budget *declared,
     return declared->policies.labels.count + declared->policies.expressions.count > 0;
 }
 
-struct problem budget_problem(const struct budget_tracker *tracker, const char *name,
-                              struct budget_gauges gauges, struct arena *arena)
+static struct status_condition unready(enum reason reason, const char *message)
 {
-    const struct declared_budget *declared = budget_tracker_find(tracker, name);
-    if (declared->problem != NULL) {
-        return (struct problem){
-            REASON_INVALID_SPEC,
-            arena_format(arena, "%s; until that is mended it allows nothing", declared->problem)};
-    }
-    if (gauges.selected == 0) {
-        return (struct problem){REASON_NO_NODES_SELECTED,
-                                "spec.nodeSelector selects no node, so the budget limits nothing"};
-    }
-    if (misses_every_policy(declared, tracker->policies)) {
-        return (struct problem){
-            REASON_NO_POLICIES_SELECTED,
-            "spec.policySelector selects no policy, so the budget limits nothing"};
-    }
-    return (struct problem){0};
+    return (struct status_condition){
+        .status = CONDITION_FALSE, .reason = reason_name(reason), .message = message};
 }
 
-static struct status_condition readiness(const struct declared_budget *declared,
-                                         struct problem problem, struct budget_gauges gauges,
-                                         struct arena *arena)
+static struct status_condition readiness(const struct budget_tracker *tracker,
+                                         const struct declared_budget *declared,
+                                         struct budget_gauges gauges, struct arena *arena)
 {
-    if (problem.message != NULL) {
-        return (struct status_condition){.status = CONDITION_FALSE,
-                                         .reason = reason_name(problem.reason),
-                                         .message = problem.message};
+    if (declared->problem != NULL) {
+        return unready(
+            REASON_INVALID_SPEC,
+            arena_format(arena, "%s; until that is mended it allows nothing", declared->problem));
+    }
+    if (gauges.selected == 0) {
+        return unready(REASON_NO_NODES_SELECTED,
+                       "spec.nodeSelector selects no node, so the budget limits nothing");
+    }
+    if (misses_every_policy(declared, tracker->policies)) {
+        return unready(REASON_NO_POLICIES_SELECTED,
+                       "spec.policySelector selects no policy, so the budget limits nothing");
     }
     const char *closure = declared_budget_describe_closure(declared, arena);
     if (closure != NULL) {
         return (struct status_condition){
             .status = CONDITION_TRUE, .reason = "OutsideWindow", .message = closure};
     }
+    bool has_room = false;
+    for (size_t i = 0; i < declared->usages.count; i++) {
+        const struct budget_usage *usage = declared->usages.items[i];
+        has_room |= is_current(usage) && budget_usage_has_room(usage, false);
+    }
     bool summed = declared->topology_key[0] != '\0';
     const char *use = summed ? arena_format(arena, "%zu of %zu in use", gauges.used, gauges.allowed)
                              : budget_usage_describe(declared->usages.items[0], arena);
     return (struct status_condition){
         .status = CONDITION_TRUE,
-        .reason = has_room_anywhere(declared) ? "Available" : "Exhausted",
+        .reason = has_room ? "Available" : "Exhausted",
         .message = arena_format(arena, "%s, %zu waiting%s", use, gauges.waiting,
                                 summed ? describe_full_values(declared, arena) : ""),
     };
@@ -128,8 +118,7 @@ struct status budget_status(const struct budget_tracker *tracker, const struct q
     status_add_count(arena, &status, "usedCount", (int64_t)gauges.used);
     status_add_count(arena, &status, "waitingCount", (int64_t)gauges.waiting);
     if (declared != NULL) {
-        struct problem problem = budget_problem(tracker, budget->name, gauges, arena);
-        struct status_condition ready = readiness(declared, problem, gauges, arena);
+        struct status_condition ready = readiness(tracker, declared, gauges, arena);
         ready.generation = budget->generation;
         ready.transition_ms = now_ms;
         status_add_ready(arena, &status, ready, declared->problem != NULL, &budget->status);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/budget/queue.h"
-#include "core/cache/cached_object.h"
 
 struct budget_gauges {
     size_t selected;
@@ -14,10 +13,6 @@ struct budget_gauges {
 
 struct budget_gauges budget_gauges(const struct budget_tracker *tracker, const struct queue *queue,
                                    const char *name);
-
-/* Why the budget is not ready, if it is not. The tracker must have it. */
-struct problem budget_problem(const struct budget_tracker *tracker, const char *name,
-                              struct budget_gauges gauges, struct arena *arena);
 
 struct status budget_status(const struct budget_tracker *tracker, const struct queue *queue,
                             const struct object *budget, int64_t now_ms, struct arena *arena);

@@ -78,7 +78,7 @@ static void add_budget(struct budget_tracker *tracker, struct object *object, in
     struct declared_budget *budget = declared_budget_new(object, expires_ms, now_ms);
     vector_append(&tracker->budgets, budget);
     if (budget->topology_key[0] == '\0') {
-        usage_for(tracker, budget, ""); /* Its status shows the limit even with no node. */
+        usage_for(tracker, budget, ""); /* The status shows the limit even with no node. */
     }
     tracker->until_ms = min_i64(tracker->until_ms, min_i64(budget->limit.until_ms, expires_ms));
 }
@@ -269,8 +269,7 @@ static struct budget_set *set_new(struct budget_consumer *consumer,
         if (moves_pods || !usage->declared->steps_only) {
             include(set, usage, true);
         }
-        /* A budget for steps lifts the default from a harmless taint too, or it would not be free.
-         */
+        /* A budget for steps lifts the default from a harmless taint too, to leave it free. */
         declared |= declared_budget_replaces_default(usage->declared);
     }
     if (consumer->limited && !consumer->planned && !declared) {
@@ -312,15 +311,6 @@ void budget_set_count(const struct budget_set *set, const char *node, bool count
         set->tracker->changed = true;
         set->tracker->revision += budget_usage_is_steps_only(set->counted.items[i]) ? 1 : 0;
     }
-}
-
-size_t budget_set_active_count(const struct budget_set *set)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < set->limits.count; i++) {
-        count += budget_usage_limit(set->limits.items[i]) != BUDGET_UNLIMITED ? 1 : 0;
-    }
-    return count;
 }
 
 const struct budget_usage *budget_set_first_closed(const struct budget_set *set)

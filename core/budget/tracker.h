@@ -9,12 +9,12 @@
 struct budget_consumer {
     struct budget_tracker *tracker;
     struct string_map labels; /* Borrowed. What a policySelector is matched against. */
-    bool evicts;              /* Its taint does, so budgets for steps limit that too. */
-    bool disruptive;          /* Its nodes count against the built-in limits. */
-    bool limited;             /* Those limits also hold it back. */
-    bool planned;             /* A person chose its nodes, so it has no limit of its own. */
+    bool evicts;              /* The taint moves pods, so budgets for steps limit it too. */
+    bool disruptive;          /* The nodes count against the built-in limits. */
+    bool limited;             /* Those limits also hold the consumer back. */
+    bool planned;             /* A person chose the nodes, so `own` does not apply. */
     struct budget_usage own;
-    struct map taint_sets; /* Both by group. */
+    struct map taint_sets; /* By node group, as is `step_sets`. */
     struct map step_sets;
 };
 
@@ -80,9 +80,6 @@ const struct budget_set *budget_steps_for(struct budget_consumer *consumer,
 
 /* Adds or drops one taint for which the node counts in each budget of the set. */
 void budget_set_count(const struct budget_set *set, const char *node, bool counted);
-
-/* How many of the set's budgets have an active limit. */
-size_t budget_set_active_count(const struct budget_set *set);
 
 /* The first of the set's budgets that allows no nodes at all now, or NULL. */
 const struct budget_usage *budget_set_first_closed(const struct budget_set *set);

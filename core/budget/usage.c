@@ -12,7 +12,7 @@ enum {
 struct user {
     size_t taints;
     bool under_repair;
-    bool repair_holds_place;
+    bool repair_counts;
     char node[];
 };
 
@@ -33,7 +33,6 @@ struct budget_usage *budget_usage_new(const struct declared_budget *declared, co
     *usage = (struct budget_usage){.kind = BUDGET_DECLARED,
                                    .limit = declared->limit,
                                    .declared = declared,
-
                                    .value = string_copy(value)};
     return usage;
 }
@@ -45,9 +44,9 @@ void budget_usage_free(struct budget_usage *usage)
     free(usage);
 }
 
-static bool holds_place(const struct user *user)
+static bool is_counted(const struct user *user)
 {
-    return user != NULL && (user->taints > 0 || user->repair_holds_place);
+    return user != NULL && (user->taints > 0 || user->repair_counts);
 }
 
 /* Takes the node out of the totals, for the caller to change and then give to put_user(). */
@@ -59,14 +58,14 @@ static struct user *take_user(struct budget_usage *usage, const char *node)
         user = memory_new(sizeof *user + bytes);
         map_add(&usage->users, memcpy(user->node, node, bytes), user);
     }
-    usage->used -= holds_place(user) ? 1 : 0;
+    usage->used -= is_counted(user) ? 1 : 0;
     usage->repairs -= user->under_repair ? 1 : 0;
     return user;
 }
 
 static void put_user(struct budget_usage *usage, struct user *user)
 {
-    usage->used += holds_place(user) ? 1 : 0;
+    usage->used += is_counted(user) ? 1 : 0;
     usage->repairs += user->under_repair ? 1 : 0;
     if (user->taints == 0 && !user->under_repair) {
         map_remove(&usage->users, user->node);
@@ -87,14 +86,14 @@ void budget_usage_count(struct budget_usage *usage, const char *node, bool count
 
 bool budget_usage_counts(const struct budget_usage *usage, const char *node)
 {
-    return holds_place(map_get(&usage->users, node));
+    return is_counted(map_get(&usage->users, node));
 }
 
-void budget_usage_add_repair(struct budget_usage *usage, const char *node, bool with_place)
+void budget_usage_add_repair(struct budget_usage *usage, const char *node, bool counts)
 {
     struct user *user = take_user(usage, node);
     user->under_repair = true;
-    user->repair_holds_place |= with_place;
+    user->repair_counts |= counts;
     put_user(usage, user);
 }
 
@@ -115,7 +114,7 @@ void budget_usage_clear_repairs(struct budget_usage *usage)
     }
     for (size_t i = 0; i < repaired.count; i++) {
         struct user *user = take_user(usage, repaired.items[i]);
-        user->under_repair = user->repair_holds_place = false;
+        user->under_repair = user->repair_counts = false;
         put_user(usage, user);
     }
 }

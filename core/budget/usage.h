@@ -16,8 +16,8 @@ struct budget_usage {
     struct budget_limit limit;
     size_t selected;
     struct map users; /* By node name. */
-    size_t used;      /* Nodes that hold a place. However many reasons one has, it counts once. */
-    size_t repairs;   /* Nodes that are past the taint. */
+    size_t used;    /* Nodes that count against the limit, each once however many taints it has. */
+    size_t repairs; /* Nodes that are past the taint. */
 
     /* For BUDGET_DECLARED only. */
     const struct declared_budget *declared;
@@ -29,15 +29,15 @@ struct budget_usage budget_usage_builtin(enum budget_kind kind);
 
 struct budget_usage *budget_usage_new(const struct declared_budget *declared, const char *value);
 
-/* It must have no users. */
+/* The usage must have no users. */
 void budget_usage_free(struct budget_usage *usage);
 
-/* Adds or drops one taint for which the node holds a place. */
+/* Adds or drops one taint for which the node counts against the limit. */
 void budget_usage_count(struct budget_usage *usage, const char *node, bool counted);
 bool budget_usage_counts(const struct budget_usage *usage, const char *node);
 
-/* With `with_place`, the node counts as if it had a taint too. */
-void budget_usage_add_repair(struct budget_usage *usage, const char *node, bool with_place);
+/* With `counts`, the node counts as if it had a taint too. */
+void budget_usage_add_repair(struct budget_usage *usage, const char *node, bool counts);
 bool budget_usage_has_repair(const struct budget_usage *usage, const char *node);
 void budget_usage_clear_repairs(struct budget_usage *usage);
 

@@ -11,7 +11,7 @@ struct window {
     const char *zone_name; /* "" for UTC. */
 };
 
-/* Borrows from the spec. `path` is the window's place in it, for the error. */
+/* Borrows from the spec. `path` is the window's field path, for the error. */
 MUST_USE bool window_parse(const struct budget *budget, const struct budget_window *written,
                            const char *path, struct window *window, struct error *error);
 

@@ -39,10 +39,12 @@ static const char *key_of(struct arena *arena, const char *node_uid, const char 
     return arena_format(arena, "%s/%s", node_uid, owner_uid);
 }
 
+/* NULL if there is none, as for a NULL `owner_uid`. */
 static struct episode *find_open(const struct episodes *episodes, const char *node_uid,
-                                 const char *owner_uid, struct arena *scratch)
+                                 const char *owner_uid)
 {
-    return owner_uid != NULL ? map_get(&episodes->open, key_of(scratch, node_uid, owner_uid))
+    CLEANUP(arena_fini) struct arena scratch = {0};
+    return owner_uid != NULL ? map_get(&episodes->open, key_of(&scratch, node_uid, owner_uid))
                              : NULL;
 }
 
@@ -121,9 +123,9 @@ static void add_step(struct episodes *episodes, struct episode *episode,
     note_news(episodes, episode, now);
 }
 
-/* For one that is not among the open ones. */
-static void file_as_ended(struct episodes *episodes, struct episode *episode,
-                          enum node_repair_outcome ending, int64_t end_ms, struct instant now)
+/* The episode must not be among the open ones. */
+static void add_to_ended(struct episodes *episodes, struct episode *episode,
+                         enum node_repair_outcome ending, int64_t end_ms, struct instant now)
 {
     episode->news.outcome = ending;
     episode->news.end_ms = max_i64(end_ms, episode->news.start_ms);
@@ -140,8 +142,8 @@ static void end_episode(struct episodes *episodes, struct episode *episode,
         episode_free(episodes, episode);
         return;
     }
-    file_as_ended(episodes, episode, ending,
-                  episode->is_untainted ? episode->latest_ms : now.wall_ms, now);
+    add_to_ended(episodes, episode, ending,
+                 episode->is_untainted ? episode->latest_ms : now.wall_ms, now);
 }
 
 /* The watch can show a taint, and its drain begin, before the reply that reports the taint. */
@@ -158,10 +160,10 @@ static void on_taint(struct episodes *episodes, const struct engine *engine,
                      const struct change *change, struct instant now)
 {
     CLEANUP(arena_fini) struct arena scratch = {0};
-    struct episode *episode = find_open(episodes, change->node.uid, change->by.uid, &scratch);
+    struct episode *episode = find_open(episodes, change->node.uid, change->by.uid);
     bool added = change->action == CHANGE_ADD;
     if (episode != NULL && added && episode->is_untainted && episodes->has_adopted) {
-        end_episode(episodes, episode, NODE_REPAIR_RECOVERED, now); /* It has relapsed since. */
+        end_episode(episodes, episode, NODE_REPAIR_RECOVERED, now); /* The node has relapsed. */
         episode = NULL;
     }
     if (episode == NULL && !added && episodes->has_adopted) {
@@ -192,8 +194,7 @@ static void on_taint(struct episodes *episodes, const struct engine *engine,
 static struct episode *find_or_open(struct episodes *episodes, struct reference node,
                                     struct reference owner, int64_t start_ms)
 {
-    CLEANUP(arena_fini) struct arena scratch = {0};
-    struct episode *episode = find_open(episodes, node.uid, owner.uid, &scratch);
+    struct episode *episode = find_open(episodes, node.uid, owner.uid);
     return episode != NULL || owner.name == NULL ? episode
                                                  : open_episode(episodes, node, owner, start_ms);
 }
@@ -201,11 +202,10 @@ static struct episode *find_or_open(struct episodes *episodes, struct reference 
 static void on_repair(struct episodes *episodes, const struct repair_progress *repair,
                       struct instant now)
 {
-    CLEANUP(arena_fini) struct arena scratch = {0};
     bool may_open = !episodes->has_adopted || repair->result == RESULT_STARTED;
-    struct episode *episode =
-        may_open ? find_or_open(episodes, repair->node, repair->owner, now.wall_ms)
-                 : find_open(episodes, repair->node.uid, repair->owner.uid, &scratch);
+    struct episode *episode = may_open
+                                  ? find_or_open(episodes, repair->node, repair->owner, now.wall_ms)
+                                  : find_open(episodes, repair->node.uid, repair->owner.uid);
     if (episode != NULL) {
         add_step(episodes, episode,
                  (struct node_repair_step){now.wall_ms, repair->reason->name, repair->note}, now);
@@ -246,8 +246,8 @@ int64_t episodes_scan_due_ms(const struct episodes *episodes)
     return episodes->needs_scan ? episodes->scan_after_ms : TIME_NEVER;
 }
 
-static void date(struct episodes *episodes, struct episode *episode,
-                 struct disruption_origin origin, struct instant now)
+static void set_origin(struct episodes *episodes, struct episode *episode,
+                       struct disruption_origin origin, struct instant now)
 {
     episode->lacks_taint_step = origin.is_taint && !episode->start_is_known;
     if (origin.is_recorded || !episode->start_is_known) {
@@ -273,7 +273,7 @@ static void follow(struct episodes *episodes, const struct engine *engine,
     episode->is_listed = true;
     if (!episode->is_dated) {
         CLEANUP(arena_fini) struct arena scratch = {0};
-        date(episodes, episode, view_disruption_origin(engine, disruption, &scratch), now);
+        set_origin(episodes, episode, view_disruption_origin(engine, disruption, &scratch), now);
     }
     /* A phase that has no Event, or whose Event went with the last process. */
     if (episodes->has_adopted && disruption->phase != NULL &&
@@ -333,8 +333,7 @@ static bool supersedes(const struct episode *episode, const struct node_repair *
 
 void episodes_adopt(struct episodes *episodes, const struct node_repair *stored, struct instant now)
 {
-    CLEANUP(arena_fini) struct arena scratch = {0};
-    struct episode *open = find_open(episodes, stored->node_uid, stored->owner_uid, &scratch);
+    struct episode *open = find_open(episodes, stored->node_uid, stored->owner_uid);
     if ((open != NULL && string_equal(open->news.name, stored->name)) ||
         is_being_ended(episodes, stored->name)) {
         return;
@@ -349,7 +348,7 @@ void episodes_adopt(struct episodes *episodes, const struct node_repair *stored,
         map_add(&episodes->open, episode->key, episode);
     } else if (supersedes(open, stored)) {
         episode = episode_new(&news);
-        file_as_ended(episodes, episode, NODE_REPAIR_UNKNOWN, node_repair_latest_ms(stored), now);
+        add_to_ended(episodes, episode, NODE_REPAIR_UNKNOWN, node_repair_latest_ms(stored), now);
     } else {
         news.steps = open->news.steps;
         news.evicted_pods = open->news.evicted_pods;
@@ -407,7 +406,7 @@ void episodes_on_written(struct episodes *episodes, struct episode *episode, uin
 {
     episode->is_stored = true;
     if (episode->revision != revision) {
-        return; /* It is queued again, and what it repeats then changes nothing. */
+        return; /* The episode is queued again, and a step that is written twice counts once. */
     }
     if (node_repair_has_ended(&episode->news)) {
         vector_remove(&episodes->ended, episode);

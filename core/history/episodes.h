@@ -8,8 +8,8 @@
 
 struct episode {
     char *key; /* The uids of the node and the owner. */
-    /* Its name is "" until it is first written. Only steps and pods that are yet to be stored are
-     * held. Its outcome is the way in which it ended, whatever the steps say. */
+    /* The part of the NodeRepair that is yet to be stored. The name is "" until the first write,
+     * and the outcome is the way in which the episode ended, whatever the steps say. */
     struct node_repair news;
     struct arena arena;
     uint64_t revision;
@@ -36,7 +36,7 @@ struct episodes {
     int64_t scan_after_ms;
 };
 
-/* Also makes it as good as new. */
+/* Leaves `episodes` zeroed. */
 void episodes_fini(struct episodes *episodes);
 
 /* For each step of the engine. */
@@ -59,5 +59,5 @@ struct episode *episodes_take_due(struct episodes *episodes, int64_t now_ms);
 /* Puts it back, to be written no sooner than `due_ms`. */
 void episodes_postpone(struct episodes *episodes, struct episode *episode, int64_t due_ms);
 
-/* Its news as of `revision` is stored. If it has ended and that is all, it is freed. */
+/* The episode's news as of `revision` is stored. An ended episode with no more news is freed. */
 void episodes_on_written(struct episodes *episodes, struct episode *episode, uint64_t revision);

@@ -33,7 +33,7 @@ struct history {
     struct episode *writing;
     uint64_t writing_revision;
     struct arena stored_arena;
-    const struct node_repair *stored; /* What `writing` was just found to be, or NULL. */
+    const struct node_repair *stored; /* The NodeRepair of `writing`, as just read, or NULL. */
 
     unsigned failures;
     int64_t retry_ms;
@@ -56,7 +56,7 @@ static void stop_writing(struct history *history)
     arena_fini(&history->stored_arena);
 }
 
-/* What is stored may change while another process leads, so all is found out afresh. */
+/* NodeRepairs may change while another process leads, so they are listed again. */
 static void start_over(struct history *history)
 {
     stop_writing(history);
@@ -150,7 +150,7 @@ static void on_failure(struct history *history, const struct reply *reply, struc
     history->retry_ms =
         now.monotonic_ms + max_i64(delay_ms, min_i64(reply->retry_after_ms, RETRY_MAX_MS));
     string_replace(&history->problem, is_refused ? reply->message : NULL);
-    if (history->writing != NULL) { /* It goes to the back, so that it holds up no other. */
+    if (history->writing != NULL) { /* The episode goes last, to hold up no other. */
         episodes_postpone(&history->episodes, history->writing,
                           history->retry_ms + (is_refused ? delay_ms : 0));
         stop_writing(history);
@@ -183,7 +183,7 @@ static bool take_reply(struct history *history, const struct reply *reply, struc
         on_written(history);
     } else if (verb == HISTORY_CREATE &&
                (reply->outcome == OUTCOME_CONFLICT || reply->outcome == OUTCOME_UNKNOWN)) {
-        /* It may exist. To count it once too often only prunes one early. */
+        /* The NodeRepair may exist. To count it once too often only prunes one early. */
         history->writing->is_stored = true;
         history->retention.count++;
         return reply->outcome == OUTCOME_CONFLICT;

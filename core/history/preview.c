@@ -22,7 +22,7 @@ struct node_repairs history_preview_step(struct history_preview *preview,
         if (has_ended || !episode->is_stored) {
             *ARENA_APPEND(arena, &shown) = node_repair_merge(arena, &episode->news, &episode->news);
         }
-        episode->is_stored = true; /* It keeps its steps, which decide its outcome. */
+        episode->is_stored = true; /* The steps stay, since they decide the outcome. */
         if (has_ended) {
             episodes_on_written(episodes, episode, episode->revision);
         }

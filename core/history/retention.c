@@ -29,16 +29,16 @@ void retention_on_listed(struct retention *retention, const struct node_repair *
         return;
     }
     struct vector *oldest = &retention->oldest;
-    size_t place = 0;
-    while (place < oldest->count &&
-           ((const struct ended *)oldest->items[place])->end_ms > stored->end_ms) {
-        place++;
+    size_t index = 0;
+    while (index < oldest->count &&
+           ((const struct ended *)oldest->items[index])->end_ms > stored->end_ms) {
+        index++;
     }
     size_t name_bytes = strlen(stored->name) + 1;
     struct ended *ended = memory_new(sizeof *ended + name_bytes);
     ended->end_ms = stored->end_ms;
     memcpy(ended->name, stored->name, name_bytes);
-    vector_insert(oldest, place, ended);
+    vector_insert(oldest, index, ended);
     if (oldest->count > OLDEST_MAX) {
         free(oldest->items[0]);
         vector_remove_at(oldest, 0);

@@ -1,6 +1,5 @@
 /* Decides which NodeRepairs go: those that ended over 30 days ago, and the oldest when there are
- * too many. It remembers their number and the oldest few, and so costs the same however many exist.
- */
+ * too many. It remembers only their number and the oldest few, so its size is bounded. */
 #pragma once
 
 #include "core/base/vector.h"
@@ -13,7 +12,7 @@ struct retention {
     bool is_partial;      /* More have ended than `oldest` holds. */
 };
 
-/* Also before a list begins. */
+/* Leaves `retention` zeroed, as it must be when a list begins. */
 void retention_fini(struct retention *retention);
 
 void retention_on_listed(struct retention *retention, const struct node_repair *stored);
@@ -24,7 +23,7 @@ bool retention_is_full(const struct retention *retention, size_t adding);
 /* The name of the one to delete now, or NULL. */
 const char *retention_next(const struct retention *retention, size_t adding, int64_t now_ms);
 
-/* That one is gone. */
+/* The one that retention_next() named is gone. */
 void retention_on_deleted(struct retention *retention);
 
 /* The wall time at which the oldest expires, or TIME_NEVER. */

@@ -1,5 +1,5 @@
-/* What one post says: how many things of each type have happened, and the most pressing few. Its
- * size is the same for one node and for five thousand. */
+/* The content of one post: how many things of each type have happened, and the most pressing few.
+ * Its size is the same for one node and for five thousand. */
 #pragma once
 
 #include "core/base/compiler.h"

@@ -14,19 +14,13 @@ struct told_repair {
     char key[];
 };
 
-static void forget_repairs(struct notifier *notifier)
+void notifier_fini(struct notifier *notifier)
 {
     size_t cursor = 0;
     for (struct told_repair *told; (told = map_next(&notifier->repairs, &cursor)) != NULL;) {
         free(told);
     }
     map_fini(&notifier->repairs);
-    notifier->repairs = (struct map){0};
-}
-
-void notifier_fini(struct notifier *notifier)
-{
-    forget_repairs(notifier);
 }
 
 static const char *key_of(struct arena *arena, struct reference node, struct reference owner)
@@ -41,7 +35,7 @@ static struct told_repair *remember(struct notifier *notifier, const char *key)
         return told;
     }
     if (notifier->repairs.count >= LIMIT_NODES) { /* A node that is deleted never ends its own. */
-        forget_repairs(notifier);
+        notifier_fini(notifier);
     }
     size_t key_bytes = strlen(key) + 1;
     told = memory_new(sizeof *told + key_bytes);
@@ -174,7 +168,7 @@ int64_t notifier_due_ms(const struct notifier *notifier)
     }
     int64_t gathered_ms = min_i64(notifier->last_news_ms + NOTIFY_QUIET_MS,
                                   notifier->first_news_ms + NOTIFY_GATHER_MAX_MS);
-    int64_t allowed_ms = notifier->rested_ms - (NOTIFY_BURST - 1) * NOTIFY_INTERVAL_MS;
+    int64_t allowed_ms = notifier->burst_ready_ms - (NOTIFY_BURST - 1) * NOTIFY_INTERVAL_MS;
     return max_i64(gathered_ms, max_i64(allowed_ms, notifier->retry_ms));
 }
 
@@ -182,7 +176,7 @@ void notifier_take(struct notifier *notifier, int64_t now_ms, struct digest *dig
 {
     *digest = notifier->unsent;
     memset(&notifier->unsent, 0, sizeof notifier->unsent);
-    notifier->rested_ms = max_i64(notifier->rested_ms, now_ms) + NOTIFY_INTERVAL_MS;
+    notifier->burst_ready_ms = max_i64(notifier->burst_ready_ms, now_ms) + NOTIFY_INTERVAL_MS;
 }
 
 void notifier_on_result(struct notifier *notifier, int64_t now_ms, const struct digest *digest,
@@ -195,8 +189,8 @@ void notifier_on_result(struct notifier *notifier, int64_t now_ms, const struct 
     struct digest later = notifier->unsent;
     notifier->unsent = *digest;
     digest_add_all(&notifier->unsent, &later);
-    notifier->first_news_ms = notifier->last_news_ms = 0; /* It has waited long enough. */
-    notifier->rested_ms -= NOTIFY_INTERVAL_MS;            /* Nobody saw it. */
+    notifier->first_news_ms = notifier->last_news_ms = 0; /* The digest is not gathered again. */
+    notifier->burst_ready_ms -= NOTIFY_INTERVAL_MS;       /* A failed post does not count. */
 
     struct random random = {(uint64_t)now_ms};
     int64_t backoff_ms = random_backoff_ms(&random, ++notifier->failures, SECOND_MS, RETRY_MAX_MS);

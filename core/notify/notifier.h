@@ -21,7 +21,7 @@ struct notifier {
     struct digest unsent;
     int64_t first_news_ms;
     int64_t last_news_ms;
-    int64_t rested_ms; /* When a whole burst is allowed again. */
+    int64_t burst_ready_ms; /* When a whole burst is allowed again. */
     int64_t retry_ms;
     unsigned failures;
     struct map repairs; /* Those that people have been told of, until they end. */
@@ -30,7 +30,7 @@ struct notifier {
 struct post_result {
     enum {
         POST_DELIVERED,
-        POST_FAILED,  /* It is worth another try. */
+        POST_FAILED,  /* Worth another try. */
         POST_REFUSED, /* The receiver will not have it. */
     } outcome;
     int64_t retry_after_ms; /* 0 unless the receiver said. */
@@ -47,6 +47,6 @@ int64_t notifier_due_ms(const struct notifier *notifier);
 /* Hands over all that is unsent. Its result must be reported before the next is taken. */
 void notifier_take(struct notifier *notifier, int64_t now_ms, struct digest *digest);
 
-/* What has failed goes out with the next post. */
+/* A digest that has failed goes out with the next post. */
 void notifier_on_result(struct notifier *notifier, int64_t now_ms, const struct digest *digest,
                         struct post_result result);

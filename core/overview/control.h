@@ -8,8 +8,7 @@ bool control_applies_to(enum kind kind);
 
 bool control_is_paused(const struct object *object);
 
-/* Whether failed repairs have stopped it. Fewer failures than that are not for `resume` to forget.
- */
+/* Whether failed repairs have stopped the object. `resume` forgets failures only then. */
 bool control_is_stalled(const struct object *object);
 
 /* A new reference to the object as `resume` would leave it. Its spec lives in the arena. */

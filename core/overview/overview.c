@@ -115,7 +115,7 @@ static void add_repairs(struct rows *rows, const struct status *status, const st
         const struct status_repair *repair = &status->repairs.items[i];
         struct overview_node *row = row_for(rows, repair->node);
         row->in_step = !string_equal(repair->step, phase_name(NULL));
-        row->tainted |= rows->by.kind == KIND_MAINTENANCE; /* Its status has no list of those. */
+        row->tainted |= rows->by.kind == KIND_MAINTENANCE; /* It has no remediatedNodes. */
         if (row->in_step || string_equal(row->state, "Tainted") ||
             string_equal(row->state, "Due")) {
             row->state = repair->step;
@@ -243,30 +243,26 @@ static void add_node_problems(struct overview *overview, struct arena *arena)
     }
 }
 
-static void order_problems(struct overview *overview, struct arena *arena)
+static void order_problems(struct overview_problems *problems, struct arena *arena)
 {
-    size_t count = overview->problems.count;
-    struct overview_problem *ordered = ARENA_NEW(arena, struct overview_problem, count + 1);
-    size_t placed = 0;
-    for (int firsts = 1; firsts >= 0; firsts--) {
-        struct string_list reasons = {0};
-        for (enum urgency urgency = 0; urgency < URGENCY_NONE; urgency++) {
-            for (size_t i = 0; i < count; i++) {
-                const struct overview_problem *problem = &overview->problems.items[i];
-                if (problem->urgency != urgency) {
-                    continue;
-                }
-                bool is_first = !string_list_contains(reasons, problem->reason);
-                if (is_first) {
-                    *ARENA_APPEND(arena, &reasons) = problem->reason;
-                }
-                if ((int)is_first == firsts) {
-                    ordered[placed++] = *problem;
-                }
+    struct overview_problems firsts = {0};
+    struct overview_problems repeats = {0};
+    struct string_list reasons = {0};
+    for (enum urgency urgency = 0; urgency < URGENCY_NONE; urgency++) {
+        for (size_t i = 0; i < problems->count; i++) {
+            const struct overview_problem *problem = &problems->items[i];
+            if (problem->urgency == urgency && string_list_contains(reasons, problem->reason)) {
+                *ARENA_APPEND(arena, &repeats) = *problem;
+            } else if (problem->urgency == urgency) {
+                *ARENA_APPEND(arena, &reasons) = problem->reason;
+                *ARENA_APPEND(arena, &firsts) = *problem;
             }
         }
     }
-    overview->problems.items = ordered;
+    for (size_t i = 0; i < repeats.count; i++) {
+        *ARENA_APPEND(arena, &firsts) = repeats.items[i];
+    }
+    *problems = firsts;
 }
 
 /* A pause of everything is for an incident, and is easily forgotten after it. */
@@ -311,7 +307,7 @@ struct overview overview_of(const struct engine *observer, struct leader leader,
               compare_nodes);
     }
     add_node_problems(&overview, arena);
-    order_problems(&overview, arena);
+    order_problems(&overview.problems, arena);
     return overview;
 }
 

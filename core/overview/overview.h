@@ -1,4 +1,4 @@
-/* What `status` shows: what needs a person, then the objects, then the nodes. */
+/* The content of `status`: the problems that need a person, then the objects, then the nodes. */
 #pragma once
 
 #include "core/model/lease.h"
@@ -33,7 +33,7 @@ struct overview_problem {
     enum urgency urgency;
     const char *reason;
     const char *node;    /* NULL unless it is about one node. */
-    struct reference by; /* Its name is NULL if it is about the operator. */
+    struct reference by; /* The name is NULL unless the problem is about one object. */
     const char *message;
 };
 
@@ -63,7 +63,7 @@ struct overview {
     int64_t now_ms;
     size_t node_count;
     struct leader leader;
-    struct {
+    struct overview_problems {
         struct overview_problem *items;
         size_t count;
     } problems; /* One of each reason and then the rest, so that a cut list hides no reason. */

@@ -17,6 +17,6 @@ struct release_request release_request_for(const struct engine *observer,
                                            const struct overview *overview, const struct node *node,
                                            struct arena *arena);
 
-/* What the holders have on the node, as phrases such as "the cordon". */
+/* The holders' marks on the node, as phrases such as "the cordon". */
 struct string_list release_remains(const struct release_request *request, const struct node *node,
                                    struct arena *arena);

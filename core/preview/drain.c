@@ -153,13 +153,13 @@ static struct judged_pods judge_all(struct drain_previews previews, struct pods 
     return judged;
 }
 
-static bool meets_its_budget(const struct judged_pod *entry)
+static bool needs_disruption_budget(const struct judged_pod *entry)
 {
     return entry->verdict.action == POD_EVICT || entry->verdict.action == POD_RETURNED;
 }
 
-static void file_pod(const struct judged_pod *entry, struct disruption_verdict by_budget,
-                     struct arena *arena)
+static void add_pod(const struct judged_pod *entry, struct disruption_verdict by_budget,
+                    struct arena *arena)
 {
     struct drain_pod pod = {entry->pod, entry->verdict.reason, entry->verdict.why};
     enum drain_outcome outcome = entry->verdict.action == POD_KEEP ? DRAIN_BLOCKS : DRAIN_EVICTS;
@@ -192,7 +192,7 @@ void drain_previews_predict(struct drain_previews previews, struct pods pods,
     struct judged_pods judged = judge_all(previews, pods, &scratch, arena);
     struct pods evicted = {0};
     for (size_t i = 0; i < judged.count; i++) {
-        if (meets_its_budget(&judged.items[i])) {
+        if (needs_disruption_budget(&judged.items[i])) {
             *ARENA_APPEND(&scratch, &evicted) = judged.items[i].pod;
         }
     }
@@ -200,8 +200,9 @@ void drain_previews_predict(struct drain_previews previews, struct pods pods,
         evicted.count > 0 ? disruption_judge(budgets, evicted, pods, &scratch) : NULL;
     for (size_t i = 0; i < judged.count; i++) {
         struct disruption_verdict by_budget = {DISRUPTION_ALLOWED, NULL};
-        file_pod(&judged.items[i],
-                 next != NULL && meets_its_budget(&judged.items[i]) ? *next++ : by_budget, arena);
+        add_pod(&judged.items[i],
+                next != NULL && needs_disruption_budget(&judged.items[i]) ? *next++ : by_budget,
+                arena);
     }
 }
 

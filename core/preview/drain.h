@@ -38,8 +38,6 @@ struct drain_previews {
 
 struct engine;
 
-/* These two leave the pods empty. */
-
 /* The drains that are under way or that tainted nodes wait for, by policy. */
 struct drain_previews drain_previews_find(const struct engine *engine, int64_t now_ms,
                                           struct arena *arena);
@@ -49,7 +47,8 @@ void drain_previews_add_node(struct drain_previews *previews, const struct engin
                              const char *node, const char *policy, int64_t now_ms,
                              struct arena *arena);
 
-/* Fills in the pods. The drains use up each budget in their order. */
+/* Fills in the pods, which the two above leave empty. The drains use up each budget in their order.
+ */
 void drain_previews_predict(struct drain_previews previews, struct pods pods,
                             struct disruption_budgets budgets, struct arena *arena);
 

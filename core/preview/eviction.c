@@ -79,19 +79,6 @@ struct evictions evictions_predict(struct changes changes, struct pods pods, str
     return evictions;
 }
 
-/* For each budget, in order: the pods that it would lose. */
-static struct disruption_counts *
-evictions_cost(struct evictions evictions, struct disruption_budgets budgets, struct arena *arena)
-{
-    CLEANUP(arena_fini) struct arena scratch = {0};
-    struct pods pods = {ARENA_NEW(&scratch, const struct partial_object *, evictions.count + 1),
-                        evictions.count};
-    for (size_t i = 0; i < evictions.count; i++) {
-        pods.items[i] = evictions.items[i].pod;
-    }
-    return disruption_count_pods(budgets, pods, arena);
-}
-
 static int compare_pdb_violations(const void *left, const void *right)
 {
     const struct disruption_budget *a = ((const struct pdb_violation *)left)->budget;
@@ -104,8 +91,12 @@ struct pdb_violations pdb_violations_predict(struct evictions evictions,
                                              struct disruption_budgets budgets, struct pods pods,
                                              struct arena *arena)
 {
-    struct pdb_violations pdb_violations = {0};
-    const struct disruption_counts *costs = evictions_cost(evictions, budgets, arena);
+    struct pdb_violations violations = {0};
+    struct pods leaving = {0};
+    for (size_t i = 0; i < evictions.count; i++) {
+        *ARENA_APPEND(arena, &leaving) = evictions.items[i].pod;
+    }
+    const struct disruption_counts *costs = disruption_count_pods(budgets, leaving, arena);
     const struct disruption_counts *selected = disruption_count_pods(budgets, pods, arena);
     for (size_t i = 0; i < budgets.count; i++) {
         const struct disruption_budget *budget = &budgets.items[i];
@@ -119,13 +110,12 @@ struct pdb_violations pdb_violations_predict(struct evictions evictions,
         /* The controller expects none of the pods that no workload owns. */
         int64_t required = disruption_required(budget, max_i64(counts.expected, counts.healthy));
         if (healthy - evicted < required) {
-            *ARENA_APPEND(arena, &pdb_violations) =
+            *ARENA_APPEND(arena, &violations) =
                 (struct pdb_violation){budget, healthy, evicted, required};
         }
     }
-    if (pdb_violations.count > 1) {
-        qsort(pdb_violations.items, pdb_violations.count, sizeof *pdb_violations.items,
-              compare_pdb_violations);
+    if (violations.count > 1) {
+        qsort(violations.items, violations.count, sizeof *violations.items, compare_pdb_violations);
     }
-    return pdb_violations;
+    return violations;
 }

@@ -105,7 +105,8 @@ static bool waits_for_room(const struct wait *wait)
     return wait != NULL && string_equal(wait->reason, reason_name(REASON_BUDGET_EXHAUSTED));
 }
 
-static void conclude_anew(struct explanation *explanation, const char *summary, const char *next)
+static void replace_conclusion(struct explanation *explanation, const char *summary,
+                               const char *next)
 {
     explanation->summary = summary;
     for (size_t i = 0; i < explanation->facts.count; i++) {
@@ -122,15 +123,16 @@ void plan_amend_explanations(struct explanations explanations, const char *node,
         const struct wait *was = find_wait(before, node, explanation->by);
         const struct wait *wait = find_wait(after, node, explanation->by);
         if (waits_for_room(was) && wait == NULL) {
-            conclude_anew(explanation, "due to be tainted",
-                          "the taint is added now, since other nodes are released");
+            replace_conclusion(explanation, "due to be tainted",
+                               "the taint is added now, since other nodes are released");
         } else if (waits_for_room(wait) &&
                    (was == NULL || !string_equal(was->detail, wait->detail))) {
             bool timed = wait->until_ms != TIME_NEVER;
-            conclude_anew(explanation, "not tainted, held back (BudgetExhausted)",
-                          arena_format(arena, "after what is due now it is %s%s%s", wait->detail,
-                                       timed ? "; the schedule makes room at " : "",
-                                       timed ? timestamp_format(wait->until_ms, 0).text : ""));
+            replace_conclusion(explanation, "not tainted, held back (BudgetExhausted)",
+                               arena_format(arena, "after what is due now it is %s%s%s",
+                                            wait->detail,
+                                            timed ? "; the schedule makes room at " : "",
+                                            timed ? timestamp_format(wait->until_ms, 0).text : ""));
         }
     }
 }

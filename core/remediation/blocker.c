@@ -134,47 +134,60 @@ enum blocker blocker_of_node_state(const struct node_state *node_state)
     return awaits_repair ? blocker_of_steps(state, node_state->cached) : BLOCKER_NONE;
 }
 
-struct blocker_info blocker_info(enum blocker blocker)
-{
-    static const struct blocker_info INFO[BLOCKER_COUNT] = {
-        [BLOCKER_NONE] = {"", "", REASON_COUNT, false},
-        [BLOCKER_PAUSED] = {"Paused", "the policy is paused", REASON_COUNT, true},
-        [BLOCKER_VETOED] = {"Vetoed", "the node is vetoed", REASON_COUNT, true},
-        [BLOCKER_GUARD] = {"GuardTripped", "the guard is tripped", REASON_COUNT, true},
-        [BLOCKER_TAINT_CLASH] = {"TaintClash", "another taint has the key", REASON_COUNT, false},
-        [BLOCKER_MAINTENANCE] = {NULL, "the node is under maintenance", REASON_UNDER_MAINTENANCE,
-                                 false},
-        [BLOCKER_OTHERS_MAINTENANCE] = {NULL, "someone else is working on the node",
-                                        REASON_OTHERS_MAINTENANCE, false},
-        [BLOCKER_CONTROL_PLANE] = {NULL, "another control-plane node is not Ready",
-                                   REASON_CONTROL_PLANE_NOT_READY, false},
-        [BLOCKER_RELEASED] =
-            {NULL,
-             "a person has released the node, so its fault is ignored until it has cleared once",
-             REASON_NODE_RELEASED, false},
-        [BLOCKER_MANUAL_RELEASE] =
-            {NULL, "the node has recovered, and keeps its taint until a person releases it",
-             REASON_AWAITING_RELEASE, false},
-        [BLOCKER_TOO_COSTLY] = {NULL, "a pattern is too costly", REASON_PATTERN_TOO_COSTLY, false},
-        [BLOCKER_STALE] = {NULL, "the condition has no recent heartbeat", REASON_STALE_CONDITION,
-                           false},
-        [BLOCKER_STARTING] = {NULL, "the node may still be joining", REASON_NODE_STARTING, false},
-        [BLOCKER_GUARD_REOPENED] = {NULL,
-                                    "the guard has just reopened, so the node's wait starts again",
-                                    REASON_GUARD_REOPENED, false},
-        [BLOCKER_NEW_SPEC] =
-            {NULL, "the policy's spec is new, and waits a moment for budgets applied with it",
-             REASON_NEW_SPEC, false},
-        [BLOCKER_REFUSED] = {"Refused", "the maintenance is refused", REASON_COUNT, false},
-        [BLOCKER_STOPPED] = {"Stopped", "the maintenance has stopped at a failure", REASON_COUNT,
+static const struct blocker_info INFO[BLOCKER_COUNT] = {
+    [BLOCKER_NONE] = {"", "", REASON_COUNT, false},
+    [BLOCKER_PAUSED] = {"Paused", "the policy is paused", REASON_COUNT, true},
+    [BLOCKER_VETOED] = {"Vetoed", "the node is vetoed", REASON_COUNT, true},
+    [BLOCKER_GUARD] = {"GuardTripped", "the guard is tripped", REASON_COUNT, true},
+    [BLOCKER_TAINT_CLASH] = {"TaintClash", "another taint has the key", REASON_COUNT, false},
+    [BLOCKER_MAINTENANCE] = {NULL, "the node is under maintenance", REASON_UNDER_MAINTENANCE,
                              false},
-        [BLOCKER_UNDER_REPAIR] = {"UnderRepair", "the node is under repair", REASON_COUNT, false},
-        [BLOCKER_ONE_AT_A_TIME] = {"OneAtATime", "the maintenance has another node under way",
-                                   REASON_COUNT, false},
-    };
-    struct blocker_info info = INFO[blocker];
-    info.name = info.name != NULL ? info.name : reason_name(info.reason);
-    return info;
+    [BLOCKER_OTHERS_MAINTENANCE] = {NULL, "someone else is working on the node",
+                                    REASON_OTHERS_MAINTENANCE, false},
+    [BLOCKER_CONTROL_PLANE] = {NULL, "another control-plane node is not Ready",
+                               REASON_CONTROL_PLANE_NOT_READY, false},
+    [BLOCKER_RELEASED] =
+        {NULL, "a person has released the node, so its fault is ignored until it has cleared once",
+         REASON_NODE_RELEASED, false},
+    [BLOCKER_MANUAL_RELEASE] =
+        {NULL, "the node has recovered, and keeps its taint until a person releases it",
+         REASON_AWAITING_RELEASE, false},
+    [BLOCKER_TOO_COSTLY] = {NULL, "a pattern is too costly", REASON_PATTERN_TOO_COSTLY, false},
+    [BLOCKER_STALE] = {NULL, "the condition has no recent heartbeat", REASON_STALE_CONDITION,
+                       false},
+    [BLOCKER_STARTING] = {NULL, "the node may still be joining", REASON_NODE_STARTING, false},
+    [BLOCKER_GUARD_REOPENED] = {NULL,
+                                "the guard has just reopened, so the node's wait starts again",
+                                REASON_GUARD_REOPENED, false},
+    [BLOCKER_NEW_SPEC] =
+        {NULL, "the policy's spec is new, and waits a moment for budgets applied with it",
+         REASON_NEW_SPEC, false},
+    [BLOCKER_REFUSED] = {"Refused", "the maintenance is refused", REASON_COUNT, false},
+    [BLOCKER_STOPPED] = {"Stopped", "the maintenance has stopped at a failure", REASON_COUNT,
+                         false},
+    [BLOCKER_UNDER_REPAIR] = {"UnderRepair", "the node is under repair", REASON_COUNT, false},
+    [BLOCKER_ONE_AT_A_TIME] = {"OneAtATime", "the maintenance has another node under way",
+                               REASON_COUNT, false},
+};
+
+const struct blocker_info *blocker_info(enum blocker blocker)
+{
+    return &INFO[blocker];
+}
+
+const char *blocker_name(enum blocker blocker)
+{
+    return INFO[blocker].name != NULL ? INFO[blocker].name : reason_name(INFO[blocker].reason);
+}
+
+enum blocker blocker_with_reason(enum reason reason)
+{
+    for (enum blocker blocker = 0; blocker < BLOCKER_COUNT; blocker++) {
+        if (INFO[blocker].reason == reason) {
+            return blocker;
+        }
+    }
+    return BLOCKER_NONE;
 }
 
 const char *blocker_summary(enum blocker blocker, const struct policy_state *state)
@@ -185,18 +198,17 @@ const char *blocker_summary(enum blocker blocker, const struct policy_state *sta
     if (policy_state_is_maintenance(state) && blocker == BLOCKER_NEW_SPEC) {
         return "the maintenance's spec is new, and waits a moment for budgets applied with it";
     }
-    return blocker_info(blocker).summary;
+    return INFO[blocker].summary;
 }
 
 static const char *describe_repairer(const struct policy_state *maintenance,
                                      const struct cached_node *cached, struct arena *arena)
 {
     const struct policy_state *repairer = maintenance_find_repairer(maintenance, cached);
-    if (repairer == NULL) {
-        return blocker_info(BLOCKER_UNDER_REPAIR).summary;
-    }
-    return arena_format(arena, "policy %s has the node under repair; release it to go ahead",
-                        policy_state_name(repairer));
+    return repairer == NULL
+               ? INFO[BLOCKER_UNDER_REPAIR].summary
+               : arena_format(arena, "policy %s has the node under repair; release it to go ahead",
+                              policy_state_name(repairer));
 }
 
 const char *blocker_describe(enum blocker blocker, const struct policy_state *state,

@@ -12,15 +12,19 @@ enum blocker blocker_of_steps(const struct policy_state *state, const struct cac
 enum blocker blocker_of_node_state(const struct node_state *node_state);
 
 struct blocker_info {
-    const char *name;    /* As `plan` shows it. */
+    const char *name;    /* As `plan` shows it, or NULL for the reason's name. */
     const char *summary; /* The same for every node. */
     enum reason reason;  /* Of its Event and the HeldBack condition, or REASON_COUNT for neither. */
-    bool calls_off;      /* A repair under way is undone, rather than kept waiting. */
+    bool cancels_repair; /* A repair under way is undone, rather than kept waiting. */
 };
 
-struct blocker_info blocker_info(enum blocker blocker);
+const struct blocker_info *blocker_info(enum blocker blocker);
+const char *blocker_name(enum blocker blocker);
 
-/* Its summary, in the words of a policy or a maintenance. A constant. */
+/* BLOCKER_NONE if no blocker has that reason. */
+enum blocker blocker_with_reason(enum reason reason);
+
+/* The summary, in the words of a policy or a maintenance. A constant. */
 const char *blocker_summary(enum blocker blocker, const struct policy_state *state);
 
 /* With the particulars. */

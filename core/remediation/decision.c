@@ -41,35 +41,14 @@ struct key_use node_key_use(const struct cached_node *cached, const struct taint
     struct key_use use = {0};
     const struct taint *found = NULL;
     while ((found = packed_node_next_taint(cached->node, taint->key, found)) != NULL) {
-        if (use.own == NULL && string_equal(found->effect, taint->effect) &&
+        if (!use.has_own && string_equal(found->effect, taint->effect) &&
             string_equal(found->value, taint->value)) {
-            use.own = found;
+            use.has_own = true;
         } else if (use.clashing == NULL) {
             use.clashing = found;
         }
     }
     return use;
-}
-
-struct observation observe_node(const struct policy *policy, const struct trigger *trigger,
-                                const struct node *node, struct key_use use, int64_t now_ms,
-                                struct trigger_detail *detail)
-{
-    struct observation observation = {
-        .trigger = {.transition_ms = TIME_UNSET,
-                    .not_before_ms = TIME_UNSET,
-                    .deadline_ms = TIME_NEVER},
-        .tainted = use.own != NULL,
-        .clashing = use.clashing != NULL,
-    };
-    detail->tainted = observation.tainted;
-    if (trigger != NULL && selector_matches(&policy->selector, node->labels)) {
-        observation.trigger = trigger_evaluate_detail(trigger, node, now_ms, detail);
-        observation.vetoed = node_veto(node) != NULL;
-    } else if (trigger != NULL) {
-        detail->latches = (struct trigger_latches){0};
-    }
-    return observation;
 }
 
 static struct decision after_wait(enum taint_verdict verdict, int64_t wait_ms,

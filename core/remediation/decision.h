@@ -11,22 +11,15 @@ struct observation {
     bool clashing; /* Has another taint with that key. */
     bool vetoed;
     bool released; /* A person has told this policy to let the node go. */
-    bool under_maintenance;
 };
 
-/* A node's taints that have the key of a policy's. Either may be NULL. */
+/* A node's taints that have the key of a policy's. */
 struct key_use {
-    const struct taint *own;
-    const struct taint *clashing; /* The first other one. */
+    bool has_own;
+    const struct taint *clashing; /* The first other one, or NULL. */
 };
 
 struct key_use node_key_use(const struct cached_node *cached, const struct taint *taint);
-
-/* With a NULL trigger it looks only at the taints, as for a node that is not selected. The
- * caller sets the latches in `detail`, and the last two in the result. */
-struct observation observe_node(const struct policy *policy, const struct trigger *trigger,
-                                const struct node *node, struct key_use use, int64_t now_ms,
-                                struct trigger_detail *detail);
 
 /* Within ANNOTATION_RELEASED: moves to the start of a name and returns its length, or 0 at the end.
  */

@@ -13,7 +13,7 @@
 /* One policy and one node, and the explanation being written about them. */
 struct explain_context {
     const struct remediation *remediation;
-    struct policy_state *policy_state;
+    struct policy_state *state;
     const struct policy *policy;
     const struct cached_node *cached;
     const struct node_state *node_state; /* May be NULL. */
@@ -35,17 +35,7 @@ static PRINTF_LIKE(3, 4) void say(const struct explain_context *query, const cha
 
 static bool is_listed(const struct explain_context *query, enum node_set node_set)
 {
-    return policy_state_lists(query->policy_state, query->cached, node_set);
-}
-
-static const struct trigger *trigger_in(const struct explain_context *query)
-{
-    return &query->policy_state->limits.trigger;
-}
-
-static const struct budget_set *budgets_in(const struct explain_context *query)
-{
-    return budget_set_for(&query->policy_state->budgets, query->cached);
+    return policy_state_lists(query->state, query->cached, node_set);
 }
 
 static void explain_selector(const struct explain_context *query)
@@ -63,7 +53,7 @@ static void explain_condition(const struct explain_context *query)
 {
     for (size_t i = 0; i < trigger_count(query->policy); i++) {
         say(query, "condition", "%s",
-            trigger_explain(trigger_in(query), i, query->cached->node, query->now_ms,
+            trigger_explain(&query->state->limits.trigger, i, query->cached->node, query->now_ms,
                             query->arena));
     }
     const struct node_state *node_state = query->node_state;
@@ -82,35 +72,33 @@ static void explain_debounce(const struct explain_context *query)
     say(query, "debounce", "%s to enter, %s to exit",
         duration_format(policy->debounce.enter_ms).text,
         duration_format(policy->debounce.exit_ms).text);
+    const struct debounce_state *debounce =
+        query->node_state != NULL ? &query->node_state->debounce : &(struct debounce_state){0};
     if (policy->debounce.flap_count > 0) {
         say(query, "flap", "%lld entries within %s skip the wait; %d so far%s",
             (long long)policy->debounce.flap_count,
-            duration_format(policy->debounce.flap_window_ms).text,
-            query->node_state != NULL ? query->node_state->debounce.flap_count : 0,
-            query->node_state != NULL && query->node_state->debounce.flapping
-                ? ", and the node is flapping"
-                : "");
+            duration_format(policy->debounce.flap_window_ms).text, debounce->flap_count,
+            debounce->flapping ? ", and the node is flapping" : "");
     }
 }
 
 static void explain_guard(const struct explain_context *query)
 {
-    const struct guard_group *group =
-        guard_group_of(&query->policy_state->guard, query->cached->node);
-    if (guard_is_off(&query->policy_state->limits.guard)) {
+    const struct guard_group *group = guard_group_of(&query->state->guard, query->cached->node);
+    if (guard_is_off(&query->state->limits.guard)) {
         say(query, "guard", "off");
     } else if (group == NULL) {
         say(query, "guard", "open: no node of its group gives a signal");
     } else {
         say(query, "guard", "%s: %s", group->tripped ? "tripped" : "open",
-            guard_describe(&query->policy_state->guard, group, query->arena));
+            guard_describe(&query->state->guard, group, query->arena));
     }
 }
 
 static void explain_pacing(const struct explain_context *query)
 {
     struct string_list budgets =
-        budget_explain(&query->policy_state->budgets, query->cached->node,
+        budget_explain(&query->state->budgets, query->cached->node,
                        repair_steps_any(&query->policy->steps), query->arena);
     for (size_t i = 0; i < budgets.count; i++) {
         say(query, "budget", "%s", budgets.items[i]);
@@ -118,11 +106,11 @@ static void explain_pacing(const struct explain_context *query)
     if (is_listed(query, NODE_SET_VETOED)) {
         say(query, "veto", "the node is annotated %s=true", node_veto(query->cached->node));
     }
-    bool planned = policy_state_is_maintenance(query->policy_state);
     if (query->policy->paused) {
-        say(query, "pause", "the %s is paused; removals go on", planned ? "maintenance" : "policy");
+        say(query, "pause", "the %s is paused; removals go on", policy_state_noun(query->state));
     }
-    if (!planned && node_maintenance(query->cached->node) != NULL) {
+    if (!policy_state_is_maintenance(query->state) &&
+        node_maintenance(query->cached->node) != NULL) {
         say(query, "maintenance", "no policy acts on the node while it is under NodeMaintenance %s",
             node_maintenance(query->cached->node));
     }
@@ -132,25 +120,24 @@ static void explain_repair(const struct explain_context *query)
 {
     if (repair_steps_any(&query->policy->steps)) {
         say(query, "steps", "%s",
-            repair_steps_describe(&query->policy->steps,
-                                  policy_state_is_maintenance(query->policy_state), query->arena));
+            repair_steps_describe(&query->policy->steps, policy_state_is_maintenance(query->state),
+                                  query->arena));
     }
     const struct repair *repair =
         map_get(&query->remediation->repairs.by_node, query->cached->node->name);
     const struct policy_state *owner =
         repair != NULL ? repairs_policy_state_of(query->remediation, repair) : NULL;
-    if (owner == query->policy_state) {
+    if (owner == query->state) {
         say(query, "repair", "%s since %s%s%s", phase_name(repair->state.phase),
             timestamp_format(repair_since_ms(repair), 0).text,
             repair->message[0] != '\0' ? ": " : "", repair->message);
     } else if (owner != NULL && repair_steps_any(&query->policy->steps)) {
         say(query, "repair", "%s %s has the node, and one repair runs at a time",
-            policy_state_is_maintenance(owner) ? "maintenance" : "policy",
-            policy_state_name(owner));
+            policy_state_noun(owner), policy_state_name(owner));
     }
 }
 
-/* Each of these says what happens next, and returns the summary. */
+/* Each conclude function says what happens next, and returns the summary. */
 
 static const char *conclude_waiting(const struct explain_context *query, const struct wait *wait)
 {
@@ -163,10 +150,12 @@ static const char *conclude_waiting(const struct explain_context *query, const s
     if (query->node_state->blocker != BLOCKER_NONE) {
         say(query, "wait", "%s", wait->detail);
     }
+    bool limited =
+        !tainted && budget_set_for(&query->state->budgets, query->cached)->limits.count > 0;
     say(query, "next", "the taint is due to be %s at %s (in %s), if the condition holds%s",
         tainted ? "removed" : "added", timestamp_format(wait->until_ms, 0).text,
         duration_format_seconds(wait->until_ms - query->now_ms + SECOND_MS - 1).text,
-        !tainted && budgets_in(query)->limits.count > 0 ? " and the budget has room" : "");
+        limited ? " and the budget has room" : "");
     return tainted ? "tainted, waiting to be released" : "waiting to be tainted";
 }
 
@@ -191,7 +180,8 @@ static const char *conclude_steady(const struct explain_context *query, bool tai
         say(query, "next", "no taint is added while the node is under maintenance");
         return "healthy";
     }
-    say(query, "next", "%s", trigger_explain_next(trigger_in(query), tainted, query->arena));
+    say(query, "next", "%s",
+        trigger_explain_next(&query->state->limits.trigger, tainted, query->arena));
     return tainted ? "tainted" : "healthy";
 }
 
@@ -199,7 +189,7 @@ static const char *conclude(const struct explain_context *query)
 {
     const struct node_state *node_state = query->node_state;
     bool tainted = node_state != NULL && node_state->observation.tainted;
-    bool releasing = query->policy_state->role == ROLE_RELEASING;
+    bool releasing = query->state->role == ROLE_RELEASING;
     if (releasing && !tainted) {
         say(query, "next", "nothing: the policy is being removed");
         return "not tainted";
@@ -224,7 +214,7 @@ static const char *explain_policy(const struct explain_context *query)
     const struct taint *present =
         taints_find_same(query->cached->node->taints, &query->policy->taint);
     const struct taint *other = node_key_use(query->cached, &query->policy->taint).clashing;
-    const char *problem = policy_state_problem(query->policy_state, query->arena);
+    const char *problem = policy_state_problem(query->state, query->arena);
     if (problem != NULL) {
         say(query, "problem", "%s", problem);
     } else {
@@ -245,7 +235,7 @@ static const char *explain_policy(const struct explain_context *query)
     if (present != NULL || is_listed(query, NODE_SET_SELECTED)) {
         explain_repair(query);
     }
-    if (query->policy_state->role == ROLE_INVALID) {
+    if (query->state->role == ROLE_INVALID) {
         say(query, "next", "nothing: an invalid policy changes no taints");
         return "invalid policy";
     }
@@ -254,10 +244,10 @@ static const char *explain_policy(const struct explain_context *query)
 
 static const char *explain_maintenance(const struct explain_context *query)
 {
-    const struct object *object = query->policy_state->cached->object;
+    const struct object *object = query->state->cached->object;
     const struct node_state *node_state = query->node_state;
-    if (query->policy_state->spec_problem != NULL) {
-        say(query, "problem", "%s", query->policy_state->spec_problem);
+    if (query->state->spec_problem != NULL) {
+        say(query, "problem", "%s", query->state->spec_problem);
         return "invalid maintenance";
     }
     say(query, "request", "%s", maintenance_describe(object->spec.maintenance, query->arena));
@@ -273,8 +263,7 @@ static const char *explain_maintenance(const struct explain_context *query)
         say(query, "next", "it waits: %s", wait.detail);
         return arena_format(query->arena, "held back (%s)", wait.reason);
     }
-    if (query->policy_state->role == ROLE_RELEASING ||
-        node_state->decision.verdict == VERDICT_REMOVE) {
+    if (query->state->role == ROLE_RELEASING || node_state->decision.verdict == VERDICT_REMOVE) {
         say(query, "next", "the node is given back: %s",
             message_of_cause(node_state, query->now_ms, query->arena));
         return "due to be released";
@@ -302,7 +291,7 @@ void remediation_explain(const struct remediation *remediation, const struct cac
         }
         struct explain_context query = {
             .remediation = remediation,
-            .policy_state = state,
+            .state = state,
             .policy = policy_state_spec(state),
             .cached = cached,
             .node_state = policy_state_node(state, cached),

@@ -54,6 +54,6 @@ const struct guard_group *guard_group_of(const struct guard *guard, const struct
 const char *guard_describe(const struct guard *guard, const struct guard_group *group,
                            struct arena *arena);
 
-/* Each names the first such group and counts the others. NULL if there is none. */
+/* These name the first such group and count the others. NULL if there is none. */
 const char *guard_describe_tripped(const struct guard *guard, struct arena *arena);
 const char *guard_describe_too_tight(const struct guard *guard, struct arena *arena);

@@ -16,11 +16,11 @@ static const struct policy_state *key_owner_for(const struct vector *policy_stat
     }
     const struct policy_state *owner = state;
     for (size_t i = 0; i < policy_states->count; i++) {
-        const struct policy_state *rival = policy_states->items[i];
-        if (string_equal(policy_state_spec(rival)->taint.key,
+        const struct policy_state *other = policy_states->items[i];
+        if (string_equal(policy_state_spec(other)->taint.key,
                          policy_state_spec(state)->taint.key) &&
-            object_is_older_than(rival->cached->object, owner->cached->object)) {
-            owner = rival;
+            object_is_older_than(other->cached->object, owner->cached->object)) {
+            owner = other;
         }
     }
     return owner;

@@ -40,14 +40,14 @@ const struct policy_state *maintenance_find_repairer(const struct policy_state *
     return NULL;
 }
 
-/* The finalizer records that, so a node that goes later does not stop the rest. */
+/* The finalizer records the acceptance, so a node that goes later does not stop the rest. */
 static bool is_accepted(const struct policy_state *maintenance)
 {
     return cached_object_has_finalizer(maintenance->cached, POLICY_FINALIZER);
 }
 
-static const struct object *find_rival(const struct policy_state *maintenance,
-                                       const struct node *node)
+static const struct object *find_overlapping(const struct policy_state *maintenance,
+                                             const struct node *node)
 {
     const struct vector *peers = maintenance->planned.peers;
     for (size_t i = 0; i < peers->count; i++) {
@@ -83,12 +83,12 @@ static struct problem find_refusal(const struct node_store *nodes,
     }
     for (size_t i = 0; i < nodes->entries.count; i++) {
         const struct cached_node *cached = node_store_at(nodes, i);
-        const struct object *rival = policy_state_lists(maintenance, cached, NODE_SET_MATCHED)
-                                         ? find_rival(maintenance, cached->node)
+        const struct object *other = policy_state_lists(maintenance, cached, NODE_SET_MATCHED)
+                                         ? find_overlapping(maintenance, cached->node)
                                          : NULL;
-        if (rival != NULL) {
+        if (other != NULL) {
             return (struct problem){REASON_ALREADY_REQUESTED,
-                                    maintenance_describe_rival(cached->node->name, rival, arena)};
+                                    maintenance_describe_overlap(cached->node->name, other, arena)};
         }
     }
     return (struct problem){0};

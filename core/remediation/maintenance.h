@@ -5,8 +5,8 @@
 
 #include "core/remediation/state.h"
 
-/* What keeps the maintenance from starting on this node, whatever the node's own state. With a NULL
- * node, from starting on any that it has not begun. */
+/* The blocker that keeps the maintenance from starting on this node, whatever the node's own state.
+ * With a NULL node, from starting on any that it has not begun. */
 enum blocker maintenance_gate(const struct policy_state *maintenance,
                               const struct cached_node *cached);
 
@@ -18,5 +18,5 @@ const struct policy_state *maintenance_find_repairer(const struct policy_state *
 bool maintenance_judge(const struct remediation *remediation, struct policy_state *maintenance);
 
 /* Whether the node is under a maintenance that the cache may not show as it is. Such a node is left
- * alone, and keeps its place in the budgets. */
+ * alone, and still counts against the budgets. */
 bool maintenance_is_unsynced(const struct remediation *remediation, const struct node *node);

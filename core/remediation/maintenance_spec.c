@@ -87,10 +87,10 @@ const char *maintenance_describe_unknown(struct string_list names, struct arena 
                         node_names_describe(names, arena));
 }
 
-const char *maintenance_describe_rival(const char *node_name, const struct object *rival,
-                                       struct arena *arena)
+const char *maintenance_describe_overlap(const char *node_name, const struct object *other,
+                                         struct arena *arena)
 {
-    return arena_format(arena, "node %s is already in NodeMaintenance %s", node_name, rival->name);
+    return arena_format(arena, "node %s is already in NodeMaintenance %s", node_name, other->name);
 }
 
 const char *node_names_describe(struct string_list names, struct arena *arena)

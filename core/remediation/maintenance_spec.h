@@ -1,4 +1,4 @@
-/* What a NodeMaintenance asks of each node, as pure functions of the object and the node. */
+/* Which nodes need a NodeMaintenance, as pure functions of the object and the node. */
 #pragma once
 
 #include "core/model/node.h"
@@ -26,8 +26,8 @@ bool maintenance_wants(const struct object *object, const struct node *node);
 /* Why a maintenance is refused, in the words that admission and its status share. */
 #define MAINTENANCE_SELECTS_NOTHING "spec.nodeSelector: selects no node"
 const char *maintenance_describe_unknown(struct string_list names, struct arena *arena);
-const char *maintenance_describe_rival(const char *node_name, const struct object *rival,
-                                       struct arena *arena);
+const char *maintenance_describe_overlap(const char *node_name, const struct object *other,
+                                         struct arena *arena);
 
 /* Such as "a, b, c and 4 more". */
 const char *node_names_describe(struct string_list names, struct arena *arena);

@@ -118,7 +118,7 @@ static enum progress progress_of(const struct draft *draft, const char *name)
     return holds && phase != NULL && phase->result == STEP_DONE ? PROGRESS_DONE : PROGRESS_ACTIVE;
 }
 
-static void sort_nodes(struct draft *draft)
+static void classify_nodes(struct draft *draft)
 {
     struct string_list names = names_of_interest(draft);
     for (size_t i = 0; i < names.count; i++) {
@@ -130,34 +130,25 @@ static void sort_nodes(struct draft *draft)
     }
 }
 
+/* A spec that cannot be read says nothing of its nodes, and must not make it forget any. */
 static void add_progress(struct draft *draft, size_t list_limit)
 {
-    status_add_count(draft->arena, &draft->status, "selectedCount", (int64_t)draft->total);
+    const struct status *stored = &draft->object->status;
+    bool valid = draft->maintenance->spec_problem == NULL;
+    status_add_count(draft->arena, &draft->status, "selectedCount",
+                     valid ? (int64_t)draft->total : status_count(stored, "selectedCount"));
+    draft->status.lists_truncated |= !valid && stored->lists_truncated;
     for (enum progress progress = 0; progress < PROGRESS_COUNT; progress++) {
-        struct string_list names = draft->nodes[progress];
-        status_add_count(draft->arena, &draft->status, FIELDS[progress].count,
-                         (int64_t)names.count);
-        if (progress != PROGRESS_DONE && names.count > list_limit) {
+        struct string_list names = valid ? draft->nodes[progress] : stored_nodes(draft, progress);
+        const char *count = FIELDS[progress].count;
+        status_add_count(draft->arena, &draft->status, count,
+                         valid ? (int64_t)names.count : status_count(stored, count));
+        if (valid && progress != PROGRESS_DONE && names.count > list_limit) {
             names.count = list_limit;
             draft->status.lists_truncated = true;
         }
         status_add_list(draft->arena, &draft->status, FIELDS[progress].list, names);
     }
-}
-
-/* A spec that cannot be read says nothing of its nodes, and must not make it forget any. */
-static void keep_progress(struct draft *draft)
-{
-    const struct status *stored = &draft->object->status;
-    status_add_count(draft->arena, &draft->status, "selectedCount",
-                     status_count(stored, "selectedCount"));
-    for (enum progress progress = 0; progress < PROGRESS_COUNT; progress++) {
-        status_add_count(draft->arena, &draft->status, FIELDS[progress].count,
-                         status_count(stored, FIELDS[progress].count));
-        status_add_list(draft->arena, &draft->status, FIELDS[progress].list,
-                        stored_nodes(draft, progress));
-    }
-    draft->status.lists_truncated |= stored->lists_truncated;
 }
 
 /* Such as "n1 is in step Draining: evicting ...". */
@@ -252,11 +243,9 @@ struct status maintenance_status(const struct remediation *remediation,
     repair_set_describe(&remediation->repairs, object->uid, list_limit, arena, &draft.status);
     slow_start_describe(&remediation->repairs, object->uid, now_ms, arena, &draft.status);
     if (maintenance->spec_problem == NULL) {
-        sort_nodes(&draft);
-        add_progress(&draft, list_limit);
-    } else {
-        keep_progress(&draft);
+        classify_nodes(&draft);
     }
+    add_progress(&draft, list_limit);
     struct verdict verdict = verdict_of(&draft);
     struct status_condition ready = {.status = verdict.ready ? CONDITION_TRUE : CONDITION_FALSE,
                                      .reason = verdict.reason,

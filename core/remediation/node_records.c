@@ -111,7 +111,7 @@ static const char *plan_released(const struct node_records *records,
     return released;
 }
 
-/* Its finalizer was removed by hand. The taint would keep every policy off the node for good. */
+/* A maintenance whose finalizer was removed by hand leaves a taint that blocks every policy. */
 static void plan_orphaned_taint(const struct vector *policy_states, const struct node *node,
                                 struct patch_builder *builder)
 {

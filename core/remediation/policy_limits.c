@@ -6,9 +6,9 @@
 #define DEFAULT_MAX_HEARTBEAT_AGE_MS DAY_MS
 #define SETTLE_MS (5 * SECOND_MS)
 
-static size_t stated_or(int64_t stated, size_t otherwise)
+static int64_t stated_or(int64_t stated, int64_t otherwise)
 {
-    return stated != POLICY_ABSENT ? (size_t)stated : otherwise;
+    return stated != POLICY_ABSENT ? stated : otherwise;
 }
 
 static int64_t longest_enter_ms(const struct policy *policy)
@@ -33,12 +33,14 @@ struct policy_limits policy_limits(const struct policy *policy)
         .disruptive = disruptive,
         .limited = limited,
         .guard.max_percent =
-            stated_or(policy->guard.max_percent, disruptive ? DEFAULT_MAX_PERCENT : 100),
-        .guard.always_allow = stated_or(policy->guard.always_allow, limited ? 1 : 0),
+            (size_t)stated_or(policy->guard.max_percent, disruptive ? DEFAULT_MAX_PERCENT : 100),
+        .guard.always_allow = (size_t)stated_or(policy->guard.always_allow, limited ? 1 : 0),
         .guard.topology_key = by_zone ? DEFAULT_TOPOLOGY_KEY : policy->guard.topology_key,
         .guard.reopen_wait_ms = disruptive ? longest_enter_ms(policy) : 0,
-        .trigger = trigger_of(policy, limited ? DEFAULT_STARTUP_MS : 0,
-                              limited ? DEFAULT_MAX_HEARTBEAT_AGE_MS : 0),
+        .trigger.policy = policy,
+        .trigger.startup_ms =
+            stated_or(policy->debounce.startup_ms, limited ? DEFAULT_STARTUP_MS : 0),
+        .trigger.default_max_heartbeat_age_ms = limited ? DEFAULT_MAX_HEARTBEAT_AGE_MS : 0,
         .settle_ms = disruptive ? SETTLE_MS : 0,
     };
 }

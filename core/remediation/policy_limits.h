@@ -12,8 +12,8 @@ struct guard_limits {
 };
 
 struct policy_limits {
-    bool evicts;     /* Its taint is NoExecute. */
-    bool disruptive; /* That, or it has a step. */
+    bool evicts;     /* The policy's taint is NoExecute. */
+    bool disruptive; /* The policy evicts, or has a step. */
 
     /* The default budgets, the control-plane rule and others' maintenance hold it back. Only a
      * NoExecute policy with no step can opt out, by stating its own guard percentage. */

@@ -11,16 +11,6 @@ const char *nodes_that(size_t count, const char *one, const char *many, struct a
                         count == 1 ? one : many);
 }
 
-static enum blocker blocker_with(enum reason reason)
-{
-    for (enum blocker blocker = 0; blocker < BLOCKER_COUNT; blocker++) {
-        if (blocker_info(blocker).reason == reason) {
-            return blocker;
-        }
-    }
-    return BLOCKER_NONE;
-}
-
 bool policy_has_problem(const struct policy_state *state, enum reason reason)
 {
     if (!policy_state_is_valid(state) || state->role != ROLE_ACTIVE) {
@@ -40,7 +30,7 @@ bool policy_has_problem(const struct policy_state *state, enum reason reason)
     case REASON_REPAIRS_STALLED:
         return slow_start_is_stalled(&state->cached->object->status);
     default:
-        return state->blocked[blocker_with(reason)] > 0;
+        return state->blocked[blocker_with_reason(reason)] > 0;
     }
 }
 
@@ -136,6 +126,6 @@ const char *policy_problem_message(const struct remediation *remediation,
     case REASON_REPAIRS_STALLED:
         return slow_start_stall_message(state->cached->object, arena);
     default:
-        return blocker_message(state, blocker_with(reason), arena);
+        return blocker_message(state, blocker_with_reason(reason), arena);
     }
 }

@@ -177,7 +177,8 @@ static unsigned state_bits_at(const struct policy_state *state, const struct cac
     return cached->slot < state->state_bit_capacity ? state->state_bits[cached->slot] : 0;
 }
 
-static unsigned state_bits_for(const struct observation *observation, bool held)
+static unsigned state_bits_for(const struct observation *observation, bool held,
+                               bool under_maintenance)
 {
     bool selected = observation->trigger.signal != SIGNAL_UNSELECTED;
     bool matched = observation->trigger.signal == SIGNAL_MATCHED;
@@ -190,7 +191,7 @@ static unsigned state_bits_for(const struct observation *observation, bool held)
            bit(NODE_SET_VETOED, observation->vetoed) |
            bit(TALLY_REPORTING, observation->trigger.reported) |
            bit(TALLY_CLASHING, observation->clashing) |
-           bit(TALLY_UNDER_MAINTENANCE, matched && observation->under_maintenance);
+           bit(TALLY_UNDER_MAINTENANCE, matched && under_maintenance);
 }
 
 static enum signal signal_in(unsigned state_bits)
@@ -252,9 +253,9 @@ static struct node_state *node_state_new(struct policy_state *state, struct cach
 
 static void node_state_update(struct node_state *node_state, struct observation *observation,
                               const struct trigger_detail *detail, enum signal previous,
-                              struct sighting sighting)
+                              struct observation_time when)
 {
-    int64_t now_ms = sighting.now_ms;
+    int64_t now_ms = when.now_ms;
     struct policy_state *state = node_state->policy_state;
     const struct policy *policy = policy_state_spec(state);
     const struct node *node = node_state->cached->node;
@@ -272,7 +273,7 @@ static void node_state_update(struct node_state *node_state, struct observation 
         debounce->clock.since_ms = created_ms != TIME_UNSET ? created_ms : 0;
     } else if (state->spec_problem == NULL) {
         debounce_state_observe(debounce, policy, node, &observation->trigger, detail, previous,
-                               sighting);
+                               when);
     } else {
         debounce_state_fini(debounce); /* The node's record keeps what matters meanwhile. */
     }
@@ -292,13 +293,14 @@ static void node_state_update(struct node_state *node_state, struct observation 
 }
 
 /* The node's state, if it has one or its record calls for one, with what the record remembers. */
-static struct node_state *recall(struct policy_state *state, struct cached_node *cached,
-                                 const struct node *before, bool after_gap)
+static struct node_state *restore_node_state(struct policy_state *state,
+                                             const struct node_sample *sample)
 {
+    struct cached_node *cached = sample->cached;
     const struct policy *policy = policy_state_spec(state);
     struct node_state *node_state = policy_state_node(state, cached);
     /* Otherwise the record says no more than is known, and may be about to be rewritten. */
-    bool may_have_missed = before == NULL || after_gap;
+    bool may_have_missed = sample->before == NULL || sample->when.after_gap;
     if (may_have_missed && state->spec_problem == NULL && !policy_state_is_maintenance(state) &&
         trigger_record_mentions(cached->node, policy)) {
         node_state = node_state != NULL ? node_state : node_state_new(state, cached);
@@ -308,32 +310,42 @@ static struct node_state *recall(struct policy_state *state, struct cached_node 
 }
 
 static struct observation observe(const struct policy_state *state,
-                                  const struct cached_node *cached, int64_t now_ms,
-                                  struct trigger_detail *detail)
+                                  const struct node_sample *sample, struct trigger_detail *detail)
 {
-    const struct node *node = cached->node;
-    /* Of an invalid spec only the taint is of use, for the budgets and for its deletion. */
-    bool valid = state->spec_problem == NULL;
-    bool planned = policy_state_is_maintenance(state);
-    struct observation observation =
-        observe_node(policy_state_spec(state), valid && !planned ? &state->limits.trigger : NULL,
-                     node, node_key_use(cached, &policy_state_spec(state)->taint), now_ms, detail);
-    if (valid && planned) {
-        observation.trigger.signal = maintenance_signal(state->cached->object, node);
-        observation.vetoed = node_veto(node) != NULL;
+    const struct policy *policy = policy_state_spec(state);
+    const struct node *node = sample->cached->node;
+    struct key_use use = node_key_use(sample->cached, &policy->taint);
+    struct observation observation = {
+        .trigger = {.transition_ms = TIME_UNSET,
+                    .not_before_ms = TIME_UNSET,
+                    .deadline_ms = TIME_NEVER},
+        .tainted = use.has_own && state->key_is_usable,
+        .clashing = use.clashing != NULL,
+    };
+    detail->tainted = observation.tainted;
+    if (state->spec_problem != NULL) {
+        return observation; /* Only the taint is of use, for the budgets and for a deletion. */
     }
-    observation.tainted &= state->key_is_usable;
-    observation.under_maintenance = node_maintenance(node) != NULL;
+    if (policy_state_is_maintenance(state)) {
+        observation.trigger.signal = maintenance_signal(state->cached->object, node);
+    } else if (selector_matches(&policy->selector, node->labels)) {
+        observation.trigger =
+            trigger_evaluate_detail(&state->limits.trigger, node, sample->when.now_ms, detail);
+    } else {
+        detail->latches = (struct trigger_latches){0};
+        return observation;
+    }
+    observation.vetoed = node_veto(node) != NULL;
     return observation;
 }
 
-struct node_state *policy_state_assess(struct policy_state *state, struct cached_node *cached,
-                                       const struct node *before, struct sighting sighting)
+struct node_state *policy_state_assess(struct policy_state *state, const struct node_sample *sample)
 {
-    struct node_state *node_state = recall(state, cached, before, sighting.after_gap);
+    struct cached_node *cached = sample->cached;
+    struct node_state *node_state = restore_node_state(state, sample);
     struct trigger_detail detail = {.latches = node_state != NULL ? node_state->debounce.latches
                                                                   : (struct trigger_latches){0}};
-    struct observation observation = observe(state, cached, sighting.now_ms, &detail);
+    struct observation observation = observe(state, sample, &detail);
     cached->awaits_heartbeat |= observation.trigger.stale;
 
     unsigned old_bits = state_bits_at(state, cached);
@@ -341,15 +353,15 @@ struct node_state *policy_state_assess(struct policy_state *state, struct cached
         node_state = node_state_new(state, cached);
     }
     if (node_state != NULL) {
-        node_state_update(node_state, &observation, &detail, signal_in(old_bits), sighting);
+        node_state_update(node_state, &observation, &detail, signal_in(old_bits), sample->when);
     }
     if (!is_of_interest(&observation)) {
         state->recheck_ms = min_i64(state->recheck_ms, observation.trigger.deadline_ms);
     }
-    unsigned new_bits = state_bits_for(
-        &observation, node_state != NULL && node_state->decision.verdict == VERDICT_HOLD);
-    if (before != cached->node || guard_signal_in(old_bits) != guard_signal_in(new_bits)) {
-        guard_count(&state->guard, before, guard_signal_in(old_bits), -1);
+    bool held = node_state != NULL && node_state->decision.verdict == VERDICT_HOLD;
+    unsigned new_bits = state_bits_for(&observation, held, sample->under_maintenance);
+    if (sample->before != cached->node || guard_signal_in(old_bits) != guard_signal_in(new_bits)) {
+        guard_count(&state->guard, sample->before, guard_signal_in(old_bits), -1);
         guard_count(&state->guard, cached->node, guard_signal_in(new_bits), +1);
     }
     set_state_bits(state, cached, new_bits);

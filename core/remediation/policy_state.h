@@ -8,7 +8,6 @@
 #include "core/remediation/decision.h"
 #include "core/remediation/gauges.h"
 #include "core/remediation/guard.h"
-#include "core/trigger/debounce.h"
 
 #define CONDITION_REMEDIATING "Remediating"
 #define CONDITION_HELD_BACK "HeldBack"
@@ -127,6 +126,12 @@ static inline bool policy_state_is_maintenance(const struct policy_state *state)
     return state->cached->object->kind == KIND_MAINTENANCE;
 }
 
+/* "policy" or "maintenance". */
+static inline const char *policy_state_noun(const struct policy_state *state)
+{
+    return policy_state_is_maintenance(state) ? "maintenance" : "policy";
+}
+
 /* For a new spec. Every node must then be assessed again, as if it were new. `before` is NULL for
  * a new policy, and `watched` says that the change was seen as it happened. */
 void policy_state_restart(struct policy_state *state, const struct object *before, bool watched,
@@ -141,10 +146,17 @@ void policy_state_relabel(struct policy_state *state, int64_t now_ms);
 /* Judges the guard and ends a new spec's wait. Returns whether any blocker may have changed. */
 bool policy_state_judge(struct policy_state *state, int64_t now_ms);
 
-/* Takes the node in as it is now. `before` is how it was when last assessed, or NULL. Returns its
- * node state, if it has or had one; the caller ends one that node_state_is_over(). */
-struct node_state *policy_state_assess(struct policy_state *state, struct cached_node *cached,
-                                       const struct node *before, struct sighting sighting);
+/* A node at one moment, with what is worked out once for all policies. */
+struct node_sample {
+    struct cached_node *cached;
+    const struct node *before; /* As it was when last assessed, or NULL. */
+    struct observation_time when;
+    bool under_maintenance;
+};
+
+/* Returns the node's state, if it has or had one; the caller ends one that node_state_is_over(). */
+struct node_state *policy_state_assess(struct policy_state *state,
+                                       const struct node_sample *sample);
 
 /* Takes the node out of the tallies. The caller ends its node state. */
 void policy_state_forget(struct policy_state *state, const struct cached_node *cached);

@@ -4,10 +4,10 @@
 #include "core/remediation/policy_problems.h"
 #include "core/repair/slow_start_status.h"
 
-static struct status_condition because(const char *reason, const char *message)
+static struct status_condition because(enum condition_status status, const char *reason,
+                                       const char *message)
 {
-    return (struct status_condition){
-        .status = CONDITION_FALSE, .reason = reason, .message = message};
+    return (struct status_condition){.status = status, .reason = reason, .message = message};
 }
 
 /* The first reason that applies. */
@@ -23,44 +23,43 @@ static struct status_condition remediating(const struct remediation *remediation
         policy_problem_message(remediation, state, REASON_MISSING_TRANSITION_TIME, arena);
 
     if (problem != NULL) {
-        return because("InvalidSpec", problem);
+        return because(CONDITION_FALSE, "InvalidSpec", problem);
     }
     if (policy_state_spec(state)->paused) {
-        return because("Paused", arena_format(arena, "no taint is added while paused; %s",
-                                              nodes_that(tallies[NODE_SET_PENDING], "is pending",
-                                                         "are pending", arena)));
+        return because(CONDITION_FALSE, "Paused",
+                       arena_format(arena, "no taint is added while paused; %s",
+                                    nodes_that(tallies[NODE_SET_PENDING], "is pending",
+                                               "are pending", arena)));
     }
     if (guard != NULL) {
-        return because("GuardTripped", guard);
+        return because(CONDITION_FALSE, "GuardTripped", guard);
     }
     if (tallies[NODE_SET_REMEDIATED] > 0) {
-        struct status_condition condition =
-            because("NodesRemediated",
-                    arena_format(arena, "%zu of %zu selected nodes tainted%s%s",
-                                 tallies[NODE_SET_REMEDIATED], tallies[NODE_SET_SELECTED],
-                                 budget != NULL ? "; " : "", budget != NULL ? budget : ""));
-        condition.status = CONDITION_TRUE;
-        return condition;
+        return because(CONDITION_TRUE, "NodesRemediated",
+                       arena_format(arena, "%zu of %zu selected nodes tainted%s%s",
+                                    tallies[NODE_SET_REMEDIATED], tallies[NODE_SET_SELECTED],
+                                    budget != NULL ? "; " : "", budget != NULL ? budget : ""));
     }
     if (budget != NULL) {
-        return because("BudgetExhausted", budget);
+        return because(CONDITION_FALSE, "BudgetExhausted", budget);
     }
     if (tallies[NODE_SET_PENDING] > 0) {
-        return because("Pending",
+        return because(CONDITION_FALSE, "Pending",
                        nodes_that(tallies[NODE_SET_PENDING], "matches and is not tainted yet",
                                   "match and are not tainted yet", arena));
     }
     if (untimed != NULL) {
-        return because("Held", untimed);
+        return because(CONDITION_FALSE, "Held", untimed);
     }
     if (tallies[NODE_SET_UNKNOWN] > 0) {
-        return because("Held",
+        return because(CONDITION_FALSE, "Held",
                        arena_format(arena, "%s no signal for %s",
                                     nodes_that(tallies[NODE_SET_UNKNOWN], "gives", "give", arena),
                                     type));
     }
-    return because("NoRemediation", arena_format(arena, "0 of %zu selected nodes match",
-                                                 tallies[NODE_SET_SELECTED]));
+    return because(
+        CONDITION_FALSE, "NoRemediation",
+        arena_format(arena, "0 of %zu selected nodes match", tallies[NODE_SET_SELECTED]));
 }
 
 static struct status_condition signal_present(const struct policy_state *state, bool valid,
@@ -69,22 +68,16 @@ static struct status_condition signal_present(const struct policy_state *state, 
     const char *type = trigger_name(policy_state_spec(state), arena);
     size_t selected = state->tallies[NODE_SET_SELECTED];
     if (!valid) {
-        struct status_condition condition = because("InvalidSpec", "the policy is not evaluated");
-        condition.status = CONDITION_UNKNOWN;
-        return condition;
+        return because(CONDITION_UNKNOWN, "InvalidSpec", "the policy is not evaluated");
     }
     const char *tally = arena_format(arena, "%zu of %zu selected nodes report %s",
                                      state->tallies[TALLY_REPORTING], selected, type);
     if (!policy_state_has_signal(state)) {
-        return because("NoSignal", arena_format(arena,
-                                                "%s: check its spelling, and that its "
-                                                "detector runs",
-                                                tally));
+        return because(
+            CONDITION_FALSE, "NoSignal",
+            arena_format(arena, "%s: check its spelling, and that its detector runs", tally));
     }
-    struct status_condition condition =
-        because(selected > 0 ? "Reported" : "NoNodesSelected", tally);
-    condition.status = CONDITION_TRUE;
-    return condition;
+    return because(CONDITION_TRUE, selected > 0 ? "Reported" : "NoNodesSelected", tally);
 }
 
 /* A policy that holds nodes back works as it is meant to, and so is ready. */
@@ -96,15 +89,12 @@ static struct status_condition ready(const struct remediation *remediation,
     for (size_t i = 0; i < COUNT_OF(UNREADY); i++) {
         const char *message = policy_problem_message(remediation, state, UNREADY[i], arena);
         if (message != NULL) {
-            return because(reason_name(UNREADY[i]), message);
+            return because(CONDITION_FALSE, reason_name(UNREADY[i]), message);
         }
     }
-    bool paused = policy_state_spec(state)->paused;
-    return (struct status_condition){
-        .status = CONDITION_TRUE,
-        .reason = paused ? "Paused" : "Active",
-        .message = state->limits.disruptive ? "the policy disrupts the nodes that it acts on"
-                                            : "the policy only marks nodes"};
+    return because(CONDITION_TRUE, policy_state_spec(state)->paused ? "Paused" : "Active",
+                   state->limits.disruptive ? "the policy disrupts the nodes that it acts on"
+                                            : "the policy only marks nodes");
 }
 
 /* Has the first blocker's reason and every blocker's message. Without any, the message is NULL. */
@@ -113,7 +103,7 @@ static struct status_condition held_back(const struct remediation *remediation,
 {
     struct status_condition condition = {.type = CONDITION_HELD_BACK, .status = CONDITION_TRUE};
     for (enum blocker blocker = 0; blocker < BLOCKER_COUNT; blocker++) {
-        enum reason reason = blocker_info(blocker).reason;
+        enum reason reason = blocker_info(blocker)->reason;
         const char *message = policy_problem_message(remediation, state, reason, arena);
         if (message != NULL && condition.message == NULL) {
             condition.reason = reason_name(reason);

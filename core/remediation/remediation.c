@@ -34,8 +34,8 @@ static bool wants_addition(const struct remediation *remediation,
                            const struct node_state *node_state)
 {
     const struct policy_state *state = node_state->policy_state;
-    return (remediation->sync.maintenances || !policy_state_is_maintenance(state)) &&
-           state->role == ROLE_ACTIVE && node_state->decision.verdict == VERDICT_ADD &&
+    return remediation_sees_kind_of(remediation, state) && state->role == ROLE_ACTIVE &&
+           node_state->decision.verdict == VERDICT_ADD &&
            cached_object_has_finalizer(state->cached, POLICY_FINALIZER) &&
            node_state->blocker == BLOCKER_NONE;
 }
@@ -95,24 +95,31 @@ static void end_node_state(struct remediation *remediation, struct node_state *n
     node_state_free(node_state);
 }
 
-/* Leaves the queue alone: a place there depends on where every policy has counted the node. */
+static struct node_sample sample_of(struct cached_node *cached, const struct node *before,
+                                    int64_t now_ms)
+{
+    return (struct node_sample){
+        cached, before, {now_ms, now_ms, false}, node_maintenance(cached->node) != NULL};
+}
+
+/* Leaves the queue alone: a node's subqueue depends on where every policy has counted it. */
 static void assess(struct remediation *remediation, struct policy_state *state,
-                   struct cached_node *cached, const struct node *before, struct sighting sighting)
+                   struct node_sample sample)
 {
     struct node_state *node_state =
-        state->awaits_nodes ? NULL : policy_state_assess(state, cached, before, sighting);
+        state->awaits_nodes ? NULL : policy_state_assess(state, &sample);
     if (node_state == NULL) {
         return;
     }
-    node_state->adding &= node_is_unconfirmed(cached);
-    if (node_state_is_over(node_state, sighting.now_ms)) {
+    node_state->adding &= node_is_unconfirmed(sample.cached);
+    if (node_state_is_over(node_state, sample.when.now_ms)) {
         end_node_state(remediation, node_state);
         return;
     }
     enter_budgets(remediation, node_state);
     int64_t deadline_ms = node_state_deadline_ms(node_state);
     if (deadline_ms != TIME_NEVER) {
-        heap_put(&remediation->timers, &node_state->timer, deadline_ms, cached->node->name);
+        heap_put(&remediation->timers, &node_state->timer, deadline_ms, sample.cached->node->name);
     } else {
         heap_remove(&remediation->timers, &node_state->timer);
     }
@@ -122,16 +129,17 @@ void remediation_on_node(struct remediation *remediation, struct engine_context 
                          struct cached_node *cached, const struct node *before, bool after_gap)
 {
     const struct vector *policy_states = &remediation->policy_states;
-    int64_t now_ms = ctx->now.wall_ms;
-    struct sighting sighting = {
-        now_ms, after_gap && !remediation->sync.nodes ? remediation->nodes_current_ms : now_ms,
-        after_gap};
+    struct node_sample sample = sample_of(cached, before, ctx->now.wall_ms);
+    sample.when.after_gap = after_gap;
+    if (after_gap && !remediation->sync.nodes) {
+        sample.when.previous_ms = remediation->nodes_current_ms;
+    }
     if (before != cached->node) {
         budget_tracker_add_node(&remediation->budget_tracker, cached);
     }
     cached->awaits_heartbeat = false;
     for (size_t i = 0; i < policy_states->count; i++) {
-        assess(remediation, policy_states->items[i], cached, before, sighting);
+        assess(remediation, policy_states->items[i], sample);
     }
     for (size_t i = 0; i < policy_states->count; i++) {
         struct node_state *node_state = policy_state_node(policy_states->items[i], cached);
@@ -171,8 +179,7 @@ static const char *name_of_policy_state(const void *state)
 static void assess_all(struct remediation *remediation, struct policy_state *state, int64_t now_ms)
 {
     for (size_t i = 0; i < remediation->nodes->entries.count; i++) {
-        assess(remediation, state, node_store_at(remediation->nodes, i), NULL,
-               (struct sighting){now_ms, now_ms, false});
+        assess(remediation, state, sample_of(node_store_at(remediation->nodes, i), NULL, now_ms));
     }
     remediation->roles_stale = true;
 }
@@ -196,12 +203,12 @@ static void reassess_done(struct remediation *remediation, struct engine_context
 }
 
 /* Returns whether cached nodes lack something that the object reads. */
-static bool declare_needs(const struct object *object, struct node_store *nodes)
+static bool declare_needs(const struct policy_state *state, struct node_store *nodes)
 {
-    if (object->kind == KIND_MAINTENANCE) {
-        return object->spec.policy->steps.reboot.present && node_store_need_boot_id(nodes);
-    }
-    return trigger_declare_needs(object->spec.policy, nodes);
+    const struct policy *policy = policy_state_spec(state);
+    return policy_state_is_maintenance(state)
+               ? policy->steps.reboot.present && node_store_need_boot_id(nodes)
+               : trigger_declare_needs(policy, nodes);
 }
 
 bool remediation_on_policy(struct remediation *remediation, struct engine_context *ctx,
@@ -222,20 +229,19 @@ bool remediation_on_policy(struct remediation *remediation, struct engine_contex
         if (!string_map_equal(before->labels, object->labels)) {
             policy_state_relabel(cached->state, ctx->now.wall_ms);
         }
-        if (object->kind == KIND_MAINTENANCE) {
+        if (policy_state_is_maintenance(cached->state)) {
             reassess_done(remediation, ctx, cached->state, before);
         }
         return false;
     }
 
-    int64_t now_ms = ctx->now.wall_ms;
-    bool watched = before != NULL || (remediation->sync.all && (object->kind != KIND_MAINTENANCE ||
-                                                                remediation->sync.maintenances));
-    policy_state_restart(cached->state, before, watched, now_ms);
     struct policy_state *state = cached->state;
-    bool lacking = declare_needs(object, remediation->nodes);
+    bool watched =
+        before != NULL || (remediation->sync.all && remediation_sees_kind_of(remediation, state));
+    policy_state_restart(state, before, watched, ctx->now.wall_ms);
+    bool lacking = declare_needs(state, remediation->nodes);
     state->awaits_nodes |= lacking;
-    assess_all(remediation, state, now_ms);
+    assess_all(remediation, state, ctx->now.wall_ms);
     return lacking;
 }
 
@@ -294,8 +300,7 @@ static void recheck_quiet_nodes(struct remediation *remediation, struct policy_s
     for (size_t i = 0; i < remediation->nodes->entries.count; i++) {
         struct cached_node *cached = node_store_at(remediation->nodes, i);
         if (policy_state_node(state, cached) == NULL) {
-            assess(remediation, state, cached, cached->node,
-                   (struct sighting){now_ms, now_ms, false});
+            assess(remediation, state, sample_of(cached, cached->node, now_ms));
         }
     }
 }

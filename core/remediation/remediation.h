@@ -1,6 +1,5 @@
-/* The controller for policies, maintenances and budgets. It keeps each node state filed where it
- * belongs (on a timer, in the queue, in the budget tracker), and adds its part to a node's patch.
- */
+/* The controller for policies, maintenances and budgets. It keeps each node state on its timer, in
+ * the queue and in its budgets, and adds its part to a node's patch. */
 #pragma once
 
 #include "core/remediation/state.h"
@@ -8,7 +7,7 @@
 /* Every policy must have been forgotten. */
 void remediation_fini(struct remediation *remediation);
 
-/* Both also for a maintenance. `before` is the previous version of the object, or NULL if it is
+/* For a policy or a maintenance. `before` is the previous version of the object, or NULL if it is
  * new. Returns whether the nodes must be listed again, since the cache has dropped something that
  * the policy reads. */
 MUST_USE bool remediation_on_policy(struct remediation *remediation, struct engine_context *ctx,

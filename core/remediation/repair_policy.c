@@ -9,68 +9,68 @@
 #include "core/repair/steps/reboot.h"
 #include "core/repair/steps/table.h"
 
+#define FNV_PRIME UINT64_C(0x100000001b3)
+
 static struct remediation *remediation_of(const struct repair_host *host)
 {
     return CONTAINER_OF(host, struct remediation, repairs.host);
 }
 
-static bool has_recovered(const struct policy_state *policy_state, const struct cached_node *node)
+static bool has_recovered(const struct policy_state *state, const struct cached_node *node)
 {
-    const struct node_state *node_state = policy_state_node(policy_state, node);
+    const struct node_state *node_state = policy_state_node(state, node);
     if (node_state != NULL && node_state->observation.released) {
         return true;
     }
     if (node_state != NULL && node_state->observation.tainted) {
         return node_state->decision.verdict == VERDICT_REMOVE;
     }
-    return !policy_state_lists(policy_state, node, NODE_SET_MATCHED) &&
-           !policy_state_lists(policy_state, node, NODE_SET_UNKNOWN);
+    return !policy_state_lists(state, node, NODE_SET_MATCHED) &&
+           !policy_state_lists(state, node, NODE_SET_UNKNOWN);
 }
 
-static struct repair_claim eligibility_of(struct policy_state *policy_state,
+static struct repair_claim eligibility_of(struct policy_state *state,
                                           const struct cached_node *node)
 {
-    bool planned = policy_state_is_maintenance(policy_state);
-    if (policy_state->role != ROLE_ACTIVE) {
+    bool planned = policy_state_is_maintenance(state);
+    if (state->role != ROLE_ACTIVE) {
         return (struct repair_claim){REPAIR_BLOCKED, .reason = planned
                                                                    ? "the maintenance is invalid"
                                                                    : "the policy is invalid"};
     }
-    if (has_recovered(policy_state, node)) {
+    if (has_recovered(state, node)) {
         return (struct repair_claim){REPAIR_DONE, .reason = planned ? "its maintenance is over"
                                                                     : "the node has recovered"};
     }
-    enum blocker blocker = blocker_of_steps(policy_state, node);
+    enum blocker blocker = blocker_of_steps(state, node);
     if (blocker != BLOCKER_NONE) {
-        struct blocker_info info = blocker_info(blocker);
-        return (struct repair_claim){info.calls_off ? REPAIR_BLOCKED : REPAIR_WAITING,
-                                     blocker_summary(blocker, policy_state),
-                                     .guard_tripped = blocker == BLOCKER_GUARD};
+        return (struct repair_claim){
+            blocker_info(blocker)->cancels_repair ? REPAIR_BLOCKED : REPAIR_WAITING,
+            blocker_summary(blocker, state), .guard_tripped = blocker == BLOCKER_GUARD};
     }
-    const char *reason = "";
-    if (!policy_state_lists(policy_state, node, NODE_SET_MATCHED)) {
-        reason = "the node does not match the condition now";
-    } else if (!policy_state_lists(policy_state, node, NODE_SET_REMEDIATED) ||
-               !cached_object_has_finalizer(policy_state->cached, POLICY_FINALIZER)) {
-        reason = "the taint or the policy's finalizer is not in place";
-    } else if (budget_set_first_closed(budget_steps_for(&policy_state->budgets, node->node)) !=
-               NULL) {
+    if (!policy_state_lists(state, node, NODE_SET_MATCHED)) {
+        return (struct repair_claim){REPAIR_WAITING,
+                                     .reason = "the node does not match the condition now"};
+    }
+    if (!policy_state_lists(state, node, NODE_SET_REMEDIATED) ||
+        !cached_object_has_finalizer(state->cached, POLICY_FINALIZER)) {
+        return (struct repair_claim){
+            REPAIR_WAITING, .reason = "the taint or the policy's finalizer is not in place"};
+    }
+    if (budget_set_first_closed(budget_steps_for(&state->budgets, node->node)) != NULL) {
         return (struct repair_claim){REPAIR_WAITING, "a budget allows no nodes now",
                                      .budget_closed = true};
     }
-    return (struct repair_claim){reason[0] != '\0' ? REPAIR_WAITING : REPAIR_ELIGIBLE,
-                                 .reason = reason};
+    return (struct repair_claim){REPAIR_ELIGIBLE, .reason = ""};
 }
 
-/* For a node whose signal is cleared. The present time bears only on the signal, so none is given.
- */
-static int64_t cleared_since_ms(const struct policy_state *policy_state,
-                                const struct cached_node *node)
+/* For a node whose signal is cleared. The time of evaluation bears only on the signal. */
+static int64_t cleared_since_ms(const struct policy_state *state, const struct cached_node *node)
 {
-    const struct node_state *node_state = policy_state_node(policy_state, node);
+    const struct node_state *node_state = policy_state_node(state, node);
     return node_state != NULL
                ? node_state->debounce.clock.since_ms
-               : trigger_evaluate(&policy_state->limits.trigger, node->node, 0).transition_ms;
+               : trigger_evaluate(&state->limits.trigger, node->node, 0).transition_ms;
 }
 
 /* To a maintenance a node is healthy once it is Ready after its reboot, or is Ready and new. Any
@@ -93,26 +93,25 @@ static struct repair_claim claim_of(const struct repair_host *host,
                                     const struct cached_node *node)
 {
     (void)host;
-    struct policy_state *policy_state = owner->cached->state;
-    struct repair_claim claim = eligibility_of(policy_state, node);
-    claim.tainted = policy_state_lists(policy_state, node, NODE_SET_REMEDIATED);
+    struct policy_state *state = owner->cached->state;
+    struct repair_claim claim = eligibility_of(state, node);
+    claim.tainted = policy_state_lists(state, node, NODE_SET_REMEDIATED);
     if (claim.tainted) {
-        claim.since_ms = node_state_tainted_since_ms(policy_state_node(policy_state, node));
+        claim.since_ms = node_state_tainted_since_ms(policy_state_node(state, node));
     }
-    claim.halted = policy_state_spec(policy_state)->paused ||
-                   policy_state_lists(policy_state, node, NODE_SET_VETOED);
+    claim.halted =
+        policy_state_spec(state)->paused || policy_state_lists(state, node, NODE_SET_VETOED);
     if (owner->planned) {
         judge_for_maintenance(owner->cached->object, node->node, &claim);
         return claim;
     }
-    claim.selected = policy_state_lists(policy_state, node, NODE_SET_SELECTED) &&
-                     !node_is_released(node->node, policy_state_name(policy_state));
-    claim.faulty = policy_state_lists(policy_state, node, NODE_SET_MATCHED);
-    claim.healthy = policy_state->role == ROLE_ACTIVE && claim.selected && !claim.faulty &&
-                    !policy_state_lists(policy_state, node, NODE_SET_UNKNOWN) &&
-                    node_is_ready(node->node);
+    claim.selected = policy_state_lists(state, node, NODE_SET_SELECTED) &&
+                     !node_is_released(node->node, policy_state_name(state));
+    claim.faulty = policy_state_lists(state, node, NODE_SET_MATCHED);
+    claim.healthy = state->role == ROLE_ACTIVE && claim.selected && !claim.faulty &&
+                    !policy_state_lists(state, node, NODE_SET_UNKNOWN) && node_is_ready(node->node);
     if (claim.healthy) {
-        claim.healthy_since_ms = max_i64(cleared_since_ms(policy_state, node),
+        claim.healthy_since_ms = max_i64(cleared_since_ms(state, node),
                                          node_condition(node->node, NODE_READY)->transition_ms);
     }
     return claim;
@@ -124,9 +123,9 @@ static bool is_healthy(const struct repair_owner *owner, const struct node *node
     if (owner->planned) {
         return node_is_ready(node);
     }
-    const struct policy_state *policy_state = owner->cached->state;
-    struct trigger_result result = trigger_evaluate(&policy_state->limits.trigger, node, now_ms);
-    int64_t exit_ms = policy_state_spec(policy_state)->debounce.exit_ms;
+    const struct policy_state *state = owner->cached->state;
+    struct trigger_result result = trigger_evaluate(&state->limits.trigger, node, now_ms);
+    int64_t exit_ms = policy_state_spec(state)->debounce.exit_ms;
     return result.signal == SIGNAL_CLEARED &&
            (exit_ms == 0 || (!result.untimed &&
                              now_ms - exit_ms >= max_i64(result.transition_ms, node->created_ms)));
@@ -138,15 +137,15 @@ static struct repair_owner owner_at(const struct repair_host *host, size_t index
     if (index >= policy_states->count) {
         return (struct repair_owner){0};
     }
-    const struct policy_state *policy_state = policy_states->items[index];
+    const struct policy_state *state = policy_states->items[index];
     return (struct repair_owner){
-        .cached = policy_state->cached,
-        .noun = policy_state_is_maintenance(policy_state) ? "maintenance" : "policy",
-        .planned = policy_state_is_maintenance(policy_state),
-        .valid = policy_state->role == ROLE_ACTIVE,
-        .steps = &policy_state_spec(policy_state)->steps,
-        .taint = &policy_state_spec(policy_state)->taint,
-        .head_start_ms = -queue_key(0, policy_state->rank),
+        .cached = state->cached,
+        .noun = policy_state_noun(state),
+        .planned = policy_state_is_maintenance(state),
+        .valid = state->role == ROLE_ACTIVE,
+        .steps = &policy_state_spec(state)->steps,
+        .taint = &policy_state_spec(state)->taint,
+        .head_start_ms = -queue_key(0, state->rank),
         .claim = claim_of,
         .is_healthy = is_healthy,
     };
@@ -157,9 +156,8 @@ static const struct budget_set *budgets_of(const struct repair_host *host,
                                            const struct repair_owner *owner,
                                            const struct cached_node *node)
 {
-    struct policy_state *policy_state = owner->cached != NULL ? owner->cached->state : NULL;
-    return budget_steps_for(policy_state != NULL ? &policy_state->budgets
-                                                 : &host->budget_tracker->ownerless,
+    struct policy_state *state = owner->cached != NULL ? owner->cached->state : NULL;
+    return budget_steps_for(state != NULL ? &state->budgets : &host->budget_tracker->ownerless,
                             node->node);
 }
 
@@ -202,9 +200,9 @@ void repairs_on_node(struct remediation *remediation, struct engine_context *ctx
 {
     bool claimed = false;
     for (size_t i = 0; !claimed && i < remediation->policy_states.count; i++) {
-        const struct policy_state *policy_state = remediation->policy_states.items[i];
-        claimed = policy_state_lists(policy_state, node, NODE_SET_REMEDIATED) &&
-                  repair_steps_any(&policy_state_spec(policy_state)->steps);
+        const struct policy_state *state = remediation->policy_states.items[i];
+        claimed = policy_state_lists(state, node, NODE_SET_REMEDIATED) &&
+                  repair_steps_any(&policy_state_spec(state)->steps);
     }
     repair_set_on_node(repairs_of(remediation), ctx, node, claimed);
 }
@@ -223,20 +221,15 @@ void repairs_on_policies(struct remediation *remediation, struct engine_context 
     scheduler_recount(repairs_of(remediation)); /* Before any taint is queued for the same room. */
 }
 
-static uint64_t mix(uint64_t hash, uint64_t value)
-{
-    return (hash ^ value) * 0x100000001b3U + 1;
-}
-
 /* A limit can change a repair although its node has not changed. A change that this
  * misses only delays the repair until its next poll: every turn looks at the claim afresh. */
 static uint64_t revision_of(const struct remediation *remediation)
 {
     uint64_t revision = remediation->budget_tracker.revision;
     for (size_t i = 0; i < remediation->policy_states.count; i++) {
-        const struct policy_state *policy_state = remediation->policy_states.items[i];
-        if (repair_steps_any(&policy_state_spec(policy_state)->steps)) {
-            revision = mix(revision, budget_usage_limit(&policy_state->budgets.own));
+        const struct policy_state *state = remediation->policy_states.items[i];
+        if (repair_steps_any(&policy_state_spec(state)->steps)) {
+            revision = (revision ^ budget_usage_limit(&state->budgets.own)) * FNV_PRIME + 1;
         }
     }
     return revision;
@@ -259,10 +252,10 @@ bool node_state_is_pinned(const struct node_state *node_state)
 {
     const struct node *node = node_state->cached->node;
     CLEANUP(arena_fini) struct arena arena = {0};
-    struct repair_state state;
+    struct repair_state repair;
     return repair_state_parse(STEP_TYPES, string_map_get(node->annotations, ANNOTATION_REPAIR),
-                              &arena, &state) &&
-           (state.phase->keeps_taint || repair_fields_need_verifying(state.fields)) &&
-           string_equal(state.node_uid, node->uid) &&
-           string_equal(state.owner_uid, node_state->policy_state->cached->object->uid);
+                              &arena, &repair) &&
+           (repair.phase->keeps_taint || repair_fields_need_verifying(repair.fields)) &&
+           string_equal(repair.node_uid, node->uid) &&
+           string_equal(repair.owner_uid, node_state->policy_state->cached->object->uid);
 }

@@ -20,18 +20,18 @@ int64_t node_state_tainted_since_ms(const struct node_state *node_state)
 }
 
 /* TIME_UNSET if the record is not to mention this policy's taint. */
-static int64_t time_to_record(const struct policy_state *policy_state,
-                              const struct cached_node *cached, int64_t now_ms)
+static int64_t time_to_record(const struct policy_state *state, const struct cached_node *cached,
+                              int64_t now_ms)
 {
-    const struct node_state *node_state = policy_state_node(policy_state, cached);
-    if (node_state == NULL || policy_state->key_owner != policy_state) {
+    const struct node_state *node_state = policy_state_node(state, cached);
+    if (node_state == NULL || state->key_owner != state) {
         return TIME_UNSET;
     }
     /* A passing mistake in the spec must not reset the clock. */
-    if (policy_state->role != ROLE_ACTIVE) {
-        return tainted_at_read(cached->node, policy_state_spec(policy_state)->taint.key);
+    if (state->role != ROLE_ACTIVE) {
+        return tainted_at_read(cached->node, policy_state_spec(state)->taint.key);
     }
-    if (!repair_steps_any(&policy_state_spec(policy_state)->steps)) {
+    if (!repair_steps_any(&policy_state_spec(state)->steps)) {
         return TIME_UNSET;
     }
     return node_state->observation.tainted ? node_state_tainted_since_ms(node_state) : now_ms;

@@ -87,48 +87,39 @@ static void update_finalizer(const struct remediation *remediation, struct engin
     }
 }
 
+/* Writes the status, with a Warning Event if `problem` is one that the stored status lacks. */
+static void report_with_warning(struct engine_context *ctx, struct cached_object *cached,
+                                const struct status *status, const struct status_condition *problem)
+{
+    if (problem != NULL && cached_object_condition_is_news(cached, problem)) {
+        report_problem(ctx, cached_object_reference(cached), reason_find(problem->reason),
+                       problem->message);
+    }
+    cached_object_report(cached, ctx, status);
+}
+
 static void report_budget(const struct remediation *remediation, struct engine_context *ctx,
                           struct cached_object *cached)
 {
-    const struct budget_tracker *tracker = &remediation->budget_tracker;
-    const char *name = cached->object->name;
-    struct status status =
-        budget_status(tracker, &remediation->queue, cached->object, ctx->now.wall_ms, &ctx->arena);
+    struct status status = budget_status(&remediation->budget_tracker, &remediation->queue,
+                                         cached->object, ctx->now.wall_ms, &ctx->arena);
     const struct status_condition *ready = status_condition(&status, "Ready");
-    if (ready->status == CONDITION_FALSE && cached_object_condition_is_news(cached, ready)) {
-        struct budget_gauges gauges = budget_gauges(tracker, &remediation->queue, name);
-        cached_object_warn(cached, ctx, budget_problem(tracker, name, gauges, &ctx->arena));
-    }
-    cached_object_report(cached, ctx, &status);
+    report_with_warning(ctx, cached, &status, ready->status == CONDITION_FALSE ? ready : NULL);
 }
 
 static void report_policy(const struct remediation *remediation, struct engine_context *ctx,
                           struct policy_state *state, size_t list_limit)
 {
-    if (state->cached->status_stale) {
+    bool planned = policy_state_is_maintenance(state);
+    if (!planned && state->cached->status_stale) {
         warn(remediation, ctx, state);
     }
     if (cached_object_status_is_due(state->cached, ctx)) {
-        struct status status =
-            policy_status(remediation, state, list_limit, ctx->now.wall_ms, &ctx->arena);
-        cached_object_report(state->cached, ctx, &status);
+        struct status status = (planned ? maintenance_status : policy_status)(
+            remediation, state, list_limit, ctx->now.wall_ms, &ctx->arena);
+        report_with_warning(ctx, state->cached, &status,
+                            planned ? status_condition(&status, "Stalled") : NULL);
     }
-}
-
-static void report_maintenance(const struct remediation *remediation, struct engine_context *ctx,
-                               const struct policy_state *maintenance, size_t list_limit)
-{
-    if (!cached_object_status_is_due(maintenance->cached, ctx)) {
-        return;
-    }
-    struct status status =
-        maintenance_status(remediation, maintenance, list_limit, ctx->now.wall_ms, &ctx->arena);
-    const struct status_condition *stalled = status_condition(&status, "Stalled");
-    if (stalled != NULL && cached_object_condition_is_news(maintenance->cached, stalled)) {
-        cached_object_warn(maintenance->cached, ctx,
-                           (struct problem){reason_find(stalled->reason), stalled->message});
-    }
-    cached_object_report(maintenance->cached, ctx, &status);
 }
 
 void report_write(struct remediation *remediation, struct engine_context *ctx, size_t list_limit,
@@ -136,18 +127,14 @@ void report_write(struct remediation *remediation, struct engine_context *ctx, s
 {
     for (size_t i = 0; i < remediation->policy_states.count; i++) {
         const struct policy_state *state = remediation->policy_states.items[i];
-        if (remediation->sync.maintenances || !policy_state_is_maintenance(state)) {
+        if (remediation_sees_kind_of(remediation, state)) {
             update_finalizer(remediation, ctx, state, may_release);
         }
     }
     for (size_t i = 0; i < remediation->policy_states.count; i++) {
         struct policy_state *state = remediation->policy_states.items[i];
         state->cached->status_stale &= !remediation->undo_all;
-        if (policy_state_is_maintenance(state)) {
-            report_maintenance(remediation, ctx, state, list_limit);
-        } else {
-            report_policy(remediation, ctx, state, list_limit);
-        }
+        report_policy(remediation, ctx, state, list_limit);
     }
     for (size_t i = 0; i < remediation->budgets->entries.count; i++) {
         struct cached_object *cached = object_cache_at(remediation->budgets, i);
@@ -158,7 +145,8 @@ void report_write(struct remediation *remediation, struct engine_context *ctx, s
     }
 }
 
-static bool has_next_policy(const struct remediation *remediation, const struct policy_state *state)
+static bool has_taint_of_another(const struct remediation *remediation,
+                                 const struct policy_state *state)
 {
     for (size_t i = 0; i < remediation->policy_states.count; i++) {
         const struct policy_state *other = remediation->policy_states.items[i];
@@ -175,7 +163,7 @@ void report_departure(const struct remediation *remediation, struct engine_conte
 {
     /* A standby may see the policy go before it sees the leader's removals. */
     if (context_is_leading(ctx) && state->counted > 0 && !policy_state_is_maintenance(state) &&
-        !has_next_policy(remediation, state)) {
+        !has_taint_of_another(remediation, state)) {
         CONTEXT_LOG(ctx, LOG_WARNING, "a policy is gone, but nodes still carry its taint",
                     {"policy", policy_state_name(state)},
                     {"key", policy_state_spec(state)->taint.key},

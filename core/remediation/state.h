@@ -8,7 +8,7 @@
 /* Which caches are complete, with their watch up. */
 struct cache_sync {
     bool nodes;
-    bool all;          /* That the decisions of policies rest on. */
+    bool all;          /* Every cache that the decisions of policies rest on. */
     bool maintenances; /* No policy waits for these. */
 };
 
@@ -34,3 +34,10 @@ struct remediation {
     struct cache_sync sync;   /* As of the last tick. */
     int64_t nodes_current_ms; /* The last wall time at which the nodes were current. */
 };
+
+/* False for a maintenance while its kind cannot be read. */
+static inline bool remediation_sees_kind_of(const struct remediation *remediation,
+                                            const struct policy_state *state)
+{
+    return remediation->sync.maintenances || !policy_state_is_maintenance(state);
+}

@@ -13,8 +13,8 @@
 /* Whether the node's annotation has anything for this policy. */
 bool trigger_record_mentions(const struct node *node, const struct policy *policy);
 
-/* Before the first sighting it restores everything. Later it adds only latches that another leader
- * may have seen. */
+/* Before the first observation it restores everything. Later it adds only latches that another
+ * leader may have seen. */
 void trigger_record_read(const struct node *node, const struct policy *policy,
                          struct debounce_state *debounce);
 

@@ -36,7 +36,7 @@ bool node_state_wait(const struct node_state *node_state, struct queue_positions
         debouncing && !tainted ? blocker_of_taint(state, node_state->cached) : node_state->blocker;
     int64_t until_ms = blocker_until_ms(blocker, node_state);
     if (blocker != BLOCKER_NONE && (!debouncing || until_ms > decision->due_ms)) {
-        return waits_because(wait, blocker_info(blocker).name,
+        return waits_because(wait, blocker_name(blocker),
                              blocker_describe(blocker, state, node_state->cached, arena), until_ms);
     }
     if (debouncing) {

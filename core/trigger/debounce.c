@@ -64,24 +64,24 @@ struct signal_clock *debounce_state_clock(struct debounce_state *debounce,
 }
 
 static void clock_observe(struct signal_clock *clock, struct entry_result seen,
-                          int64_t not_before_ms, enum signal previous, struct sighting sighting)
+                          int64_t not_before_ms, enum signal previous, struct observation_time when)
 {
-    int64_t now_ms = sighting.now_ms;
+    int64_t now_ms = when.now_ms;
     bool new_signal = seen.signal != clock->signal || seen.signal == SIGNAL_UNSELECTED;
     /* During a gap the node may have recovered and relapsed, and the wait must start again. */
-    bool broken = (clock->restored || (sighting.after_gap && previous != SIGNAL_UNSELECTED)) &&
-                  seen.transition_ms != clock->transition_ms;
+    bool interrupted = (clock->restored || (when.after_gap && previous != SIGNAL_UNSELECTED)) &&
+                       seen.transition_ms != clock->transition_ms;
     if (new_signal) {
         bool saw_other = previous != SIGNAL_UNSELECTED && previous != seen.signal;
         /* In whole seconds, as a detector with a true clock would have stamped it. */
-        int64_t other_ms = sighting.previous_ms - sighting.previous_ms % SECOND_MS;
+        int64_t other_ms = when.previous_ms - when.previous_ms % SECOND_MS;
         clock->not_before_ms = max_i64(not_before_ms, saw_other ? other_ms : TIME_UNSET);
     }
     clock->not_before_ms = min_i64(clock->not_before_ms, now_ms);
     int64_t claimed_ms = seen.transition_ms != TIME_UNSET
                              ? max_i64(min_i64(seen.transition_ms, now_ms), clock->not_before_ms)
                              : now_ms;
-    clock->since_ms = new_signal || broken ? claimed_ms : min_i64(clock->since_ms, claimed_ms);
+    clock->since_ms = new_signal || interrupted ? claimed_ms : min_i64(clock->since_ms, claimed_ms);
     clock->restored = false;
     clock->signal = seen.signal;
     clock->transition_ms = seen.transition_ms;
@@ -90,7 +90,7 @@ static void clock_observe(struct signal_clock *clock, struct entry_result seen,
 /* Each entry waits on its own, so that one which has matched for long shortens no other's wait. */
 static void observe_entries(struct debounce_state *debounce, const struct policy *policy,
                             struct trigger_result *result, const struct trigger_detail *detail,
-                            enum signal previous, struct sighting sighting)
+                            enum signal previous, struct observation_time when)
 {
     int64_t first_due_ms = TIME_NEVER;
     for (size_t i = 0; i < trigger_count(policy); i++) {
@@ -99,7 +99,7 @@ static void observe_entries(struct debounce_state *debounce, const struct policy
         seen.signal = result->signal == SIGNAL_MATCHED ? seen.signal : result->signal;
         clock_observe(clock, seen, result->not_before_ms,
                       debounce->begun && previous != SIGNAL_UNSELECTED ? clock->signal : previous,
-                      sighting);
+                      when);
         int64_t enter_ms = trigger_entry_at(policy, i).enter_ms;
         int64_t due_ms = seen.untimed && enter_ms > 0 ? TIME_NEVER - 1 : clock->since_ms + enter_ms;
         if (seen.signal == SIGNAL_MATCHED && due_ms < first_due_ms) {
@@ -136,7 +136,7 @@ static void hold_until_reboot(struct debounce_state *debounce, const struct node
 void debounce_state_observe(struct debounce_state *debounce, const struct policy *policy,
                             const struct node *node, struct trigger_result *result,
                             const struct trigger_detail *detail, enum signal previous,
-                            struct sighting sighting)
+                            struct observation_time when)
 {
     bool was_matched = debounce->clock.signal == SIGNAL_MATCHED;
     debounce->latches = detail->latches;
@@ -148,12 +148,12 @@ void debounce_state_observe(struct debounce_state *debounce, const struct policy
     }
     bool by_entry = trigger_count(policy) > 1;
     if (by_entry) {
-        observe_entries(debounce, policy, result, detail, previous, sighting);
+        observe_entries(debounce, policy, result, detail, previous, when);
     }
     if (!by_entry || result->signal != SIGNAL_MATCHED || debounce->awaits_reboot) {
         clock_observe(&debounce->clock,
                       (struct entry_result){result->signal, result->untimed, result->transition_ms},
-                      result->not_before_ms, previous, sighting);
+                      result->not_before_ms, previous, when);
     }
     debounce->begun = true;
 

@@ -5,7 +5,7 @@
 #include "core/trigger/trigger.h"
 
 /* When a node was looked at. Both times are on the wall clock. */
-struct sighting {
+struct observation_time {
     int64_t now_ms;
     int64_t previous_ms; /* When its previous version was last known to be current. */
     bool after_gap;      /* Versions of the node may have gone by unseen. */
@@ -13,7 +13,7 @@ struct sighting {
 
 /* Since when one signal has held. */
 struct signal_clock {
-    enum signal signal; /* SIGNAL_UNSELECTED before the first sighting. */
+    enum signal signal; /* SIGNAL_UNSELECTED before the first observation. */
     /* The earliest of the transition times seen and our first sight of this signal, so that a
      * detector that rewrites the time, or whose clock runs ahead, cannot put a change off. */
     int64_t since_ms;
@@ -33,8 +33,7 @@ struct debounce_state {
     struct signal_clock *entry_clocks; /* NULL unless the policy has several entries. */
     struct trigger_latches latches;
     struct boot_latch boot;
-    int64_t
-        *flaps_ms; /* When it entered the fault, oldest first; room for POLICY_FLAP_COUNT_MAX. */
+    int64_t *flaps_ms; /* Entries into the fault, oldest first. Has room for the most allowed. */
     uint8_t flap_count;
     uint8_t entry; /* The matched entry whose wait ends first. `clock` is then that entry's. */
     bool begun;
@@ -48,11 +47,12 @@ void debounce_state_fini(struct debounce_state *debounce);
 void debounce_state_forget_triggers(struct debounce_state *debounce);
 
 /* Takes in an evaluation, and under OnReboot turns it into a match while the node awaits one.
- * `previous` is the node's signal before this sighting, or SIGNAL_UNSELECTED if none was seen. */
+ * `previous` is the node's signal before this observation, or SIGNAL_UNSELECTED if none was seen.
+ */
 void debounce_state_observe(struct debounce_state *debounce, const struct policy *policy,
                             const struct node *node, struct trigger_result *result,
                             const struct trigger_detail *detail, enum signal previous,
-                            struct sighting sighting);
+                            struct observation_time when);
 
 /* The clock of one entry. */
 struct signal_clock *debounce_state_clock(struct debounce_state *debounce,

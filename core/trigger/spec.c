@@ -68,7 +68,7 @@ static bool prepare_rule(struct arena *arena, struct condition_rule *rule, struc
         return error_wrap(error, "reasons");
     }
     /* Alone first, so that "a)(b" cannot undo the text around it. As one anchored pattern, the step
-     * limit holds for the whole message, and not for each place in it. */
+     * limit holds for the whole message, and not for each offset in it. */
     const char *anywhere = arena_format(&scratch, "(?s:.*?)(?:%s)(?s:.*)", rule->message);
     return rule->message[0] == '\0' ||
            (compile_one(&scratch, rule->message, &alone, error) &&

@@ -21,8 +21,7 @@ MUST_USE bool trigger_check(const struct policy *policy, struct error *error);
 /* Whether it is one condition that is judged by its status alone. */
 bool trigger_is_plain(const struct policy *policy);
 
-/* Changes when what is remembered of nodes no longer fits the triggers. It has at most 15 digits.
- */
+/* Changes when what is remembered of nodes no longer fits the triggers. Nodes store it. */
 int64_t trigger_hash(const struct policy *policy);
 
 /* The types of the conditions, such as "Ready" or "A or B". */

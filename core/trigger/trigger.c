@@ -16,17 +16,6 @@ struct evaluation {
     bool reported;
 };
 
-struct trigger trigger_of(const struct policy *policy, int64_t default_startup_ms,
-                          int64_t default_max_heartbeat_age_ms)
-{
-    int64_t startup_ms = policy->debounce.startup_ms;
-    return (struct trigger){
-        .policy = policy,
-        .startup_ms = startup_ms != POLICY_ABSENT ? startup_ms : default_startup_ms,
-        .default_max_heartbeat_age_ms = default_max_heartbeat_age_ms,
-    };
-}
-
 int64_t trigger_max_heartbeat_age_ms(const struct trigger *trigger,
                                      const struct condition_rule *rule)
 {

@@ -49,18 +49,14 @@ struct trigger_detail {
 struct trigger_result {
     enum signal signal;
     uint8_t suppression;     /* An enum suppression. */
-    uint8_t suppressed_rule; /* Its entry times TRIGGER_CONDITIONS_MAX, plus its index there. */
+    uint8_t suppressed_rule; /* The entry's index times TRIGGER_CONDITIONS_MAX, plus the rule's. */
     bool reported;           /* The node shows something that a trigger looks at. */
-    bool stale;              /* Its next heartbeat could change the result. */
-    bool untimed;            /* These two are those of the entries that decide. */
+    bool stale;              /* The node's next heartbeat could change the result. */
+    bool untimed;            /* With `transition_ms`, taken from the entries that decide. */
     int64_t transition_ms;
     int64_t not_before_ms; /* No wait starts earlier. TIME_UNSET if nothing is known. */
     int64_t deadline_ms;   /* When time alone could change the result, or TIME_NEVER. */
 };
-
-/* The ages are those of the policy, or else these. */
-struct trigger trigger_of(const struct policy *policy, int64_t default_startup_ms,
-                          int64_t default_max_heartbeat_age_ms);
 
 struct trigger_result trigger_evaluate_detail(const struct trigger *trigger,
                                               const struct node *node, int64_t now_ms,

@@ -57,10 +57,10 @@ static void add_node(const char *name, enum condition_status sick, const char *t
     *ARENA_APPEND(&arena, &snapshot.nodes) = node;
 }
 
-static struct admission_response judge(const struct object *object, enum change_scope reach)
+static struct admission_response judge(const struct object *object, enum change_scope scope)
 {
     return review_object(controller_of(object->kind)->review,
-                         (struct admission_object){object, reach}, &snapshot, &arena);
+                         (struct admission_object){object, scope}, &snapshot, &arena);
 }
 
 static void expect_denial(struct admission_response verdict, const char *phrase, bool retriable)
@@ -105,7 +105,7 @@ Test(review, of_two_that_share_a_key_only_the_owner_can_change_its_spec)
     struct object *senior = store("senior", "k", 1000);
     expect_allowed(judge(senior, SCOPE_SPEC), NULL);
     expect_denial(judge(junior, SCOPE_SPEC), "\"senior\"", false);
-    expect_allowed(judge(junior, SCOPE_PAUSE_ONLY), NULL);
+    expect_allowed(judge(junior, SCOPE_EXEMPT), NULL);
 }
 
 Test(review, a_key_whose_owner_is_going_is_worth_another_try)
@@ -114,7 +114,15 @@ Test(review, a_key_whose_owner_is_going_is_worth_another_try)
     expect_denial(judge(policy("new", "k", "NoSchedule", ""), SCOPE_CREATE), "being deleted", true);
 }
 
-Test(review, a_policy_is_not_its_own_rival)
+Test(review, the_first_denial_stands)
+{
+    struct review review = {.arena = &arena};
+    review_deny(&review, "no");
+    review_deny(&review, "never");
+    cr_expect_str_eq(review.response.denial, "no");
+}
+
+Test(review, a_policy_does_not_clash_with_itself)
 {
     store("p", "k", 1000);
     expect_allowed(judge(policy("p", "k", "NoSchedule", ""), SCOPE_CREATE), NULL);
@@ -145,8 +153,7 @@ Test(review, an_invalid_policy_can_only_be_paused_or_left_as_it_is)
     for (size_t i = 0; i < COUNT_OF(invalid); i++) {
         expect_denial(judge(invalid[i], SCOPE_CREATE), causes[i], false);
         expect_denial(judge(invalid[i], SCOPE_SPEC), causes[i], false);
-        expect_allowed(judge(invalid[i], SCOPE_PAUSE_ONLY), NULL);
-        expect_allowed(judge(invalid[i], SCOPE_METADATA_ONLY), NULL);
+        expect_allowed(judge(invalid[i], SCOPE_EXEMPT), NULL);
     }
 }
 
@@ -201,15 +208,14 @@ Test(review, a_budget_is_judged_on_its_own)
                       "\"nodes\":\"few\"}]}}";
     expect_allowed(judge(make(KIND_BUDGET, good), SCOPE_CREATE), NULL);
     expect_denial(judge(make(KIND_BUDGET, bad), SCOPE_CREATE), "budgets[1].nodes", false);
-    expect_allowed(judge(make(KIND_BUDGET, bad), SCOPE_METADATA_ONLY), NULL);
+    expect_allowed(judge(make(KIND_BUDGET, bad), SCOPE_EXEMPT), NULL);
 }
 
-Test(review, only_an_update_of_paused_alone_is_a_pause)
+Test(review, only_an_update_of_metadata_or_paused_is_exempt)
 {
     const char *fields[] = {"paused", "condition"};
-    cr_expect_eq(review_scope(ADMISSION_UPDATE, (struct string_list){fields, 0}),
-                 SCOPE_METADATA_ONLY);
-    cr_expect_eq(review_scope(ADMISSION_UPDATE, (struct string_list){fields, 1}), SCOPE_PAUSE_ONLY);
+    cr_expect_eq(review_scope(ADMISSION_UPDATE, (struct string_list){fields, 0}), SCOPE_EXEMPT);
+    cr_expect_eq(review_scope(ADMISSION_UPDATE, (struct string_list){fields, 1}), SCOPE_EXEMPT);
     cr_expect_eq(review_scope(ADMISSION_UPDATE, (struct string_list){fields, 2}), SCOPE_SPEC);
     cr_expect_eq(review_scope(ADMISSION_UPDATE, (struct string_list){fields + 1, 1}), SCOPE_SPEC);
     cr_expect_eq(review_scope(ADMISSION_CREATE, (struct string_list){fields, 1}), SCOPE_CREATE);

@@ -50,15 +50,14 @@ Test(admission_review, a_request_is_read_and_answered_in_its_own_version)
     cr_expect(request->dry_run && request->user_groups.count == 1 && review.old_object == NULL);
 
     struct admission_answer answer = {.patch = "[]"};
-    admission_response_warn(&arena, &answer.verdict, "mind");
+    *ARENA_APPEND(&arena, &answer.verdict.warnings) = "mind";
     cr_expect_str_eq(
         encode(answer),
         "{\"apiVersion\":\"admission.k8s.io/v1beta1\",\"kind\":\"AdmissionReview\","
         "\"response\":{\"uid\":\"u\\\"1\",\"allowed\":true,\"patchType\":\"JSONPatch\","
         "\"patch\":\"W10=\",\"warnings\":[\"mind\"]}}");
 
-    admission_response_deny(&arena, &answer.verdict, "no");
-    admission_response_deny(&arena, &answer.verdict, "never");
+    answer.verdict.denial = "no";
     cr_expect_not_null(strstr(encode(answer),
                               "\"allowed\":false,\"status\":{\"code\":403,"
                               "\"reason\":\"Forbidden\",\"message\":\"no\"},\"warn"));
