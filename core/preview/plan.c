@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "core/base/limits.h"
 #include "core/model/timestamp.h"
 #include "core/view.h"
 
@@ -81,8 +80,7 @@ void plan_conclude(struct plan *plan, const struct engine *engine, struct arena 
         for (size_t i = 0; is_custom(kind) && i < view_count(engine, kind); i++) {
             const struct object *object = view_object(engine, kind, i);
             struct plan_object planned = {.reference = {kind, object->name, object->uid},
-                                          .status =
-                                              view_status(engine, kind, i, LIMIT_NODES, arena)};
+                                          .status = view_status(engine, kind, i, SIZE_MAX, arena)};
             collect_warnings(&planned, arena);
             *ARENA_APPEND(arena, &plan->objects) = planned;
         }

@@ -117,6 +117,7 @@ void engine_fixture_policy(struct engine_fixture *fixture, const char *name, int
         .condition = {.type = "Sick", .triggers = condition_status_bit(CONDITION_TRUE)},
         .guard = {max_percent, POLICY_ABSENT, ""},
         .paused = fixture->paused,
+        .steps.drain = {fixture->drains, HOUR_MS, .timeout_ms = HOUR_MS},
         .taint = {fixture->key != NULL ? fixture->key : name, "", TAINT_NO_SCHEDULE, TIME_UNSET},
     };
     object->spec.policy = policy;

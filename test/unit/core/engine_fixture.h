@@ -23,6 +23,7 @@ struct engine_fixture {
     unsigned versions;
     const char *key; /* If set, policies are shown with this key in place of their name. */
     bool paused;     /* Policies are shown paused. */
+    bool drains;     /* Policies are shown with a drain, an hour after the taint. */
     /* The requests of the last engine_fixture_tick(). */
     struct patch patches[ENGINE_FIXTURE_PATCHES_MAX];
     size_t patch_count;

@@ -30,3 +30,21 @@ Test(overview, a_cluster_whose_policies_are_all_paused_needs_attention)
     cr_expect_str_eq(first_problem(&fixture), "AllPaused");
     engine_fixture_end(&fixture);
 }
+
+Test(overview, it_has_more_repairs_than_a_stored_status_can_list)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct engine_fixture fixture;
+    engine_fixture_begin(&fixture, 0);
+    fixture.drains = true;
+    engine_fixture_policy(&fixture, "p", 100, false);
+    for (int i = 0; i <= STATUS_REPAIRS_MAX; i++) {
+        engine_fixture_node(&fixture, arena_format(&arena, "n%03d", i), true, "p");
+    }
+    engine_fixture_tick(&fixture, MINUTE_MS);
+    struct overview overview = overview_of(fixture.engine, (struct leader){.state = LEADER_LIVE},
+                                           fixture.now.wall_ms, &arena);
+    cr_assert_eq(overview.nodes.count, STATUS_REPAIRS_MAX + 1);
+    cr_expect_str_eq(overview.nodes.items[STATUS_REPAIRS_MAX].state, overview.nodes.items[0].state);
+    engine_fixture_end(&fixture);
+}
