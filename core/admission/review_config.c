@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/admission/policy_keys.h"
 #include "core/nodeconfig/guard.h"
 #include "core/nodeconfig/ownership.h"
 #include "core/nodeconfig/setting.h"
 #include "core/nodeconfig/spec.h"
+#include "core/remediation/policy_check.h"
 
 /* Whether the key's prefix is this domain or one below it. */
 static bool is_under(const char *key, const char *domain)

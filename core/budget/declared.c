@@ -57,9 +57,9 @@ const char *declared_budget_value(const struct declared_budget *budget, const st
     if (!selector_matches(&budget->nodes, node->labels)) {
         return NULL;
     }
-    const char *value =
-        budget->topology_key[0] != '\0' ? labels_get(node->labels, budget->topology_key) : NULL;
-    return value != NULL ? value : "";
+    return budget->topology_key[0] != '\0'
+               ? string_or_empty(labels_get(node->labels, budget->topology_key))
+               : "";
 }
 
 bool declared_budget_replaces_default(const struct declared_budget *budget)

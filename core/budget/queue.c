@@ -145,9 +145,7 @@ struct string_list queue_line(const struct queue *queue, const struct budget_usa
                 *(struct heap_entry *)subqueue->entries.entries.items[k];
         }
     }
-    if (waiting.count > 1) {
-        qsort(waiting.items, waiting.count, sizeof *waiting.items, compare_entries);
-    }
+    LIST_SORT(waiting, compare_entries);
 
     CLEANUP(map_fini) struct map listed = {0};
     struct string_list line = {0};

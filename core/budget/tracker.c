@@ -23,24 +23,19 @@ struct budget_group {
     char *key; /* The node's role, then its topology value in each budget that selects it. */
 };
 
-static void free_groups(struct budget_tracker *tracker)
+static void group_free(void *value)
 {
-    size_t cursor = 0;
-    for (struct budget_group *group; (group = map_next(&tracker->groups, &cursor)) != NULL;) {
-        vector_fini(&group->usages);
-        free(group->key);
-        free(group);
-    }
-    map_fini(&tracker->groups);
-    free((void *)tracker->members);
-    tracker->members = NULL;
-    tracker->member_capacity = 0;
+    struct budget_group *group = value;
+    vector_fini(&group->usages);
+    free(group->key);
+    free(group);
 }
 
 void budget_tracker_fini(struct budget_tracker *tracker)
 {
     budget_consumer_reset(&tracker->ownerless);
-    free_groups(tracker);
+    map_fini_with(&tracker->groups, group_free);
+    free((void *)tracker->members);
     budget_usage_clear_repairs(&tracker->shared);
     budget_usage_clear_repairs(&tracker->control_plane);
     vector_fini(&tracker->with_repairs);
@@ -223,21 +218,18 @@ struct budget_consumer budget_consumer_of(struct budget_tracker *tracker)
     return (struct budget_consumer){.tracker = tracker, .own = budget_usage_builtin(BUDGET_OWN)};
 }
 
-static void free_sets(struct map *sets)
+static void set_free(void *value)
 {
-    size_t cursor = 0;
-    for (struct budget_set *set; (set = map_next(sets, &cursor)) != NULL;) {
-        vector_fini(&set->limits);
-        vector_fini(&set->counted);
-        free(set);
-    }
-    map_fini(sets);
+    struct budget_set *set = value;
+    vector_fini(&set->limits);
+    vector_fini(&set->counted);
+    free(set);
 }
 
 void budget_consumer_reset(struct budget_consumer *consumer)
 {
-    free_sets(&consumer->taint_sets);
-    free_sets(&consumer->step_sets);
+    map_fini_with(&consumer->taint_sets, set_free);
+    map_fini_with(&consumer->step_sets, set_free);
     if (consumer->own.repairs > 0) {
         vector_remove(&consumer->tracker->with_repairs, &consumer->own);
         budget_usage_clear_repairs(&consumer->own);

@@ -230,7 +230,7 @@ void episodes_observe(struct episodes *episodes, const struct engine *engine,
     episodes->needs_scan |= input->type == INPUT_TICK;
     for (size_t i = 0; i < effects.count; i++) {
         const struct effect *effect = &effects.items[i];
-        if (effect->type == EFFECT_CHANGED && effect->change.by.kind != KIND_CONFIG &&
+        if (effect->type == EFFECT_CHANGED && kind_names(effect->change.by.kind)->runs_as_policy &&
             effect->change.type == CHANGE_TAINT) {
             on_taint(episodes, engine, &effect->change, now);
         } else if (effect->type == EFFECT_REPAIR && effect->repair.reason != NULL) {

@@ -15,10 +15,7 @@ struct ended {
 
 void retention_fini(struct retention *retention)
 {
-    for (size_t i = 0; i < retention->oldest.count; i++) {
-        free(retention->oldest.items[i]);
-    }
-    vector_fini(&retention->oldest);
+    vector_free_items(&retention->oldest);
     *retention = (struct retention){0};
 }
 

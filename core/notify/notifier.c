@@ -2,58 +2,30 @@
 
 #include <string.h>
 
-#include "core/base/memory.h"
 #include "core/base/random.h"
 #include "core/view_disruptions.h"
 
 #define RETRY_MAX_MS (5 * MINUTE_MS)
 #define RETRY_AFTER_MAX_MS HOUR_MS
 
-struct told_repair {
-    int64_t blocked_until_ms; /* Until then it is not said again that it is blocked. */
-    char key[];
-};
-
 void notifier_fini(struct notifier *notifier)
 {
-    size_t cursor = 0;
-    for (struct told_repair *told; (told = map_next(&notifier->repairs, &cursor)) != NULL;) {
-        free(told);
-    }
-    map_fini(&notifier->repairs);
+    map_free_entries(&notifier->repairs);
 }
 
 static const char *key_of(struct arena *arena, struct reference node, struct reference owner)
 {
-    return arena_format(arena, "%s/%s", node.uid, owner.name != NULL ? owner.name : "");
+    return arena_format(arena, "%s/%s", node.uid, string_or_empty(owner.name));
 }
 
-static struct told_repair *remember(struct notifier *notifier, const char *key)
+/* Returns the time until which the repair is not reported as blocked again. */
+static int64_t *remember(struct notifier *notifier, const char *key)
 {
-    struct told_repair *told = map_get(&notifier->repairs, key);
-    if (told != NULL) {
-        return told;
+    /* The repair of a node that is deleted may never be forgotten otherwise. */
+    if (notifier->repairs.count >= LIMIT_NODES && map_get(&notifier->repairs, key) == NULL) {
+        map_free_entries(&notifier->repairs);
     }
-    if (notifier->repairs.count >= LIMIT_NODES) { /* A node that is deleted never ends its own. */
-        notifier_fini(notifier);
-    }
-    size_t key_bytes = strlen(key) + 1;
-    told = memory_new(sizeof *told + key_bytes);
-    memcpy(told->key, key, key_bytes);
-    map_add(&notifier->repairs, told->key, told);
-    return told;
-}
-
-/* Whether it was remembered. */
-static bool forget(struct notifier *notifier, const char *key)
-{
-    struct told_repair *told = map_get(&notifier->repairs, key);
-    if (told == NULL) {
-        return false;
-    }
-    map_remove(&notifier->repairs, key);
-    free(told);
-    return true;
+    return map_entry(&notifier->repairs, key, sizeof(int64_t));
 }
 
 static void copy_text(char *to, size_t bytes, const char *text)
@@ -105,17 +77,17 @@ static void on_repair(struct notifier *notifier, struct instant now,
     struct news news = {NOTICE_STARTED, repair->owner, repair->node.name,
                         reason_find(repair->reason->name), repair->note};
     if (repair->result == RESULT_STARTED) {
-        remember(notifier, key)->blocked_until_ms = 0;
+        *remember(notifier, key) = 0;
         news.message = with_cause(notifier, repair, &arena);
     } else if (repair->result == RESULT_BLOCKED) {
-        struct told_repair *told = remember(notifier, key);
-        if (now.monotonic_ms < told->blocked_until_ms) {
+        int64_t *quiet_until_ms = remember(notifier, key);
+        if (now.monotonic_ms < *quiet_until_ms) {
             return;
         }
-        told->blocked_until_ms = now.monotonic_ms + NOTIFY_BLOCKED_AGAIN_MS;
+        *quiet_until_ms = now.monotonic_ms + NOTIFY_BLOCKED_AGAIN_MS;
         news.type = NOTICE_BLOCKED;
     } else if (news.reason == REASON_REPAIR_SUCCEEDED) {
-        forget(notifier, key);
+        map_free_entry(&notifier->repairs, key);
         news.type = NOTICE_SUCCEEDED;
     } else if (news.reason == REASON_REPAIR_FAILED || repair->result == RESULT_ABANDONED) {
         news.type = NOTICE_FAILED;
@@ -129,7 +101,9 @@ static void on_repair(struct notifier *notifier, struct instant now,
 static void on_untainted(struct notifier *notifier, struct instant now, const struct change *change)
 {
     CLEANUP(arena_fini) struct arena arena = {0};
-    if (forget(notifier, key_of(&arena, change->node, change->by))) {
+    const char *key = key_of(&arena, change->node, change->by);
+    if (map_get(&notifier->repairs, key) != NULL) {
+        map_free_entry(&notifier->repairs, key);
         add(notifier, now,
             (struct news){NOTICE_ENDED, change->by, change->node.name, REASON_TAINT_REMOVED,
                           change->why});
@@ -152,7 +126,8 @@ void notifier_observe(struct notifier *notifier, struct instant now, struct effe
         const struct effect *effect = &effects.items[i];
         if (effect->type == EFFECT_REPAIR && effect->repair.reason != NULL) {
             on_repair(notifier, now, &effect->repair);
-        } else if (effect->type == EFFECT_CHANGED && effect->change.by.kind != KIND_CONFIG &&
+        } else if (effect->type == EFFECT_CHANGED &&
+                   kind_names(effect->change.by.kind)->runs_as_policy &&
                    effect->change.type == CHANGE_TAINT && effect->change.action == CHANGE_REMOVE) {
             on_untainted(notifier, now, &effect->change);
         } else if (effect->type == EFFECT_EVENT) {

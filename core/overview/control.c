@@ -4,17 +4,17 @@
 
 bool control_applies_to(enum kind kind)
 {
-    return kind == KIND_POLICY || kind == KIND_MAINTENANCE;
+    return kind_names(kind)->runs_as_policy;
 }
 
 bool control_is_paused(const struct object *object)
 {
-    return control_applies_to(object->kind) && object->spec.policy->paused;
+    return kind_names(object->kind)->runs_as_policy && object->spec.policy->paused;
 }
 
 bool control_is_stalled(const struct object *object)
 {
-    return object->kind == KIND_MAINTENANCE
+    return kind_names(object->kind)->planned
                ? status_count(&object->status, STATUS_FAILED_REPAIRS) > 0
                : slow_start_is_stalled(&object->status);
 }

@@ -115,7 +115,7 @@ static void add_repairs(struct rows *rows, const struct status *status, const st
         const struct status_repair *repair = &status->repairs.items[i];
         struct overview_node *row = row_for(rows, repair->node);
         row->in_step = !string_equal(repair->step, phase_name(NULL));
-        row->tainted |= rows->by.kind == KIND_MAINTENANCE; /* It has no remediatedNodes. */
+        row->tainted |= kind_names(rows->by.kind)->planned; /* No remediatedNodes lists it. */
         if (row->in_step || string_equal(row->state, "Tainted") ||
             string_equal(row->state, "Due")) {
             row->state = repair->step;
@@ -298,14 +298,11 @@ struct overview overview_of(const struct engine *observer, struct leader leader,
         enum kind kind = object->reference.kind;
         const struct object *stored = view_object(observer, kind, next[kind]++);
         add_object(&overview, object, stored, arena);
-        if (control_applies_to(kind)) {
+        if (kind_names(kind)->runs_as_policy) {
             add_nodes(&overview, object, &stored->status, plan.waits, arena);
         }
     }
-    if (overview.nodes.count > 1) {
-        qsort(overview.nodes.items, overview.nodes.count, sizeof *overview.nodes.items,
-              compare_nodes);
-    }
+    LIST_SORT(overview.nodes, compare_nodes);
     add_node_problems(&overview, arena);
     order_problems(&overview.problems, arena);
     return overview;

@@ -2,7 +2,6 @@
 
 #include "core/io/reason.h"
 #include "core/model/annotations.h"
-#include "core/overview/control.h"
 #include "core/remediation/decision.h"
 #include "core/repair/state.h"
 #include "core/repair/steps/table.h"
@@ -14,7 +13,7 @@ static bool holds(const struct overview *overview, const struct object *object,
     for (size_t i = 0; i < overview->nodes.count; i++) {
         const struct overview_node *row = &overview->nodes.items[i];
         /* Planned work that still waits for the node is no part of its present trouble. */
-        bool counts = object->kind != KIND_MAINTENANCE || row->in_step;
+        bool counts = !kind_names(object->kind)->planned || row->in_step;
         if (counts && string_equal(row->name, node->name) && row->by.kind == object->kind &&
             string_equal(row->by.name, object->name)) {
             return true;
@@ -39,8 +38,10 @@ struct release_request release_request_for(const struct engine *observer,
                                            struct arena *arena)
 {
     struct release_request request = {0};
+    struct string_list names = {0};
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        for (size_t i = 0; control_applies_to(kind) && i < view_count(observer, kind); i++) {
+        for (size_t i = 0; kind_names(kind)->runs_as_policy && i < view_count(observer, kind);
+             i++) {
             const struct object *object = view_object(observer, kind, i);
             bool is_holder = holds(overview, object, node);
             if (is_holder) {
@@ -48,13 +49,11 @@ struct release_request release_request_for(const struct engine *observer,
                 request.invalid = is_invalid(overview, object) ? object->name : request.invalid;
             }
             if (is_holder || node_is_released(node, object->name)) {
-                request.annotation =
-                    request.annotation == NULL
-                        ? object->name
-                        : arena_format(arena, "%s,%s", request.annotation, object->name);
+                *ARENA_APPEND(arena, &names) = object->name;
             }
         }
     }
+    request.annotation = names.count > 0 ? arena_join(arena, names, ",") : NULL;
     return request;
 }
 

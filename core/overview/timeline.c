@@ -25,7 +25,5 @@ static int compare_starts(const void *left, const void *right)
 
 void history_timeline_sort(struct node_repairs timeline)
 {
-    if (timeline.count > 1) {
-        qsort(timeline.items, timeline.count, sizeof *timeline.items, compare_starts);
-    }
+    LIST_SORT(timeline, compare_starts);
 }

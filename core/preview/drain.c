@@ -43,8 +43,6 @@ static struct drain_preview preview_of(const struct object *object, const struct
                                       drain_rules_of(&policy->steps, &policy->taint, node, now_ms)};
 }
 
-static const enum kind OWNERS[] = {KIND_POLICY, KIND_MAINTENANCE};
-
 static void add_pending(struct drain_previews *previews, const struct engine *engine,
                         enum kind kind, size_t index, int64_t now_ms, struct arena *arena)
 {
@@ -66,9 +64,9 @@ struct drain_previews drain_previews_find(const struct engine *engine, int64_t n
                                           struct arena *arena)
 {
     struct drain_previews previews = {0};
-    for (size_t k = 0; k < COUNT_OF(OWNERS); k++) {
-        for (size_t i = 0; i < view_count(engine, OWNERS[k]); i++) {
-            add_pending(&previews, engine, OWNERS[k], i, now_ms, arena);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        for (size_t i = 0; kind_names(kind)->runs_as_policy && i < view_count(engine, kind); i++) {
+            add_pending(&previews, engine, kind, i, now_ms, arena);
         }
     }
     return previews;
@@ -76,7 +74,7 @@ struct drain_previews drain_previews_find(const struct engine *engine, int64_t n
 
 static bool would_drain(const struct object *object, const struct node *node)
 {
-    return object->kind == KIND_MAINTENANCE
+    return kind_names(object->kind)->planned
                ? maintenance_wants(object, node)
                : takes_drain(&object->spec.policy->steps) &&
                      selector_matches(&object->spec.policy->selector, node->labels);
@@ -87,9 +85,9 @@ void drain_previews_add_node(struct drain_previews *previews, const struct engin
                              struct arena *arena)
 {
     const struct node *found = view_find_node(engine, node);
-    for (size_t k = 0; found != NULL && k < COUNT_OF(OWNERS); k++) {
-        for (size_t i = 0; i < view_count(engine, OWNERS[k]); i++) {
-            const struct object *object = view_object(engine, OWNERS[k], i);
+    for (enum kind kind = 0; found != NULL && kind < KIND_COUNT; kind++) {
+        for (size_t i = 0; kind_names(kind)->runs_as_policy && i < view_count(engine, kind); i++) {
+            const struct object *object = view_object(engine, kind, i);
             if ((policy == NULL || string_equal(policy, object->name)) &&
                 would_drain(object, found)) {
                 *ARENA_APPEND(arena, previews) = preview_of(object, found, now_ms);
@@ -121,11 +119,9 @@ static int compare_judged(const void *left, const void *right)
 static struct judged_pods judge_all(struct drain_previews previews, struct pods pods,
                                     struct arena *scratch, struct arena *arena)
 {
-    CLEANUP(map_fini) struct map by_node = {0};
+    CLEANUP(map_free_entries) struct map by_node = {0};
     for (size_t i = 0; i < previews.count; i++) {
-        if (map_get(&by_node, previews.items[i].node) == NULL) {
-            map_add(&by_node, previews.items[i].node, ARENA_NEW(scratch, struct pods, 1));
-        }
+        (void)map_entry(&by_node, previews.items[i].node, sizeof(struct pods));
     }
     for (size_t i = 0; i < pods.count; i++) {
         struct pods *on_node = map_get(&by_node, pods.items[i]->node_name);

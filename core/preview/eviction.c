@@ -51,18 +51,13 @@ static int compare_evictions(const void *left, const void *right)
 
 struct evictions evictions_predict(struct changes changes, struct pods pods, struct arena *arena)
 {
-    CLEANUP(map_fini) struct map by_node = {0};
+    CLEANUP(map_free_entries) struct map by_node = {0};
     for (size_t i = 0; i < changes.count; i++) {
         const struct change *change = &changes.items[i];
-        if (!change_evicts(change)) {
-            continue;
+        if (change_evicts(change)) {
+            struct causes *causes = map_entry(&by_node, change->node.name, sizeof *causes);
+            *ARENA_APPEND(arena, causes) = change;
         }
-        struct causes *causes = map_get(&by_node, change->node.name);
-        if (causes == NULL) {
-            causes = ARENA_NEW(arena, struct causes, 1);
-            map_add(&by_node, change->node.name, causes);
-        }
-        *ARENA_APPEND(arena, causes) = change;
     }
 
     struct evictions evictions = {0};
@@ -73,9 +68,7 @@ struct evictions evictions_predict(struct changes changes, struct pods pods, str
             *ARENA_APPEND(arena, &evictions) = eviction;
         }
     }
-    if (evictions.count > 1) {
-        qsort(evictions.items, evictions.count, sizeof *evictions.items, compare_evictions);
-    }
+    LIST_SORT(evictions, compare_evictions);
     return evictions;
 }
 
@@ -114,8 +107,6 @@ struct pdb_violations pdb_violations_predict(struct evictions evictions,
                 (struct pdb_violation){budget, healthy, evicted, required};
         }
     }
-    if (violations.count > 1) {
-        qsort(violations.items, violations.count, sizeof *violations.items, compare_pdb_violations);
-    }
+    LIST_SORT(violations, compare_pdb_violations);
     return violations;
 }

@@ -5,11 +5,6 @@
 #include "core/model/timestamp.h"
 #include "core/view.h"
 
-static bool is_custom(enum kind kind)
-{
-    return strchr(kind_names(kind)->api_version, '/') != NULL;
-}
-
 bool reference_equal(struct reference a, struct reference b)
 {
     return a.kind == b.kind && string_equal(a.name, b.name);
@@ -40,7 +35,7 @@ static bool is_warning(enum kind kind, const struct status_condition *condition)
 {
     if (string_equal(condition->type, "Ready")) {
         /* A maintenance is not ready for as long as it has work to do. */
-        return condition->status != CONDITION_TRUE && kind != KIND_MAINTENANCE;
+        return condition->status != CONDITION_TRUE && !kind_names(kind)->planned;
     }
     if (string_equal(condition->type, "SignalPresent")) {
         return condition->status == CONDITION_FALSE;
@@ -70,14 +65,12 @@ static void collect_warnings(struct plan_object *object, struct arena *arena)
 
 void plan_conclude(struct plan *plan, const struct engine *engine, struct arena *arena)
 {
-    if (plan->changes.count > 1) {
-        qsort(plan->changes.items, plan->changes.count, sizeof(struct change), compare_changes);
-    }
+    LIST_SORT(plan->changes, compare_changes);
     plan->node_count = view_count(engine, KIND_NODE);
     plan->waits = view_waits(engine, arena);
     plan->drains = drain_previews_find(engine, plan->now_ms, arena);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        for (size_t i = 0; is_custom(kind) && i < view_count(engine, kind); i++) {
+        for (size_t i = 0; kind_is_custom(kind) && i < view_count(engine, kind); i++) {
             const struct object *object = view_object(engine, kind, i);
             struct plan_object planned = {.reference = {kind, object->name, object->uid},
                                           .status = view_status(engine, kind, i, SIZE_MAX, arena)};

@@ -29,7 +29,7 @@ static const char *others_maintenance(const struct policy_state *state, const st
                      "true")) {
         return "the node is labelled remediation.medik8s.io/exclude-from-remediation=true";
     }
-    if (policy_state_is_maintenance(state) &&
+    if (state->is_maintenance &&
         state->cached->object->spec.maintenance->action == MAINTENANCE_HOLD) {
         return NULL; /* A person who cordons a node and has it drained wants both. */
     }
@@ -50,8 +50,7 @@ static enum blocker blocker_of(const struct policy_state *state, const struct ca
         return BLOCKER_VETOED;
     }
     if (node_maintenance(cached->node) != NULL &&
-        !(policy_state_is_maintenance(state) &&
-          policy_state_lists(state, cached, NODE_SET_REMEDIATED))) {
+        !(state->is_maintenance && policy_state_lists(state, cached, NODE_SET_REMEDIATED))) {
         return BLOCKER_MAINTENANCE;
     }
     if (group != NULL && group->tripped) {
@@ -87,7 +86,7 @@ static enum blocker blocker_of_maintenance(const struct policy_state *maintenanc
 
 enum blocker blocker_of_taint(const struct policy_state *state, const struct cached_node *cached)
 {
-    if (policy_state_is_maintenance(state)) {
+    if (state->is_maintenance) {
         return blocker_of_maintenance(state, cached);
     }
     /* The API server refuses a second taint with the same key and effect. */
@@ -114,7 +113,7 @@ enum blocker blocker_of_node_state(const struct node_state *node_state)
     }
     if (observation->released) {
         return observation->trigger.signal == SIGNAL_MATCHED && !observation->tainted &&
-                       !policy_state_is_maintenance(state)
+                       !state->is_maintenance
                    ? BLOCKER_RELEASED
                    : BLOCKER_NONE;
     }
@@ -192,10 +191,10 @@ enum blocker blocker_with_reason(enum reason reason)
 
 const char *blocker_summary(enum blocker blocker, const struct policy_state *state)
 {
-    if (policy_state_is_maintenance(state) && blocker == BLOCKER_PAUSED) {
+    if (state->is_maintenance && blocker == BLOCKER_PAUSED) {
         return "the maintenance is paused";
     }
-    if (policy_state_is_maintenance(state) && blocker == BLOCKER_NEW_SPEC) {
+    if (state->is_maintenance && blocker == BLOCKER_NEW_SPEC) {
         return "the maintenance's spec is new, and waits a moment for budgets applied with it";
     }
     return INFO[blocker].summary;

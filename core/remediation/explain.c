@@ -109,8 +109,7 @@ static void explain_pacing(const struct explain_context *query)
     if (query->policy->paused) {
         say(query, "pause", "the %s is paused; removals go on", policy_state_noun(query->state));
     }
-    if (!policy_state_is_maintenance(query->state) &&
-        node_maintenance(query->cached->node) != NULL) {
+    if (!query->state->is_maintenance && node_maintenance(query->cached->node) != NULL) {
         say(query, "maintenance", "no policy acts on the node while it is under NodeMaintenance %s",
             node_maintenance(query->cached->node));
     }
@@ -120,7 +119,7 @@ static void explain_repair(const struct explain_context *query)
 {
     if (repair_steps_any(&query->policy->steps)) {
         say(query, "steps", "%s",
-            repair_steps_describe(&query->policy->steps, policy_state_is_maintenance(query->state),
+            repair_steps_describe(&query->policy->steps, query->state->is_maintenance,
                                   query->arena));
     }
     const struct repair *repair =
@@ -284,8 +283,7 @@ void remediation_explain(const struct remediation *remediation, const struct cac
     CLEANUP(queue_positions_fini) struct queue_positions positions = {.queue = &remediation->queue};
     for (size_t i = 0; i < remediation->policy_states.count; i++) {
         struct policy_state *state = remediation->policy_states.items[i];
-        bool planned = policy_state_is_maintenance(state);
-        if (planned && !policy_state_lists(state, cached, NODE_SET_SELECTED) &&
+        if (state->is_maintenance && !policy_state_lists(state, cached, NODE_SET_SELECTED) &&
             policy_state_node(state, cached) == NULL) {
             continue;
         }
@@ -301,6 +299,7 @@ void remediation_explain(const struct remediation *remediation, const struct cac
             .out = ARENA_APPEND(arena, explanations),
         };
         query.out->by = cached_object_reference(state->cached);
-        query.out->summary = planned ? explain_maintenance(&query) : explain_policy(&query);
+        query.out->summary =
+            state->is_maintenance ? explain_maintenance(&query) : explain_policy(&query);
     }
 }

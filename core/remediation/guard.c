@@ -14,19 +14,15 @@ bool guard_is_off(const struct guard_limits *limits)
     return limits->max_percent >= 100;
 }
 
-static void group_free(struct guard_group *group)
+static void group_free(void *group)
 {
-    free(group->value);
+    free(((struct guard_group *)group)->value);
     free(group);
 }
 
 void guard_fini(struct guard *guard)
 {
-    size_t cursor = 0;
-    for (struct guard_group *group; (group = map_next(&guard->groups, &cursor)) != NULL;) {
-        group_free(group);
-    }
-    map_fini(&guard->groups);
+    map_fini_with(&guard->groups, group_free);
     vector_fini(&guard->recounted);
     *guard = (struct guard){0};
 }

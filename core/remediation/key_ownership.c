@@ -11,7 +11,7 @@ static const struct policy_state *key_owner_for(const struct vector *policy_stat
     if (!state->key_is_usable) {
         return NULL;
     }
-    if (policy_state_is_maintenance(state)) {
+    if (state->is_maintenance) {
         return state; /* They share a key, and each has its own value. */
     }
     const struct policy_state *owner = state;
@@ -50,14 +50,14 @@ void key_ownership_assign(const struct vector *policy_states, bool undo_all)
         struct policy_state *state = policy_states->items[i];
         state->key_owner = key_owner_for(policy_states, state);
         state->role = role_of(state, undo_all);
-        if (state->role == ROLE_ACTIVE && !policy_state_is_maintenance(state)) {
+        if (state->role == ROLE_ACTIVE && !state->is_maintenance) {
             in_use[policy_state_spec(state)->priority] = true;
         }
     }
     for (size_t i = 0; i < policy_states->count; i++) {
         struct policy_state *state = policy_states->items[i];
         int64_t priority = state->role == ROLE_ACTIVE ? policy_state_spec(state)->priority : 0;
-        state->rank = policy_state_is_maintenance(state) ? MAINTENANCE_RANK : 0;
+        state->rank = state->is_maintenance ? MAINTENANCE_RANK : 0;
         for (int64_t lower = 0; lower < priority; lower++) {
             state->rank += in_use[lower] ? 1 : 0;
         }

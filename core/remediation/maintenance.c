@@ -31,7 +31,7 @@ const struct policy_state *maintenance_find_repairer(const struct policy_state *
     for (size_t i = 0; i < peers->count; i++) {
         const struct policy_state *peer = peers->items[i];
         const struct node_state *node_state = policy_state_node(peer, cached);
-        if (!policy_state_is_maintenance(peer) && node_state != NULL &&
+        if (!peer->is_maintenance && node_state != NULL &&
             (node_state->observation.tainted || node_state->adding) &&
             repair_steps_any(&policy_state_spec(peer)->steps)) {
             return peer;
@@ -53,7 +53,7 @@ static const struct object *find_overlapping(const struct policy_state *maintena
     for (size_t i = 0; i < peers->count; i++) {
         const struct policy_state *peer = peers->items[i];
         const struct object *other = peer->cached->object;
-        if (policy_state_is_maintenance(peer) && peer->role == ROLE_ACTIVE &&
+        if (peer->is_maintenance && peer->role == ROLE_ACTIVE &&
             (is_accepted(peer) || object_is_older_than(other, maintenance->cached->object)) &&
             maintenance_wants(other, node)) {
             return other;

@@ -1,8 +1,5 @@
 #include "core/remediation/maintenance_spec.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "core/model/syntax.h"
 #include "core/remediation/decision.h"
 
@@ -42,21 +39,10 @@ bool maintenance_predates(const struct object *object, const struct node *node)
     return object->created_ms != TIME_UNSET && node->created_ms > object->created_ms;
 }
 
-static int compare_name(const void *name, const void *item)
-{
-    return strcmp(name, *(const char *const *)item);
-}
-
-static bool is_among(struct string_list sorted, const char *name)
-{
-    return sorted.count > 0 && bsearch(name, (const void *)sorted.items, sorted.count,
-                                       sizeof *sorted.items, compare_name) != NULL;
-}
-
 bool maintenance_is_done_with(const struct object *object, const char *node_name)
 {
     return object->spec.maintenance->action != MAINTENANCE_HOLD &&
-           is_among(status_list(&object->status, STATUS_DONE_NODES), node_name);
+           string_list_search(status_list(&object->status, STATUS_DONE_NODES), node_name);
 }
 
 enum signal maintenance_signal(const struct object *object, const struct node *node)
@@ -65,7 +51,7 @@ enum signal maintenance_signal(const struct object *object, const struct node *n
     bool is_new = maintenance_predates(object, node);
     if (maintenance->has_selector
             ? is_new || !selector_matches(&maintenance->policy.selector, node->labels)
-            : !is_among(maintenance->node_names, node->name)) {
+            : !string_list_search(maintenance->node_names, node->name)) {
         return SIGNAL_UNSELECTED;
     }
     /* A named node that registers anew is held again, but needs no reboot or replacement. */
@@ -95,11 +81,10 @@ const char *maintenance_describe_overlap(const char *node_name, const struct obj
 
 const char *node_names_describe(struct string_list names, struct arena *arena)
 {
-    const char *text = "";
-    for (size_t i = 0; i < names.count && i < NAMES_SHOWN; i++) {
-        text = arena_format(arena, "%s%s%s", text, i > 0 ? ", " : "", names.items[i]);
+    if (names.count <= NAMES_SHOWN) {
+        return arena_join(arena, names, ", ");
     }
-    return names.count > NAMES_SHOWN
-               ? arena_format(arena, "%s and %zu more", text, names.count - NAMES_SHOWN)
-               : text;
+    struct string_list shown = {names.items, NAMES_SHOWN};
+    return arena_format(arena, "%s and %zu more", arena_join(arena, shown, ", "),
+                        names.count - NAMES_SHOWN);
 }

@@ -55,7 +55,7 @@ static void add_names(struct arena *arena, struct string_list *names, struct str
     }
 }
 
-/* Sorted, with repeats. Only the status remembers a selected node that has been replaced. */
+/* Sorted. Only the status remembers a selected node that has been replaced. */
 static struct string_list names_of_interest(const struct draft *draft)
 {
     const struct node_store *nodes = draft->remediation->nodes;
@@ -71,8 +71,7 @@ static struct string_list names_of_interest(const struct draft *draft)
             *ARENA_APPEND(draft->arena, &names) = node_store_at(nodes, i)->node->name;
         }
     }
-    string_list_sort(names);
-    return names;
+    return string_list_sort_unique(names);
 }
 
 /* For a node that is gone, or that is not the maintenance's to work on. */
@@ -121,12 +120,10 @@ static enum progress progress_of(const struct draft *draft, const char *name)
 static void classify_nodes(struct draft *draft)
 {
     struct string_list names = names_of_interest(draft);
+    draft->total = names.count;
     for (size_t i = 0; i < names.count; i++) {
-        if (i == 0 || !string_equal(names.items[i - 1], names.items[i])) {
-            struct string_list *list = &draft->nodes[progress_of(draft, names.items[i])];
-            *ARENA_APPEND(draft->arena, list) = names.items[i];
-            draft->total++;
-        }
+        struct string_list *list = &draft->nodes[progress_of(draft, names.items[i])];
+        *ARENA_APPEND(draft->arena, list) = names.items[i];
     }
 }
 

@@ -7,17 +7,17 @@ const char *message_of_cause(const struct node_state *node_state, int64_t now_ms
 {
     const struct policy_state *state = node_state->policy_state;
     const struct trigger_result *result = &node_state->observation.trigger;
-    bool planned = policy_state_is_maintenance(state);
     if (state->role == ROLE_RELEASING) {
         return arena_format(arena, "the %s is being removed", policy_state_noun(state));
     }
-    if (node_state->observation.released && (planned || result->signal != SIGNAL_UNSELECTED)) {
+    if (node_state->observation.released &&
+        (state->is_maintenance || result->signal != SIGNAL_UNSELECTED)) {
         return "a person has released the node";
     }
     if (result->signal == SIGNAL_UNSELECTED) {
         return arena_format(arena, "the %s does not select the node", policy_state_noun(state));
     }
-    if (planned) {
+    if (state->is_maintenance) {
         return result->signal == SIGNAL_MATCHED
                    ? maintenance_describe(state->cached->object->spec.maintenance, arena)
                    : "its maintenance is done";

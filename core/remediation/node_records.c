@@ -1,6 +1,5 @@
 #include "core/remediation/node_records.h"
 
-#include "core/base/memory.h"
 #include "core/cache/node_writer.h"
 #include "core/model/annotations.h"
 #include "core/remediation/policy_state.h"
@@ -22,9 +21,8 @@ void node_records_forget_node(struct node_records *records, const struct cached_
 {
     struct stale_node *stale = map_get(&records->by_node, cached->node->name);
     if (stale != NULL) {
-        map_remove(&records->by_node, cached->node->name);
         heap_remove(&records->stale, &stale->entry);
-        free(stale);
+        map_free_entry(&records->by_node, cached->node->name);
     }
 }
 
@@ -38,9 +36,8 @@ void node_records_on_node(struct node_records *records, const struct vector *pol
     CLEANUP(patch_builder_fini) struct patch_builder builder = {0};
     node_records_plan(records, policy_states, cached, &builder);
     if (!patch_builder_is_empty(&builder)) {
-        struct stale_node *stale = memory_new(sizeof *stale);
+        struct stale_node *stale = map_entry(&records->by_node, cached->node->name, sizeof *stale);
         stale->cached = cached;
-        map_add(&records->by_node, cached->node->name, stale);
         heap_put(&records->stale, &stale->entry, 0, cached->node->name);
     }
 }
@@ -99,16 +96,7 @@ static const char *plan_released(const struct node_records *records,
             *ARENA_APPEND(arena, &kept) = name;
         }
     }
-    string_list_sort(kept);
-    const char *released = NULL;
-    for (size_t i = 0; i < kept.count; i++) {
-        if (i == 0) {
-            released = kept.items[i];
-        } else if (!string_equal(kept.items[i - 1], kept.items[i])) {
-            released = arena_format(arena, "%s,%s", released, kept.items[i]);
-        }
-    }
-    return released;
+    return kept.count > 0 ? arena_join(arena, string_list_sort_unique(kept), ",") : NULL;
 }
 
 /* A maintenance whose finalizer was removed by hand leaves a taint that blocks every policy. */
@@ -152,7 +140,7 @@ void node_records_plan(const struct node_records *records, const struct vector *
         if (stays_released(state, cached, tainted)) {
             *ARENA_APPEND(arena, &released) = policy_state_name(state);
         }
-        if (policy_state_is_maintenance(state)) {
+        if (state->is_maintenance) {
             continue;
         }
         if (node_state != NULL && state->role == ROLE_ACTIVE) {

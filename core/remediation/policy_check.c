@@ -18,6 +18,13 @@ bool policy_key_is_usable(const struct policy *policy)
            !string_equal(policy->taint.key, MAINTENANCE_TAINT_KEY);
 }
 
+void policy_keys_add(struct arena *arena, struct string_map *keys, const struct object *policy)
+{
+    if (policy_key_is_usable(policy->spec.policy)) {
+        string_map_put(arena, keys, policy->spec.policy->taint.key, policy->name);
+    }
+}
+
 bool policy_check(const struct policy *policy, struct error *error)
 {
     if (!taint_check(&policy->taint, error)) {

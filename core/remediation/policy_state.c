@@ -30,6 +30,7 @@ struct policy_state *policy_state_new(struct cached_object *cached, struct budge
 {
     struct policy_state *state = memory_new(sizeof *state);
     state->cached = cached;
+    state->is_maintenance = kind_names(cached->object->kind)->planned;
     state->budgets = budget_consumer_of(tracker);
     return state;
 }
@@ -53,7 +54,7 @@ void policy_state_rebind(struct policy_state *state)
     state->limits.trigger.patterns_off = patterns_off;
     state->guard.limits = state->limits.guard;
     state->budgets.labels = state->cached->object->labels;
-    state->budgets.planned = policy_state_is_maintenance(state);
+    state->budgets.planned = state->is_maintenance;
     /* A maintenance's taint is there for its drain, and so waits for the budgets of steps too. */
     state->budgets.evicts = state->limits.evicts || state->budgets.planned;
     state->budgets.disruptive = state->limits.disruptive;
@@ -112,15 +113,14 @@ void policy_state_restart(struct policy_state *state, const struct object *befor
     const struct object *object = state->cached->object;
     const char *problem = object->problem;
     struct error error;
-    bool planned = policy_state_is_maintenance(state);
-    if (problem == NULL && !(planned ? maintenance_check(object, &error)
-                                     : policy_check(object->spec.policy, &error))) {
+    if (problem == NULL && !(state->is_maintenance ? maintenance_check(object, &error)
+                                                   : policy_check(object->spec.policy, &error))) {
         problem = error.message;
     }
     string_replace(&state->spec_problem, problem);
-    state->key_is_usable = planned || policy_key_is_usable(object->spec.policy);
+    state->key_is_usable = state->is_maintenance || policy_key_is_usable(object->spec.policy);
 
-    if (before != NULL && !planned) {
+    if (before != NULL && !state->is_maintenance) {
         revise_debounce(state, before->spec.policy);
     }
     restart_guard(&state->guard, before == NULL ? &object->status : NULL);
@@ -268,7 +268,7 @@ static void node_state_update(struct node_state *node_state, struct observation 
         state->limits.trigger.patterns_off = ++state->patterns_given_up >= TOO_COSTLY_NODES_MAX;
     }
     observation->released = node_is_released(node, policy_state_name(state));
-    if (policy_state_is_maintenance(state)) {
+    if (state->is_maintenance) {
         int64_t created_ms = state->cached->object->created_ms;
         debounce->clock.since_ms = created_ms != TIME_UNSET ? created_ms : 0;
     } else if (state->spec_problem == NULL) {
@@ -301,7 +301,7 @@ static struct node_state *restore_node_state(struct policy_state *state,
     struct node_state *node_state = policy_state_node(state, cached);
     /* Otherwise the record says no more than is known, and may be about to be rewritten. */
     bool may_have_missed = sample->before == NULL || sample->when.after_gap;
-    if (may_have_missed && state->spec_problem == NULL && !policy_state_is_maintenance(state) &&
+    if (may_have_missed && state->spec_problem == NULL && !state->is_maintenance &&
         trigger_record_mentions(cached->node, policy)) {
         node_state = node_state != NULL ? node_state : node_state_new(state, cached);
         trigger_record_read(cached->node, policy, &node_state->debounce);
@@ -326,7 +326,7 @@ static struct observation observe(const struct policy_state *state,
     if (state->spec_problem != NULL) {
         return observation; /* Only the taint is of use, for the budgets and for a deletion. */
     }
-    if (policy_state_is_maintenance(state)) {
+    if (state->is_maintenance) {
         observation.trigger.signal = maintenance_signal(state->cached->object, node);
     } else if (selector_matches(&policy->selector, node->labels)) {
         observation.trigger =

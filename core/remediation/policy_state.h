@@ -79,6 +79,7 @@ struct maintenance_state {
 
 struct policy_state {
     struct cached_object *cached;
+    bool is_maintenance;
     char *spec_problem; /* NULL if the spec is valid on its own. */
     bool key_is_usable;
     bool awaits_nodes; /* No node is assessed until a list has all that the policy reads. */
@@ -121,15 +122,10 @@ static inline const char *policy_state_name(const struct policy_state *state)
     return state->cached->object->name;
 }
 
-static inline bool policy_state_is_maintenance(const struct policy_state *state)
-{
-    return state->cached->object->kind == KIND_MAINTENANCE;
-}
-
 /* "policy" or "maintenance". */
 static inline const char *policy_state_noun(const struct policy_state *state)
 {
-    return policy_state_is_maintenance(state) ? "maintenance" : "policy";
+    return kind_names(state->cached->object->kind)->noun;
 }
 
 /* For a new spec. Every node must then be assessed again, as if it were new. `before` is NULL for

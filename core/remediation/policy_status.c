@@ -38,7 +38,7 @@ static struct status_condition remediating(const struct remediation *remediation
         return because(CONDITION_TRUE, "NodesRemediated",
                        arena_format(arena, "%zu of %zu selected nodes tainted%s%s",
                                     tallies[NODE_SET_REMEDIATED], tallies[NODE_SET_SELECTED],
-                                    budget != NULL ? "; " : "", budget != NULL ? budget : ""));
+                                    budget != NULL ? "; " : "", string_or_empty(budget)));
     }
     if (budget != NULL) {
         return because(CONDITION_FALSE, "BudgetExhausted", budget);

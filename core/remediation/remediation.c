@@ -206,9 +206,8 @@ static void reassess_done(struct remediation *remediation, struct engine_context
 static bool declare_needs(const struct policy_state *state, struct node_store *nodes)
 {
     const struct policy *policy = policy_state_spec(state);
-    return policy_state_is_maintenance(state)
-               ? policy->steps.reboot.present && node_store_need_boot_id(nodes)
-               : trigger_declare_needs(policy, nodes);
+    return state->is_maintenance ? policy->steps.reboot.present && node_store_need_boot_id(nodes)
+                                 : trigger_declare_needs(policy, nodes);
 }
 
 bool remediation_on_policy(struct remediation *remediation, struct engine_context *ctx,
@@ -229,7 +228,7 @@ bool remediation_on_policy(struct remediation *remediation, struct engine_contex
         if (!string_map_equal(before->labels, object->labels)) {
             policy_state_relabel(cached->state, ctx->now.wall_ms);
         }
-        if (policy_state_is_maintenance(cached->state)) {
+        if (kind_names(object->kind)->planned) {
             reassess_done(remediation, ctx, cached->state, before);
         }
         return false;
@@ -344,7 +343,7 @@ void remediation_tick(struct remediation *remediation, struct engine_context *ct
         }
         /* Half a list of nodes would trip and reopen a guard for nothing. */
         bool moved = sync.all && policy_state_judge(state, now_ms);
-        if (sync.all && policy_state_is_maintenance(state)) {
+        if (sync.all && state->is_maintenance) {
             moved |= maintenance_judge(remediation, state);
         }
         if (moved || all_moved) {
@@ -421,8 +420,7 @@ static bool is_free_for_maintenance(const struct remediation *remediation,
 {
     for (size_t i = 0; i < remediation->policy_states.count; i++) {
         const struct policy_state *state = remediation->policy_states.items[i];
-        if (!policy_state_is_maintenance(state) &&
-            is_next(policy_state_node(state, cached), may_spend)) {
+        if (!state->is_maintenance && is_next(policy_state_node(state, cached), may_spend)) {
             return false;
         }
     }
@@ -446,7 +444,7 @@ void remediation_plan(struct remediation *remediation, struct engine_context *ct
             patch_builder_remove_taint(builder, cached->node, taint);
             describe(builder, ctx, node_state, CHANGE_REMOVE);
         } else if (is_next(node_state, may_spend) &&
-                   (!policy_state_is_maintenance(state) ||
+                   (!state->is_maintenance ||
                     is_free_for_maintenance(remediation, cached, may_spend, builder))) {
             patch_builder_add_taint(builder, cached->node, taint);
             describe(builder, ctx, node_state, CHANGE_ADD);

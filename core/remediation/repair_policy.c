@@ -32,7 +32,7 @@ static bool has_recovered(const struct policy_state *state, const struct cached_
 static struct repair_claim eligibility_of(struct policy_state *state,
                                           const struct cached_node *node)
 {
-    bool planned = policy_state_is_maintenance(state);
+    bool planned = state->is_maintenance;
     if (state->role != ROLE_ACTIVE) {
         return (struct repair_claim){REPAIR_BLOCKED, .reason = planned
                                                                    ? "the maintenance is invalid"
@@ -141,7 +141,7 @@ static struct repair_owner owner_at(const struct repair_host *host, size_t index
     return (struct repair_owner){
         .cached = state->cached,
         .noun = policy_state_noun(state),
-        .planned = policy_state_is_maintenance(state),
+        .planned = state->is_maintenance,
         .valid = state->role == ROLE_ACTIVE,
         .steps = &policy_state_spec(state)->steps,
         .taint = &policy_state_spec(state)->taint,

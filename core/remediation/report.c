@@ -80,9 +80,8 @@ static void update_finalizer(const struct remediation *remediation, struct engin
             !repair_set_is_open(&remediation->repairs, cached->object->uid)) {
             cached_object_set_finalizer(cached, ctx, POLICY_FINALIZER, false);
         }
-    } else if (policy_state_is_maintenance(state)
-                   ? state->role == ROLE_ACTIVE && state->planned.refusal == NULL
-                   : state->key_owner == state) {
+    } else if (state->is_maintenance ? state->role == ROLE_ACTIVE && state->planned.refusal == NULL
+                                     : state->key_owner == state) {
         cached_object_set_finalizer(cached, ctx, POLICY_FINALIZER, true);
     }
 }
@@ -110,15 +109,14 @@ static void report_budget(const struct remediation *remediation, struct engine_c
 static void report_policy(const struct remediation *remediation, struct engine_context *ctx,
                           struct policy_state *state, size_t list_limit)
 {
-    bool planned = policy_state_is_maintenance(state);
-    if (!planned && state->cached->status_stale) {
+    if (!state->is_maintenance && state->cached->status_stale) {
         warn(remediation, ctx, state);
     }
     if (cached_object_status_is_due(state->cached, ctx)) {
-        struct status status = (planned ? maintenance_status : policy_status)(
+        struct status status = (state->is_maintenance ? maintenance_status : policy_status)(
             remediation, state, list_limit, ctx->now.wall_ms, &ctx->arena);
         report_with_warning(ctx, state->cached, &status,
-                            planned ? status_condition(&status, "Stalled") : NULL);
+                            state->is_maintenance ? status_condition(&status, "Stalled") : NULL);
     }
 }
 
@@ -162,7 +160,7 @@ void report_departure(const struct remediation *remediation, struct engine_conte
                       const struct policy_state *state)
 {
     /* A standby may see the policy go before it sees the leader's removals. */
-    if (context_is_leading(ctx) && state->counted > 0 && !policy_state_is_maintenance(state) &&
+    if (context_is_leading(ctx) && state->counted > 0 && !state->is_maintenance &&
         !has_taint_of_another(remediation, state)) {
         CONTEXT_LOG(ctx, LOG_WARNING, "a policy is gone, but nodes still carry its taint",
                     {"policy", policy_state_name(state)},

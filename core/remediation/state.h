@@ -39,5 +39,5 @@ struct remediation {
 static inline bool remediation_sees_kind_of(const struct remediation *remediation,
                                             const struct policy_state *state)
 {
-    return remediation->sync.maintenances || !policy_state_is_maintenance(state);
+    return remediation->sync.maintenances || !state->is_maintenance;
 }

@@ -159,6 +159,7 @@ bool trigger_is_plain(const struct policy *policy)
            rule->reason_patterns.count + rule->message_pattern.count == 0;
 }
 
+/* Stored in ANNOTATION_TRIGGERS, so a change to the description's words resets those records. */
 int64_t trigger_hash(const struct policy *policy)
 {
     CLEANUP(arena_fini) struct arena arena = {0};
@@ -170,40 +171,32 @@ int64_t trigger_hash(const struct policy *policy)
     return (int64_t)(hash % 1000000000);
 }
 
-static const char *join(const char *text, const char *separator, const char *more,
-                        struct arena *arena)
-{
-    return text[0] == '\0' ? more : arena_format(arena, "%s%s%s", text, separator, more);
-}
-
 const char *trigger_name(const struct policy *policy, struct arena *arena)
 {
     struct string_list types = {0};
-    const char *text = "";
     for (size_t i = 0; i < trigger_count(policy); i++) {
         struct trigger_entry entry = trigger_entry_at(policy, i);
         for (size_t k = 0; k < entry.conditions.count; k++) {
             const char *type = entry.conditions.items[k].type;
             if (!string_list_contains(types, type)) {
                 *ARENA_APPEND(arena, &types) = type;
-                text = join(text, " or ", type, arena);
             }
         }
     }
-    return text[0] != '\0' ? text : "what the triggers look at";
+    return types.count > 0 ? arena_join(arena, types, " or ") : "what the triggers look at";
 }
 
 const char *trigger_rule_statuses(const struct condition_rule *rule, struct arena *arena)
 {
     static const enum condition_status ORDER[] = {CONDITION_TRUE, CONDITION_FALSE,
                                                   CONDITION_UNKNOWN};
-    const char *text = "";
+    struct string_list names = {0};
     for (size_t i = 0; i < COUNT_OF(ORDER); i++) {
         if ((rule->triggers & condition_status_bit(ORDER[i])) != 0) {
-            text = join(text, " or ", condition_status_name(ORDER[i]), arena);
+            *ARENA_APPEND(arena, &names) = condition_status_name(ORDER[i]);
         }
     }
-    return text;
+    return arena_join(arena, names, " or ");
 }
 
 static const char *describe_rule(const struct condition_rule *rule, struct arena *arena)
@@ -213,8 +206,9 @@ static const char *describe_rule(const struct condition_rule *rule, struct arena
                                          [WHEN_ABSENT_MATCHED] = " or absent"};
     const char *text =
         arena_format(arena, "%s is %s", rule->type, trigger_rule_statuses(rule, arena));
-    for (size_t i = 0; i < rule->reasons.count; i++) {
-        text = join(text, i == 0 ? " with the reason " : " or ", rule->reasons.items[i], arena);
+    if (rule->reasons.count > 0) {
+        text = arena_format(arena, "%s with the reason %s", text,
+                            arena_join(arena, rule->reasons, " or "));
     }
     if (rule->message_pattern.count > 0) {
         text = arena_format(arena, "%s with \"%s\" in its message", text, rule->message);
@@ -222,33 +216,29 @@ static const char *describe_rule(const struct condition_rule *rule, struct arena
     return arena_format(arena, "%s%s", text, ABSENT[rule->when_absent]);
 }
 
-static const char *describe_keys(const char *text, const char *noun, struct key_rules rules,
-                                 struct arena *arena)
+static void describe_keys(struct string_list *parts, const char *noun, struct key_rules rules,
+                          struct arena *arena)
 {
     for (size_t i = 0; i < rules.count; i++) {
         const struct key_rule *rule = &rules.items[i];
-        bool has_effect = rule->effect != NULL && rule->effect[0] != '\0';
-        text = join(text, ", and ",
-                    arena_format(arena, "the node has the %s %s%s%s%s%s", noun, rule->key,
-                                 rule->has_value ? "=" : "", rule->value, has_effect ? ":" : "",
-                                 has_effect ? rule->effect : ""),
-                    arena);
+        const char *effect = string_or_empty(rule->effect);
+        *ARENA_APPEND(arena, parts) = arena_format(
+            arena, "the node has the %s %s%s%s%s%s", noun, rule->key, rule->has_value ? "=" : "",
+            rule->value, effect[0] != '\0' ? ":" : "", effect);
     }
-    return text;
 }
 
 const char *trigger_entry_describe(const struct trigger_entry *entry, struct arena *arena)
 {
-    const char *text = "";
+    struct string_list parts = {0};
     for (size_t i = 0; i < entry->conditions.count; i++) {
-        text = join(text, ", and ", describe_rule(&entry->conditions.items[i], arena), arena);
+        *ARENA_APPEND(arena, &parts) = describe_rule(&entry->conditions.items[i], arena);
     }
     if (has_labels(entry)) {
-        text = join(
-            text, ", and ",
-            arena_format(arena, "the labels match %s", selector_describe(arena, &entry->labels)),
-            arena);
+        *ARENA_APPEND(arena, &parts) =
+            arena_format(arena, "the labels match %s", selector_describe(arena, &entry->labels));
     }
-    return describe_keys(describe_keys(text, "annotation", entry->annotations, arena), "taint",
-                         entry->taints, arena);
+    describe_keys(&parts, "annotation", entry->annotations, arena);
+    describe_keys(&parts, "taint", entry->taints, arena);
+    return arena_join(arena, parts, ", and ");
 }
