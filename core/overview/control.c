@@ -2,11 +2,6 @@
 
 #include "core/repair/slow_start.h"
 
-bool control_applies_to(enum kind kind)
-{
-    return kind_names(kind)->runs_as_policy;
-}
-
 bool control_is_paused(const struct object *object)
 {
     return kind_names(object->kind)->runs_as_policy && object->spec.policy->paused;

@@ -3,9 +3,6 @@
 
 #include "core/preview/plan.h"
 
-/* Whether objects of this kind disrupt nodes, and so can be paused and can release a node. */
-bool control_applies_to(enum kind kind);
-
 bool control_is_paused(const struct object *object);
 
 /* Whether failed repairs have stopped the object. `resume` forgets failures only then. */
@@ -19,7 +16,6 @@ struct maintenance_progress {
     const char *message;
     bool ready;
     bool stalled;
-    bool is_gone;
 };
 
 /* Borrows from the object. */
