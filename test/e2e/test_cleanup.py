@@ -115,6 +115,14 @@ class Cleanup(ClusterTest):
         self.assertEqual(self.cluster.tainted(), ["n0"])
         self.assertIn(FINALIZER, self.cluster.finalizers("p"))
 
+    def test_a_kind_that_cannot_be_read_is_not_taken_for_clean(self):
+        for plural in ("nodeconfigs", "nodemaintenances"):
+            proxy = self.start_proxy()
+            proxy.refuse(matching(None, f"/{plural}"), 403)
+            for flags in ([], ["--yes"]):
+                self.assertIn(f"reading {plural}: 403",
+                              self.cleanup(*flags, status=2, via=proxy.url).stderr.splitlines()[-1])
+
     def test_a_cluster_that_cannot_be_read_is_an_error_at_once(self):
         self.assertIn("401", self.cleanup(status=2, token="wrong").stderr)
         self.cluster.add_account("powerless")

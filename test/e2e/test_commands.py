@@ -7,10 +7,10 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import (DEPLOY, KEY, NODES, POLICIES, ClusterTest, Process, budget, condition,
-                     eventually, main, node, node_warden, policy, program, run_warden, stays,
-                     timestamp)
-from harness.objects import disruption_budget, escalating_policy, micro_timestamp
+from harness import (DEPLOY, KEY, NODES, POLICIES, REPOSITORY, ClusterTest, Process, budget,
+                     condition, eventually, main, node, node_warden, policy, program, run_warden,
+                     stays, timestamp)
+from harness.objects import disruption_budget, escalating_policy, maintenance, micro_timestamp
 from harness.paths import GROUP_VERSION, LEASE, MAINTENANCES
 from harness.process import child_environment
 from harness.repairs import await_message, step
@@ -141,6 +141,17 @@ class Pausing(CommandTest):
         self.assertIn("nrp/q resumed", self.on_terminal("resume", "--all", typed="y\n"))
         self.assertEqual(self.paused(), [])
 
+    def test_what_resume_cannot_read_is_not_said_to_be_running(self):
+        self.cluster.add_node("n1")
+        self.cluster.create(maintenance("m", nodeNames=["n1"], paused=True))
+        proxy = self.start_proxy()
+        proxy.refuse(lambda request: request.path == MAINTENANCES
+                     and "includeObject" not in request.query, 403)
+        kubeconfig = self.plane.kubeconfig_for(self.plane.admin_token, proxy.url)
+        done = run_warden("resume", "m", f"--kubeconfig={kubeconfig}")
+        self.assertEqual(done.returncode, 2, done.stdout)
+        self.assertIn("nmt/m could not be read", done.stderr)
+
     def hang_the_webhook(self):
         """Installs the shipped webhook for updates, on a socket that never answers."""
         listener = socket.create_server(("127.0.0.1", 0))
@@ -256,6 +267,39 @@ class Maintaining(CommandTest):
         eventually(lambda: cluster.reason(name, "Ready", MAINTENANCES), "Completed")
 
 
+class Rights(CommandTest):
+    def test_an_editor_is_told_each_right_that_is_missing_and_the_manual_grants_them(self):
+        kubectl = self.plane.kubectl
+        self.cluster.add_node("n1", sick=True)
+        self.cluster.create(policy("p"))
+        self.start_elected()
+        eventually(self.cluster.tainted, ["n1"])
+        kubectl("create", "serviceaccount", "sre")
+        kubectl("create", "clusterrolebinding", "sre", "--clusterrole=node-warden-editor",
+                "--serviceaccount=default:sre")
+        kubeconfig = self.plane.kubeconfig_for(self.plane.token("sre", "default"))
+
+        def said(*arguments):
+            done = run_warden(*arguments, f"--kubeconfig={kubeconfig}")
+            return done.stdout + done.stderr
+
+        def follow_the_manual(role):
+            manual = (REPOSITORY / "docs/commands.md").read_text()
+            for line in re.findall(rf"^kubectl (create \w+ {role} .*)", manual, re.MULTILINE):
+                kubectl(*line.replace("--group=sre", "--serviceaccount=default:sre").split())
+        eventually(lambda: "no policy" in said("pause", "typo"))
+        for command in (["status"], ["explain", "n1"], ["resume", "p"], ["maintain", "n1"],
+                        ["release", "n1"], ["plan", "--live"]):
+            self.assertRegex(said(*command), r'cannot (list|watch) resource "nodes"')
+        follow_the_manual("node-reader")
+        eventually(lambda: "the right to get leases" in said("status"))
+        self.assertIn('cannot patch resource "nodes"', said("release", "n1"))
+        follow_the_manual("lease-reader")
+        eventually(lambda: " leads" in said("status"))
+        follow_the_manual("node-patcher")
+        eventually(lambda: "node/n1 released" in said("release", "n1"))
+
+
 class History(CommandTest):
     def test_it_is_in_order_of_time_across_pages_and_filtered(self):
         self.cluster.create_all({
@@ -308,6 +352,10 @@ class Shell(CommandTest):
                          ["n0", "n1", ":4"])
         self.assertEqual(words(program("kubectl"), "warden", "pause", "p"), ["nrp/p", "paused"])
         self.assertEqual(run_warden("completion", "csh").returncode, 2)
+
+    def test_a_hidden_flag_has_no_values_to_offer(self):
+        done = run_warden("__complete", "run", "--zap-log-level", "")
+        self.assertEqual((done.returncode, done.stdout), (0, ":4\n"))
 
     def test_help_shows_no_empty_default(self):
         self.assertIn("  --reason TEXT\n", run_warden("maintain", "--help").stdout)
