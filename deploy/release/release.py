@@ -32,7 +32,7 @@ def git(*arguments: str) -> bytes:
 
 
 def install(builds: list[Path]) -> Installed:
-    """What each build folder installs, by the architecture in its program's ELF header."""
+    """The installed files of each build folder, by the architecture in its program's ELF header."""
     installed = {}
     for build in builds:
         with tempfile.TemporaryDirectory() as prefix:

@@ -1,4 +1,4 @@
-# What nodeselector-enforcer does, in three policies: every pod's selector becomes one `purpose`
+# Stands in for nodeselector-enforcer, in three policies: every pod's selector becomes one `purpose`
 # label, whatever the pod asked for. Label the nodes first. Needs deploy/components/placement.
 apiVersion: warden.scality.com/v1alpha1
 kind: PodPlacementPolicy

@@ -1,4 +1,4 @@
-"""What a drain that waits for a PodDisruptionBudget costs the API server, beside `kubectl drain`.
+"""The API server's cost of a drain that waits for a PodDisruptionBudget, beside `kubectl drain`.
 
 Each runs for the same time on a real API server and etcd, and is measured by the server's own
 metrics: first from its start, then once it has settled into waiting. The operator's figures leave

@@ -1,4 +1,4 @@
-"""What rolling one NodeConfig out to every node costs, on a real API server and etcd.
+"""The cost of rolling one NodeConfig out to every node, on a real API server and etcd.
 
 The config sets a label, an annotation and a taint on 5,000 nodes of about 10 KB. Writes are counted
 in the API server's audit log. Other nodes fall sick one at a time, first with the operator idle and

@@ -1,4 +1,4 @@
-"""What 50 policies of 5 triggers each cost on 5,000 nodes, beside one policy of one condition.
+"""The cost of 50 policies of 5 triggers each on 5,000 nodes, beside one policy of one condition.
 
 The operator has its webhook, metrics and election on. Each trigger has a reason pattern, a message
 pattern and a label. Memory is the peak of the resident set. A heartbeat is the operator's CPU time

@@ -12,7 +12,7 @@ foreach(file IN LISTS e2e_files)
         ENVIRONMENT "NODE_WARDEN=${NODE_WARDEN_BINARY}")
 endforeach()
 
-# It is long but idle, so it starts first and the others run beside it.
+# This test is long but idle, so it starts first and the others run beside it.
 set_tests_properties(e2e.silence PROPERTIES COST 1000)
 
 # A thousand requests at once need the API server to have the CPU.

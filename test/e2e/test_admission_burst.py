@@ -27,7 +27,7 @@ class Burst(PlacementTest):
         resource.setrlimit(resource.RLIMIT_NOFILE, (files_max, files_max))
 
     def setUp(self):
-        """It listens on the Service's own address, since a relay would pace the connections."""
+        """The operator listens on the Service's address, since a relay would pace connections."""
         self.address = webhook_address(self.cluster)
         self.start_webhook()
         policy = placement("p", "default", tolerations={"default": [POOL]})

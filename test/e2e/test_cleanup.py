@@ -21,7 +21,7 @@ class Cleanup(ClusterTest):
         return done
 
     def add_hook(self, name, owner="node-warden", service="node-warden-webhook"):
-        """It fails closed on every update of a policy."""
+        """The webhook fails closed on every update of a policy."""
         self.cluster.post(VALIDATING, {
             "metadata": {"name": name, "labels": {"app.kubernetes.io/name": owner}},
             "webhooks": [{

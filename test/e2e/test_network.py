@@ -111,7 +111,7 @@ class Balancers(NetworkTest):
 
 class Neighbours(NetworkTest):
     def hang_a_webhook(self):
-        """It fails open after its default 10 s, on evictions and on nodes labelled `slow`."""
+        """The webhook fails open after 10 s, on evictions and on nodes labelled `slow`."""
         port = reserve_port()
         self.addCleanup(socket.create_server(("127.0.0.1", port)).close)
         common = {"clientConfig": {"url": f"https://127.0.0.1:{port}"}, "failurePolicy": "Ignore",

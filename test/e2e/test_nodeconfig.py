@@ -35,7 +35,7 @@ class Operating(ConfigTest):
         return proxy
 
     def add_used_node(self):
-        """It has the config's label already, and other things under the config's other keys."""
+        """One with the config's label already, and other values under the config's other keys."""
         old = {"key": EDGE, "value": "old", "effect": "NoExecute",
                "timeAdded": "2025-01-02T03:04:05Z"}
         self.cluster.add_node("n1", labels=GOLD, annotations={OWNER: 'a "b"\n100% é', "x": "y"},
@@ -105,7 +105,7 @@ class Operating(ConfigTest):
         self.assertEqual(annotate("n2", "fine", key=OWNER), 200)
         eventually(lambda: annotate("n2", record, suffix="?dryRun=All"), 403)
         for suffix in ("", "/status"):
-            self.assertEqual(annotate("n2", record, suffix=suffix), 403)  # It would lose its label.
+            self.assertEqual(annotate("n2", record, suffix=suffix), 403)
             self.assertEqual(annotate("n1", None, suffix=suffix), 403)
         joining = node("n3", annotations={RECORD: record})
         self.assertEqual(self.plane.kubelet("n3").request("POST", NODES, joining).status, 403)

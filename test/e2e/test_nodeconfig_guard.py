@@ -1,4 +1,4 @@
-"""What a NodeConfig holds back on a real API server, and where it says so."""
+"""A NodeConfig's guards on a real API server, and where they are reported."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""What a NodeRemediationPolicy does to nodes."""
+"""A NodeRemediationPolicy's taints: decision, debounce, guard and ownership."""
 
 import time
 from datetime import datetime

@@ -1,5 +1,5 @@
-"""What release 0.1.0 stored opens whole: fixtures/released is put into a cluster with today's CRDs,
-and today's operator carries on from there."""
+"""The objects of release 0.1.0 open whole: fixtures/released is put into a cluster with today's
+CRDs, and today's operator carries on from there."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-"""What the operator tells people: status, columns, Events, logs, and `plan` beforehand."""
+"""The operator's reports: status, columns, Events, logs, and `plan` beforehand."""
 
 import json
 import time

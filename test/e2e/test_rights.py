@@ -54,7 +54,7 @@ class Rights(ServingTest):
         granted = self.granted()
         self.assertIn(("", "nodes", "patch"), granted)
         eventually(lambda: granted - self.used(), set(), timeout=90, what="needless rights")
-        # It asks for namespaces once a placement policy exists; that right is the component's.
+        # Namespaces are listed once a placement policy exists; that right is the component's.
         self.assertEqual(self.used() - granted, {("", "namespaces", "list")})
 
 

@@ -1,4 +1,4 @@
-"""What the CRDs accept, refuse and fill in, and what becomes of a field that they do not know."""
+"""The CRDs' validation and defaults, and fields that they do not know."""
 
 import copy
 import json

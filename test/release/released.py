@@ -1,4 +1,4 @@
-"""What `make release` wrote, and a base class for the tests that `make test-release` runs."""
+"""The files of `make release`, and a base class for the tests that `make test-release` runs."""
 
 import os
 import subprocess

@@ -5,7 +5,7 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list, delete] # It deletes only under `onTimeout: Delete`.
+    verbs: [list, delete] # Pods are deleted only under `onTimeout: Delete`.
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]

@@ -11,11 +11,11 @@ rules:
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinedeployments]
     verbs: [get, list, patch]
-  # With several MachineSets, it lowers the one that holds the Machine to go.
+  # With several MachineSets, the operator lowers the one that holds the Machine to go.
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinesets]
     verbs: [list, patch]
-  # It reads whether a Cluster is paused, and sets the replicas in a ClusterClass topology.
+  # To read whether a Cluster is paused, and to set the replicas in a ClusterClass topology.
   - apiGroups: [cluster.x-k8s.io]
     resources: [clusters]
     verbs: [get, patch]

@@ -44,7 +44,7 @@ def path_of(item: Json) -> str:
 
 
 def condition(type_: str, status: str, ago: float | None = 0) -> Json:
-    """It changed `ago` seconds ago. With None it has no transition time."""
+    """One that changed `ago` seconds ago. With None it has no transition time."""
     return {"type": type_, "status": status, "lastHeartbeatTime": timestamp(),
             "lastTransitionTime": None if ago is None else timestamp(ago)}
 

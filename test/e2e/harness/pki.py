@@ -13,7 +13,7 @@ class KeyPair(NamedTuple):
     key: Path
 
     def flags(self, server: str) -> list[str]:
-        """What makes node-warden's "webhook" or "metrics" server use it."""
+        """The flags that make node-warden's "webhook" or "metrics" server use this pair."""
         return [f"--{server}-cert-path={self.key.parent}", f"--{server}-cert-key={self.key.name}",
                 f"--{server}-cert-name={self.certificate.name}"]
 

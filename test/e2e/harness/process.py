@@ -56,7 +56,7 @@ class Process:
 
     def cpu_seconds(self) -> float:
         """Of all its threads, past and present."""
-        return time.clock_gettime(~self.pid << 3 | 2)  # What clock_getcpuclockid(3) returns.
+        return time.clock_gettime(~self.pid << 3 | 2)  # The id from clock_getcpuclockid(3).
 
     def peak_memory_mib(self) -> float:
         """The largest resident set so far."""

@@ -13,7 +13,7 @@ class Tunnel:
     """An HTTP CONNECT proxy, as a kubeconfig's `proxy-url` names. With `tls` it is https://."""
 
     def __init__(self, port: int, tls: ssl.SSLContext | None = None) -> None:
-        self.targets: list[str] = []  # What clients asked for, whatever they were given.
+        self.targets: list[str] = []  # Each host:port that a client asked for; all get `port`.
         self._port = port
         self._tls = tls
         self._listener = Listener("127.0.0.1", self._serve)
@@ -53,7 +53,7 @@ class TlsFront:
     """Ends TLS as `tls` says, as a load balancer would, and passes the bytes on over TLS."""
 
     def __init__(self, port: int, tls: ssl.SSLContext) -> None:
-        self.server_names: set[str | None] = set()  # What clients sent as SNI.
+        self.server_names: set[str | None] = set()  # The SNI of each client.
         self.got_request = False
         self._port = port
         self._tls = tls

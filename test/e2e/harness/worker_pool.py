@@ -103,7 +103,7 @@ class WorkerPool(abc.ABC):
 
     def _run(self) -> None:
         while not self._stopping.wait(0.2):
-            with contextlib.suppress(ApiError):  # It lost a race, and tries again.
+            with contextlib.suppress(ApiError):  # After a lost race, the next round tries again.
                 self._reconcile()
 
     @abc.abstractmethod
