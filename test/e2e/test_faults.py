@@ -11,11 +11,11 @@ class FaultTest(ClusterTest):
         self.proxy = self.start_proxy()
         self.cluster.create(policy("p"))
 
-    def start(self):
-        return self.start_operator(via=self.proxy.url)
+    def start(self, *flags):
+        return self.start_operator(*flags, via=self.proxy.url)
 
-    def start_and_settle(self):
-        operator = self.start()
+    def start_and_settle(self, *flags):
+        operator = self.start(*flags)
         eventually(lambda: self.cluster.reason("p") and self.cluster.finalizers("p"))
         eventually(lambda: [each for each in self.proxy.requests("WATCH", NODES) if each.status])
         return operator
@@ -91,8 +91,8 @@ class Reading(FaultTest):
     def test_a_stray_404_does_not_lift_a_budget(self):
         self.cluster.create(budget("b", 0))
         self.cluster.add_node("n1", sick=True)
-        operator = self.start_and_settle()
-        self.proxy.refuse(matching(path=BUDGETS), 404, times=1)
+        operator = self.start_and_settle("--leader-elect")
+        self.proxy.refuse(matching("WATCH", BUDGETS), 404, times=1)
         self.proxy.cut()
         eventually(lambda: "the CRD is not installed" in operator.output())
         self.cluster.patch(f"{BUDGETS}/b", {"spec": {"budgets": [{"nodes": "0%"}]}})
