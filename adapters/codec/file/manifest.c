@@ -12,6 +12,7 @@
 #include "adapters/codec/object/node_json.h"
 #include "adapters/codec/object/object_json.h"
 #include "core/base/limits.h"
+#include "core/model/node_repair.h"
 
 #define LIST_SUFFIX "List"
 #define KIND_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-"
@@ -47,13 +48,12 @@ static bool identify(const struct manifest *manifest, enum kind *kind, struct er
         return error_set(error, "%s: is required",
                          manifest->kind[0] == '\0' ? "kind" : "apiVersion");
     }
-    const char *ours = kind_names(KIND_POLICY)->api_version;
     for (*kind = 0; *kind < KIND_COUNT; (*kind)++) {
         const struct kind_names *names = kind_names(*kind);
         /* Other projects have a Node or a NodeConfig too, but not the kinds of our own group. */
         if (strcasecmp(manifest->kind, names->kind) != 0 ||
             !(same_group(names->api_version, manifest->api_version) ||
-              string_equal(names->api_version, ours))) {
+              string_equal(names->api_version, WARDEN_API))) {
             continue;
         }
         if (!string_equal(manifest->kind, names->kind)) {
@@ -62,7 +62,8 @@ static bool identify(const struct manifest *manifest, enum kind *kind, struct er
         return string_equal(manifest->api_version, names->api_version) ||
                error_set(error, "apiVersion: must be %s for a %s", names->api_version, names->kind);
     }
-    if (same_group(ours, manifest->api_version) ||
+    if ((same_group(WARDEN_API, manifest->api_version) &&
+         !string_equal(manifest->kind, NODE_REPAIR_KIND)) ||
         manifest->kind[strspn(manifest->kind, KIND_CHARACTERS)] != '\0') {
         return error_set(error, "kind: %.*s has no \"%.*s\"",
                          (int)string_fit(manifest->api_version, 64), manifest->api_version,

@@ -181,6 +181,7 @@ Test(manifest, every_shape_of_file_gives_its_objects)
             {"items:\n- &a " JSON_NODE("a") "\n- {<<: *a, metadata: {name: b}}",
              "Node/a@2 Node/b@4 "},
             {"apiVersion: longhorn.io/v1beta2\nkind: Node", "Node/-@1 "},
+            {"apiVersion: warden.scality.com/v1alpha1\nkind: NodeRepair", "NodeRepair/-@1 "},
             {0},
         });
 }
