@@ -10,8 +10,8 @@
 
 bool patch_is_only_tainted_label(const struct node_patch *patch)
 {
-    return !patch->sets_taints && patch->annotations.count == 0 && patch->labels.count == 1 &&
-           string_equal(patch->labels.items[0].key, LABEL_TAINTED);
+    return !patch->sets_taints && !patch->sets_unschedulable && patch->annotations.count == 0 &&
+           patch->labels.count == 1 && string_equal(patch->labels.items[0].key, LABEL_TAINTED);
 }
 
 void request_matcher_fini(struct request_matcher *matcher)
