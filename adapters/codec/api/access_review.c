@@ -23,11 +23,10 @@ bool token_review_follow_up(const struct buffer *answer, const char *url_path, s
     if (!json_parse(buffer_string(answer), answer->length, &review, error)) {
         return false;
     }
-    const json_t *status = json_object_get(review, "status");
-    if (!json_is_true(json_object_get(status, "authenticated"))) {
+    if (!json_is_true(JSON_AT(review, "status", "authenticated"))) {
         return true;
     }
-    const json_t *user = json_object_get(status, "user");
+    const json_t *user = JSON_AT(review, "status", "user");
     json_t *spec = json_object();
     json_put_string(spec, "user", json_string_at(user, "username"));
     json_put_string(spec, "uid", json_string_at(user, "uid"));
@@ -44,6 +43,6 @@ bool access_review_decode(const struct buffer *answer, bool *allowed, struct err
     if (!json_parse(buffer_string(answer), answer->length, &review, error)) {
         return false;
     }
-    *allowed = json_is_true(json_object_get(json_object_get(review, "status"), "allowed"));
+    *allowed = json_is_true(JSON_AT(review, "status", "allowed"));
     return true;
 }

@@ -8,7 +8,7 @@
 
 struct json_t;
 
-/* Everything in it borrows from `document` or `arena`. */
+/* Its members borrow from `document` or `arena`. */
 struct admission_review {
     const char *api_version;
     struct admission_request request;
@@ -21,7 +21,7 @@ struct admission_review {
 
 struct admission_answer {
     struct admission_response verdict;
-    const char *patch; /* The text of a JSON patch, or NULL. Only from a mutating hook. */
+    const char *patch; /* The text of a JSON patch, or NULL. Only from a mutating webhook. */
     /* Why there is no verdict, or NULL. The call then fails, and the failurePolicy decides. */
     const char *failure;
 };

@@ -2,12 +2,70 @@
 
 #include <string.h>
 
-#include "core/base/strings.h"
+#include "adapters/codec/api/media_type.h"
+#include "adapters/codec/json/tree.h"
+#include "core/io/request.h"
+
+#define FIELD_MANAGER "node-warden"
+
+static void append_segment(struct buffer *path, const char *segment)
+{
+    if (segment != NULL) {
+        buffer_append_string(path, "/");
+        request_path_escape(path, segment);
+    }
+}
+
+struct api_request api_request_new(struct api_path path, int64_t timeout_ms)
+{
+    struct api_request request = {"GET", .accept = MEDIA_JSON, .timeout_ms = timeout_ms};
+    const char *slash = strchr(path.api_version, '/');
+    append_segment(&request.path, slash != NULL ? "apis" : "api");
+    if (slash != NULL) {
+        CLEANUP(buffer_fini) struct buffer group = {0};
+        buffer_append(&group, path.api_version, (size_t)(slash - path.api_version));
+        append_segment(&request.path, buffer_string(&group));
+    }
+    append_segment(&request.path, slash != NULL ? slash + 1 : path.api_version);
+    append_segment(&request.path, path.namespace != NULL ? "namespaces" : NULL);
+    append_segment(&request.path, path.namespace);
+    append_segment(&request.path, path.plural);
+    append_segment(&request.path, path.name);
+    append_segment(&request.path, path.subresource);
+    return request;
+}
+
+struct api_request api_request_of_kind(enum kind kind, const char *name, const char *subresource,
+                                       int64_t timeout_ms)
+{
+    const struct kind_names *names = kind_names(kind);
+    return api_request_new(
+        (struct api_path){names->api_version, NULL, names->plural, name, subresource}, timeout_ms);
+}
 
 void api_request_fini(struct api_request *request)
 {
     buffer_fini(&request->path);
     buffer_fini(&request->body);
+}
+
+struct api_request api_request_read(struct api_request request)
+{
+    buffer_format(&request.path, "?timeout=%gs",
+                  (double)max_i64(request.timeout_ms, REQUEST_TIMEOUT_MS) / SECOND_MS);
+    return request;
+}
+
+struct api_request api_request_write(struct api_request request, const char *method,
+                                     const char *content_type, json_t *body)
+{
+    request = api_request_read(request);
+    request.method = method;
+    request.content_type = content_type;
+    buffer_append_string(&request.path, "&fieldManager=" FIELD_MANAGER);
+    json_print(&request.body, body);
+    json_decref(body);
+    return request;
 }
 
 bool request_version_is_exact(const char *resource_version)

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "core/model/kind.h"
+
+struct json_t;
 
 /* Every function that returns one passes its ownership to the caller. */
 struct api_request {
@@ -14,7 +17,26 @@ struct api_request {
     size_t reply_bytes_max; /* 0: LIMIT_OBJECT_BYTES. */
 };
 
+/* Any part but the first may be NULL, and is then left out. */
+struct api_path {
+    const char *api_version;
+    const char *namespace;
+    const char *plural;
+    const char *name;
+    const char *subresource;
+};
+
+/* A GET of JSON, with no query yet. */
+struct api_request api_request_new(struct api_path path, int64_t timeout_ms);
+struct api_request api_request_of_kind(enum kind kind, const char *name, const char *subresource,
+                                       int64_t timeout_ms);
 void api_request_fini(struct api_request *request);
+
+/* Both complete a new request, and begin its query with when the server should give up. A write
+ * takes over `body`. */
+struct api_request api_request_read(struct api_request request);
+struct api_request api_request_write(struct api_request request, const char *method,
+                                     const char *content_type, struct json_t *body);
 
 /* False for "" and "0", which mean "any version" and would turn the server's check off. */
 bool request_version_is_exact(const char *resource_version);

@@ -1,7 +1,6 @@
 #include "adapters/codec/api/command_http.h"
 
 #include "adapters/codec/api/media_type.h"
-#include "adapters/codec/api/request_body.h"
 #include "adapters/codec/json/tree.h"
 #include "adapters/codec/object/node_json.h"
 #include "adapters/codec/object/object_json.h"
@@ -10,39 +9,28 @@
 /* Outlasts a webhook that does not answer. */
 #define COMMAND_TIMEOUT_MS (30 * SECOND_MS)
 
-/* `name` is NULL for the collection. */
-static struct api_request to(enum kind kind, const char *name)
+static struct api_request merge_patch(struct reference object, const char *subresource,
+                                      json_t *body)
 {
-    struct api_request http = {"GET", .accept = MEDIA_JSON, .timeout_ms = COMMAND_TIMEOUT_MS};
-    request_path_collection(&http.path, kind_names(kind)->api_version, NULL,
-                            kind_names(kind)->plural);
-    if (name != NULL) {
-        request_path_segment(&http.path, name);
-    }
-    return http;
+    return api_request_write(
+        api_request_of_kind(object.kind, object.name, subresource, COMMAND_TIMEOUT_MS), "PATCH",
+        MEDIA_MERGE_PATCH, body);
 }
 
 struct api_request command_encode_get(enum kind kind, const char *name)
 {
-    return to(kind, name);
+    return api_request_of_kind(kind, name, NULL, COMMAND_TIMEOUT_MS);
 }
 
 struct api_request command_encode_pause(struct reference object, bool paused)
 {
-    struct api_request http = to(object.kind, object.name);
-    api_request_set_write(
-        &http, "PATCH", MEDIA_MERGE_PATCH,
-        json_pack("{s{so}}", "spec", "paused", paused ? json_true() : json_null()));
-    return http;
+    return merge_patch(object, NULL,
+                       json_pack("{s{so}}", "spec", "paused", paused ? json_true() : json_null()));
 }
 
 struct api_request command_encode_forget_failures(struct reference object)
 {
-    struct api_request http = to(object.kind, object.name);
-    request_path_segment(&http.path, "status");
-    api_request_set_write(&http, "PATCH", MEDIA_MERGE_PATCH,
-                          json_pack("{s{si}}", "status", STATUS_FAILED_REPAIRS, 0));
-    return http;
+    return merge_patch(object, "status", json_pack("{s{si}}", "status", STATUS_FAILED_REPAIRS, 0));
 }
 
 struct api_request command_encode_create_maintenance(const char *name,
@@ -53,28 +41,24 @@ struct api_request command_encode_create_maintenance(const char *name,
     json_put_string(metadata, name != NULL ? "name" : "generateName", name != NULL ? name : prefix);
     json_t *fields = json_pack("{soss}", "nodeNames", json_from_string_list(spec->node_names),
                                "action", MAINTENANCE_ACTIONS[spec->action]);
-    json_put(fields, "reason", spec->reason[0] != '\0' ? json_from_string(spec->reason) : NULL);
-    struct api_request http = to(KIND_MAINTENANCE, NULL);
-    api_request_set_write(&http, "POST", MEDIA_JSON,
-                          json_pack("{sssssoso}", "apiVersion", WARDEN_API, "kind",
-                                    kind_names(KIND_MAINTENANCE)->kind, "metadata", metadata,
-                                    "spec", fields));
-    return http;
+    json_put_optional(fields, "reason", spec->reason[0] != '\0' ? spec->reason : NULL);
+    json_t *body =
+        json_pack("{ss ss so so}", "apiVersion", WARDEN_API, "kind",
+                  kind_names(KIND_MAINTENANCE)->kind, "metadata", metadata, "spec", fields);
+    return api_request_write(command_encode_get(KIND_MAINTENANCE, NULL), "POST", MEDIA_JSON, body);
 }
 
 struct api_request command_encode_annotate(const struct node *node, const char *key,
                                            const char *value)
 {
-    struct api_request http = to(KIND_NODE, node->name);
-    api_request_set_write(&http, "PATCH", MEDIA_MERGE_PATCH,
-                          json_pack("{s{sos{so}}}", "metadata", "uid", json_from_string(node->uid),
-                                    "annotations", key, json_from_string(value)));
-    return http;
+    return merge_patch((struct reference){KIND_NODE, node->name, node->uid}, NULL,
+                       json_pack("{s{sos{so}}}", "metadata", "uid", json_from_string(node->uid),
+                                 "annotations", key, json_from_string(value)));
 }
 
 struct api_request command_encode_list_names(enum kind kind, const char *label_selector)
 {
-    struct api_request http = to(kind, NULL);
+    struct api_request http = command_encode_get(kind, NULL);
     http.accept = MEDIA_JSON ";as=Table;g=meta.k8s.io;v=v1";
     buffer_append_string(&http.path, "?includeObject=None");
     request_path_parameter(&http.path, "labelSelector", label_selector);

@@ -6,12 +6,12 @@
 #include "core/model/object.h"
 #include "core/model/reference.h"
 
+/* `name` is NULL for the collection. */
 struct api_request command_encode_get(enum kind kind, const char *name);
 struct api_request command_encode_pause(struct reference object, bool paused);
 struct api_request command_encode_forget_failures(struct reference object);
 
-/* Without a name, the API server makes one up. Of the spec it takes the names, reason and action.
- */
+/* Sends the spec's node names, reason and action. The API server makes up a name that is NULL. */
 struct api_request command_encode_create_maintenance(const char *name,
                                                      const struct maintenance *spec);
 

@@ -4,7 +4,6 @@
 #include "adapters/codec/api/json_split.h"
 #include "adapters/codec/api/list_page.h"
 #include "adapters/codec/api/media_type.h"
-#include "adapters/codec/api/request_body.h"
 #include "adapters/codec/object/lease_json.h"
 #include "adapters/codec/object/node_json.h"
 #include "adapters/codec/object/partial_object_json.h"
@@ -20,14 +19,19 @@ enum {
     SMALL_PAGE_ITEMS = 1
 };
 
-static void add_paging(struct buffer *path, const struct dynamic_request *call)
+static struct api_request list_request(struct api_request http, const struct dynamic_request *call)
 {
     int items = call->on_node != NULL ? FILTERED_PAGE_ITEMS : PAGE_ITEMS;
     if (call->from_cache) {
-        request_path_parameter(path, "resourceVersion", "0");
+        request_path_parameter(&http.path, "resourceVersion", "0");
     } else {
-        buffer_format(path, "&limit=%d", call->small_pages ? SMALL_PAGE_ITEMS : items);
+        buffer_format(&http.path, "&limit=%d", call->small_pages ? SMALL_PAGE_ITEMS : items);
     }
+    request_path_parameter(&http.path, "labelSelector", call->label_selector);
+    request_path_parameter(&http.path, "fieldSelector", call->field_selector);
+    request_path_parameter(&http.path, "continue", call->page);
+    http.reply_bytes_max = call->small_pages ? SMALL_PAGE_BYTES_MAX : 0;
+    return http;
 }
 
 static json_t *metadata_of(const struct dynamic_request *call)
@@ -94,10 +98,7 @@ static json_t *topology_patch_body(const struct dynamic_request *call)
 static json_t *delete_options(const struct dynamic_request *call)
 {
     json_t *options = json_pack("{s{so}}", "preconditions", "uid", json_from_string(call->uid));
-    if (call->resource_version != NULL) {
-        json_put_string(json_object_get(options, "preconditions"), "resourceVersion",
-                        call->resource_version);
-    }
+    json_put_optional(JSON_AT(options, "preconditions"), "resourceVersion", call->resource_version);
     if (call->sets_grace) {
         json_put(options, "gracePeriodSeconds", json_integer(call->grace_s));
     }
@@ -112,49 +113,31 @@ static json_t *eviction_body(const struct dynamic_request *call)
 
 struct api_request dynamic_request_encode(const struct dynamic_request *call, int64_t timeout_ms)
 {
-    const struct resource_ref *place = &call->place;
-    struct api_request http = {.method = "GET", .accept = MEDIA_JSON, .timeout_ms = timeout_ms};
-    if (call->verb == VERB_DISCOVER) {
-        request_path_group(&http.path, place->api_version);
-    } else {
-        request_path_collection(&http.path, place->api_version, place->namespace, place->plural);
-    }
-    if (call->name != NULL && call->verb != VERB_CREATE) {
-        request_path_segment(&http.path, call->name);
-    }
-
+    const struct resource_ref *resource = &call->place;
+    struct api_path path = {resource->api_version, resource->namespace, resource->plural,
+                            call->verb != VERB_CREATE ? call->name : NULL,
+                            call->verb == VERB_EVICT ? "eviction" : NULL};
+    struct api_path group = {.api_version = resource->api_version};
+    struct api_request http =
+        api_request_new(call->verb == VERB_DISCOVER ? group : path, timeout_ms);
     switch (call->verb) {
     case VERB_DISCOVER:
     case VERB_GET:
-        api_request_add_timeout(&http);
-        break;
+        return api_request_read(http);
     case VERB_LIST:
-        api_request_add_timeout(&http);
-        add_paging(&http.path, call);
-        http.reply_bytes_max = call->small_pages ? SMALL_PAGE_BYTES_MAX : 0;
-        request_path_parameter(&http.path, "labelSelector", call->label_selector);
-        request_path_parameter(&http.path, "fieldSelector", call->field_selector);
-        request_path_parameter(&http.path, "continue", call->page);
-        break;
+        return list_request(api_request_read(http), call);
     case VERB_CREATE:
-        api_request_set_write(&http, "POST", MEDIA_JSON, creation_body(call));
-        break;
+        return api_request_write(http, "POST", MEDIA_JSON, creation_body(call));
     case VERB_PATCH:
-        if (call->in_topology) {
-            api_request_set_write(&http, "PATCH", MEDIA_JSON_PATCH, topology_patch_body(call));
-        } else {
-            api_request_set_write(&http, "PATCH", MEDIA_MERGE_PATCH, patch_body(call));
-        }
-        break;
+        return call->in_topology
+                   ? api_request_write(http, "PATCH", MEDIA_JSON_PATCH, topology_patch_body(call))
+                   : api_request_write(http, "PATCH", MEDIA_MERGE_PATCH, patch_body(call));
     case VERB_DELETE:
-        api_request_set_write(&http, "DELETE", MEDIA_JSON, delete_options(call));
-        break;
+        return api_request_write(http, "DELETE", MEDIA_JSON, delete_options(call));
     case VERB_EVICT:
-        request_path_segment(&http.path, "eviction");
-        api_request_set_write(&http, "POST", MEDIA_JSON, eviction_body(call));
-        break;
+        return api_request_write(http, "POST", MEDIA_JSON, eviction_body(call));
     }
-    return http;
+    panic("verb out of range");
 }
 
 /* The plural of the kind itself, not of one of its subresources; "" if it is not listed. */
@@ -256,7 +239,7 @@ static void read_eviction_failure(struct arena *arena, const struct api_response
         return;
     }
     const char *refusal = NULL;
-    const json_t *causes = json_object_get(json_object_get(json, "details"), "causes");
+    const json_t *causes = JSON_AT(json, "details", "causes");
     for (size_t i = 0; i < json_array_size(causes); i++) {
         if (string_equal(json_string_at(json_array_get(causes, i), "reason"), "DisruptionBudget")) {
             refusal = json_string_at(json_array_get(causes, i), "message");
@@ -283,7 +266,7 @@ struct reply dynamic_reply_decode(struct arena *arena, uint64_t id,
         struct reply failure = reply_decode(arena, id, REQUEST_DYNAMIC, response);
         if (call->verb == VERB_EVICT) {
             read_eviction_failure(arena, response, &failure);
-        } else if (call->verb == VERB_DISCOVER && response->code == 404) {
+        } else if (call->verb == VERB_DISCOVER && response->code == HTTP_NOT_FOUND) {
             failure.outcome = OUTCOME_GONE; /* An unknown group gets a plain-text 404. */
         }
         return failure;

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "adapters/codec/api/media_type.h"
-#include "adapters/codec/api/request_body.h"
 #include "adapters/codec/bytes/utf8.h"
 #include "adapters/codec/json/tree.h"
 #include "core/model/timestamp.h"
@@ -20,7 +19,7 @@ enum {
     STEM_BYTES_MAX = 180, /* Leaves room, in a name of 253, for three numbers. */
 };
 
-/* Repair comes first, as it can lengthen the text. */
+/* The UTF-8 is repaired before the text is cut, as that can lengthen it. */
 static void put_fitted(json_t *body, const char *key, const char *text, size_t max_bytes)
 {
     CLEANUP(arena_fini) struct arena arena = {0};
@@ -76,8 +75,8 @@ struct api_request event_encode(const struct event *event, const char *instance,
     put_fitted(body, "action", event->action, FIELD_BYTES_MAX);
     put_fitted(body, "note", event->note, NOTE_BYTES_MAX);
 
-    struct api_request http = {.accept = ACCEPT_METADATA};
-    request_path_collection(&http.path, EVENT_API_VERSION, EVENT_NAMESPACE, "events");
-    api_request_set_write(&http, "POST", MEDIA_JSON, body);
-    return http;
+    struct api_path path = {EVENT_API_VERSION, EVENT_NAMESPACE, .plural = "events"};
+    struct api_request http = api_request_new(path, 0);
+    http.accept = ACCEPT_METADATA;
+    return api_request_write(http, "POST", MEDIA_JSON, body);
 }

@@ -1,7 +1,7 @@
 /* Kubernetes Events, as events.k8s.io/v1. */
 #pragma once
 
-#include "adapters/codec/api/request_http.h"
+#include "adapters/codec/api/api_request.h"
 #include "core/io/effect.h"
 
 /* `instance` names this process. `sequence` must differ for each of its Events: together with the

@@ -3,7 +3,6 @@
 #include "adapters/codec/api/json_split.h"
 #include "adapters/codec/api/list_page.h"
 #include "adapters/codec/api/media_type.h"
-#include "adapters/codec/api/request_body.h"
 #include "adapters/codec/json/tree.h"
 #include "adapters/codec/schema/node_repair.h"
 #include "core/model/annotations.h"
@@ -43,31 +42,26 @@ static json_t *patch_body(const struct node_repair *repair)
 
 struct api_request history_request_encode(const struct history_request *call, int64_t timeout_ms)
 {
-    struct api_request http = {.method = "GET", .accept = MEDIA_JSON, .timeout_ms = timeout_ms};
-    request_path_collection(&http.path, WARDEN_API, NULL, NODE_REPAIR_PLURAL);
-    if (call->verb != HISTORY_LIST && call->verb != HISTORY_CREATE) {
-        request_path_segment(&http.path, call->name);
-    }
+    bool named = call->verb != HISTORY_LIST && call->verb != HISTORY_CREATE;
+    struct api_path path = {WARDEN_API, NULL, NODE_REPAIR_PLURAL,
+                            .name = named ? call->name : NULL};
+    struct api_request http = api_request_new(path, timeout_ms);
     switch (call->verb) {
     case HISTORY_LIST:
-        api_request_add_timeout(&http);
+        http = api_request_read(http);
         buffer_format(&http.path, "&limit=%d&continue=", PAGE_ITEMS);
         request_path_escape(&http.path, call->page);
-        break;
+        return http;
     case HISTORY_GET:
-        api_request_add_timeout(&http);
-        break;
+        return api_request_read(http);
     case HISTORY_CREATE:
-        api_request_set_write(&http, "POST", MEDIA_JSON, creation_body(call->repair));
-        break;
+        return api_request_write(http, "POST", MEDIA_JSON, creation_body(call->repair));
     case HISTORY_UPDATE:
-        api_request_set_write(&http, "PATCH", MEDIA_MERGE_PATCH, patch_body(call->repair));
-        break;
+        return api_request_write(http, "PATCH", MEDIA_MERGE_PATCH, patch_body(call->repair));
     case HISTORY_DELETE:
-        api_request_set_write(&http, "DELETE", MEDIA_JSON, json_object());
-        break;
+        return api_request_write(http, "DELETE", MEDIA_JSON, json_object());
     }
-    return http;
+    panic("verb out of range");
 }
 
 struct destination {
@@ -75,7 +69,7 @@ struct destination {
     struct node_repairs *items;
 };
 
-/* One that a person has edited is read as far as it can be, so that it is still pruned. */
+/* A NodeRepair that a person has edited is read as far as it can be, so that it is still pruned. */
 static bool add_item(void *context, const json_t *json, struct error *error)
 {
     const struct destination *destination = context;

@@ -5,7 +5,7 @@
 #include "adapters/codec/bytes/utf8.h"
 #include "adapters/codec/json/scanner.h"
 
-void json_split_whitespace(struct span *text)
+void json_skip_space(struct span *text)
 {
     while (text->length > 0 && json_is_space(text->bytes[0])) {
         span_take(text, 1);
@@ -14,13 +14,13 @@ void json_split_whitespace(struct span *text)
 
 static bool take_mark(struct span *text, char mark)
 {
-    json_split_whitespace(text);
+    json_skip_space(text);
     return text->length > 0 && *span_take(text, 1).bytes == mark;
 }
 
 static struct span take_value(struct span *text)
 {
-    json_split_whitespace(text);
+    json_skip_space(text);
     struct json_scanner scanner = {0};
     size_t length = 0;
     for (bool done = false; !done && length < text->length; length++) {
@@ -63,6 +63,11 @@ const char *json_split_text(struct arena *arena, struct span value)
 {
     struct span text = unquoted(value);
     return utf8_repair(arena, text.bytes, text.length);
+}
+
+const char *json_split_metadata(struct arena *arena, struct span object, const char *key)
+{
+    return json_split_text(arena, json_split_member(json_split_member(object, "metadata"), key));
 }
 
 /* "\u0000" and "\ufffd" are as long as each other, so one can overwrite the other. */

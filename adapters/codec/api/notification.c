@@ -73,7 +73,7 @@ static json_t *json_body(const struct digest *digest)
     json_t *notices = json_array();
     for (size_t i = 0; i < digest->notice_count; i++) {
         const struct notice *notice = &digest->notices[i];
-        json_t *item = json_object();
+        json_t *item = json_add_object(notices);
         json_put_string(item, "type", notice_names(notice->type).key);
         json_put_string(item, "time", timestamp_format(notice->time_ms, 0).text);
         json_put_string(item, "node", notice->node);
@@ -81,7 +81,6 @@ static json_t *json_body(const struct digest *digest)
         json_put_string(item, "name", notice->name);
         json_put_string(item, "reason", notice->reason);
         json_put_string(item, "message", notice->message);
-        json_push(notices, item);
     }
     return json_pack("{si sI so so}", "version", 1, "total", (json_int_t)digest->total, "counts",
                      counts, "notifications", notices);

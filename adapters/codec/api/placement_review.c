@@ -10,15 +10,10 @@ static const struct pod_holder *holder_of(const struct admission_review *json)
     return pod_holder_find(json->request.group, json->request.kind);
 }
 
-static const json_t *annotations_of(const json_t *object)
-{
-    return json_object_get(json_object_get(object, "metadata"), "annotations");
-}
-
 /* NULL if absent. */
 static const char *annotation(const json_t *object, const char *key)
 {
-    return json_string_value(json_object_get(annotations_of(object), key));
+    return json_string_value(JSON_AT(object, "metadata", "annotations", key));
 }
 
 /* NULL unless the annotation holds an object of this kind, of a size that can be compared. */
@@ -35,8 +30,8 @@ read_annotation(const char *text, const struct pod_holder *holder, struct arena 
                : NULL;
 }
 
-/* Client-side apply sends nothing if its annotation is as it would write it. So the hook ends that
- * with a space, and an annotation without one has just been applied. NULL unless it has. */
+/* Client-side apply sends nothing if its annotation is as it would write it. So the webhook ends
+ * that with a space, and an annotation without one has just been applied. NULL unless it has. */
 static const char *newly_applied(const json_t *object)
 {
     const char *text = annotation(object, ANNOTATION_LAST_APPLIED);
@@ -48,16 +43,11 @@ static const struct pod_placement *server_side_manifest(const struct admission_r
                                                         const struct pod_placement *template,
                                                         struct arena *arena)
 {
-    static const char *const POD_SPEC[] = {"fieldsV1", "f:spec", "f:template", "f:spec"};
-    const json_t *options = json_object_get(json_object_get(json->document, "request"), "options");
-    const json_t *managers =
-        json_object_get(json_object_get(json->object, "metadata"), "managedFields");
+    const json_t *options = JSON_AT(json->document, "request", "options");
+    const json_t *managers = JSON_AT(json->object, "metadata", "managedFields");
     for (size_t i = 0; i < json_array_size(managers); i++) {
         const json_t *entry = json_array_get(managers, i);
-        const json_t *owned = entry;
-        for (size_t k = 0; k < COUNT_OF(POD_SPEC); k++) {
-            owned = json_object_get(owned, POD_SPEC[k]);
-        }
+        const json_t *owned = JSON_AT(entry, "fieldsV1", "f:spec", "f:template", "f:spec");
         if (owned != NULL && string_equal(json_string_at(entry, "operation"), "Apply") &&
             string_equal(json_string_at(entry, "manager"),
                          json_string_at(options, "fieldManager"))) {

@@ -9,18 +9,18 @@
 static enum outcome outcome_of_failure(enum request_type type, const struct api_status *status)
 {
     switch (status->code) {
-    case 401: /* The credentials are renewed before the next try. */
-    case 429:
+    case HTTP_UNAUTHORIZED: /* The credentials are renewed before the next try. */
+    case HTTP_TOO_MANY:
         return OUTCOME_DEFERRED;
-    case 404:
+    case HTTP_NOT_FOUND:
         /* A bare 404 is a proxy's, and says nothing of the object. Writing a lease creates it, so
          * what is missing then is its namespace. */
         return string_equal(status->reason, "NotFound") && type != REQUEST_PUT_LEASE
                    ? OUTCOME_GONE
                    : OUTCOME_REJECTED;
-    case 409:
+    case HTTP_CONFLICT:
         return OUTCOME_CONFLICT;
-    case 408:
+    case HTTP_TIMEOUT:
     case 499: /* A proxy gave up waiting. */
         return OUTCOME_UNKNOWN;
     default:
@@ -28,42 +28,23 @@ static enum outcome outcome_of_failure(enum request_type type, const struct api_
     }
 }
 
-/* Reads what the answer to this type of request holds besides a version. */
-static bool read_content(struct arena *arena, struct span body, struct reply *reply,
-                         struct error *error)
-{
-    json_auto_t *json = NULL;
-    switch (reply->type) {
-    case REQUEST_PATCH_NODE:
-    case REQUEST_SET_FINALIZERS:
-    case REQUEST_WRITE_STATUS:
-    case REQUEST_SET_CONDITIONS:
-    case REQUEST_DYNAMIC: /* Its answer is dynamic_reply_decode()'s business. */
-        return true;
-    case REQUEST_GET_LEASE:
-    case REQUEST_PUT_LEASE:
-        return json_split_parse(body, &json, error) &&
-               lease_from_json(json, arena, &reply->lease, error);
-    case REQUEST_HISTORY:
-        return history_answer_decode(arena, body, &reply->history, error);
-    }
-    panic("request type out of range");
-}
-
 static bool read_success(struct arena *arena, struct span body, struct reply *reply,
                          struct error *error)
 {
-    const char *resource_version = json_split_text(
-        arena, json_split_member(json_split_member(body, "metadata"), "resourceVersion"));
-    /* The answer to a deletion has no version, and the history reads those of its items. */
-    if (reply->type != REQUEST_HISTORY && !request_version_is_exact(resource_version)) {
-        return error_set(error, "it has no resourceVersion");
+    const char *resource_version = json_split_metadata(arena, body, "resourceVersion");
+    json_auto_t *json = NULL;
+    bool read = true;
+    if (reply->type ==
+        REQUEST_HISTORY) { /* Its items have versions; a deletion's answer has none. */
+        read = history_answer_decode(arena, body, &reply->history, error);
+    } else if (!request_version_is_exact(resource_version)) {
+        read = error_set(error, "it has no resourceVersion");
+    } else if (reply->type == REQUEST_GET_LEASE || reply->type == REQUEST_PUT_LEASE) {
+        read = json_split_parse(body, &json, error) &&
+               lease_from_json(json, arena, &reply->lease, error);
     }
-    if (!read_content(arena, body, reply, error)) {
-        return false;
-    }
-    reply->resource_version = resource_version;
-    return true;
+    reply->resource_version = read ? resource_version : "";
+    return read;
 }
 
 struct reply reply_decode(struct arena *arena, uint64_t id, enum request_type type,

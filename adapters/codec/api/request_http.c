@@ -5,33 +5,25 @@
 #include "adapters/codec/api/dynamic_http.h"
 #include "adapters/codec/api/history_http.h"
 #include "adapters/codec/api/media_type.h"
-#include "adapters/codec/api/request_body.h"
 #include "adapters/codec/json/tree.h"
 #include "adapters/codec/object/lease_json.h"
 #include "adapters/codec/object/node_json.h"
 #include "adapters/codec/object/status_json.h"
 #include "core/model/timestamp.h"
 
-static struct api_request to_kind(enum kind kind, const char *accept)
-{
-    struct api_request http = {.method = "GET", .accept = accept};
-    const struct kind_names *names = kind_names(kind);
-    request_path_collection(&http.path, names->api_version, NULL, names->plural);
-    return http;
-}
-
-static struct api_request to_target(const struct request *request)
+static struct api_request patch_request(const struct request *request, const char *subresource,
+                                        const char *content_type, json_t *body)
 {
     const struct target *target = &request->target;
     assert(target->name[0] != '\0');
-    struct api_request http = to_kind(target->kind, ACCEPT_METADATA);
-    http.timeout_ms = request->timeout_ms;
-    request_path_segment(&http.path, target->name);
-    return http;
+    struct api_request http =
+        api_request_of_kind(target->kind, target->name, subresource, request->timeout_ms);
+    http.accept = ACCEPT_METADATA;
+    return api_request_write(http, "PATCH", content_type, body);
 }
 
 /* The version that the server applies a write to, and to no other. */
-static json_t *guard_of(const struct target *target)
+static json_t *version_of(const struct target *target)
 {
     assert(request_version_is_exact(target->resource_version));
     return json_from_string(target->resource_version);
@@ -42,7 +34,7 @@ static json_t *guard_of(const struct target *target)
 static struct api_request encode_node_patch(const struct request *request)
 {
     const struct node_patch *patch = &request->patch;
-    json_t *metadata = json_pack("{so}", "resourceVersion", guard_of(&request->target));
+    json_t *metadata = json_pack("{so}", "resourceVersion", version_of(&request->target));
     json_t *body = json_pack("{so}", "metadata", metadata);
     if (patch->labels.count > 0) {
         json_put(metadata, "labels", string_map_to_json(patch->labels));
@@ -55,32 +47,26 @@ static struct api_request encode_node_patch(const struct request *request)
     json_put(spec, "unschedulable",
              patch->sets_unschedulable ? json_boolean(patch->unschedulable) : NULL);
     json_put(body, "spec", json_object_size(spec) > 0 ? json_incref(spec) : NULL);
-    struct api_request http = to_target(request);
-    api_request_set_write(&http, "PATCH", MEDIA_STRATEGIC_PATCH, body);
-    return http;
+    return patch_request(request, NULL, MEDIA_STRATEGIC_PATCH, body);
 }
 
 static struct api_request encode_finalizers(const struct request *request)
 {
     json_t *body =
-        json_pack("{s{so so}}", "metadata", "resourceVersion", guard_of(&request->target),
+        json_pack("{s{so so}}", "metadata", "resourceVersion", version_of(&request->target),
                   "finalizers", json_from_string_list(request->finalizers));
-    struct api_request http = to_target(request);
-    api_request_set_write(&http, "PATCH", MEDIA_MERGE_PATCH, body);
-    return http;
+    return patch_request(request, NULL, MEDIA_MERGE_PATCH, body);
 }
 
 /* A JSON patch, since a merge patch would keep the fields that the new status lacks. Setting the
  * version makes a stale write a 409, where a `test` of it would be a 422. */
 static struct api_request encode_status(const struct request *request)
 {
-    json_t *body = json_pack("[{ssssso}{ssssso}]", "op", "replace", "path",
-                             "/metadata/resourceVersion", "value", guard_of(&request->target), "op",
-                             "add", "path", "/status", "value", status_to_json(&request->status));
-    struct api_request http = to_target(request);
-    request_path_segment(&http.path, "status");
-    api_request_set_write(&http, "PATCH", MEDIA_JSON_PATCH, body);
-    return http;
+    json_t *body =
+        json_pack("[{ssssso}{ssssso}]", "op", "replace", "path", "/metadata/resourceVersion",
+                  "value", version_of(&request->target), "op", "add", "path", "/status", "value",
+                  status_to_json(&request->status));
+    return patch_request(request, "status", MEDIA_JSON_PATCH, body);
 }
 
 static json_t *condition_to_json(const struct condition_change *change)
@@ -103,37 +89,22 @@ static struct api_request encode_conditions(const struct request *request)
         json_push(conditions, condition_to_json(&request->conditions.items[i]));
     }
     json_t *body = json_pack("{s{so}s{so}}", "metadata", "resourceVersion",
-                             guard_of(&request->target), "status", "conditions", conditions);
-    struct api_request http = to_target(request);
-    request_path_segment(&http.path, "status");
-    api_request_set_write(&http, "PATCH", MEDIA_STRATEGIC_PATCH, body);
-    return http;
+                             version_of(&request->target), "status", "conditions", conditions);
+    return patch_request(request, "status", MEDIA_STRATEGIC_PATCH, body);
 }
 
-static struct api_request to_leases(const struct lease *lease)
+/* `name` is NULL for the collection. */
+static struct api_request to_lease(const struct lease *lease, const char *name)
 {
-    struct api_request http = {.method = "GET", .accept = MEDIA_JSON};
-    request_path_collection(&http.path, LEASE_API_VERSION, lease->namespace, "leases");
-    return http;
-}
-
-static struct api_request encode_get_lease(const struct lease *lease)
-{
-    struct api_request http = to_leases(lease);
-    request_path_segment(&http.path, lease->name);
-    api_request_add_timeout(&http);
-    return http;
+    return api_request_new(
+        (struct api_path){LEASE_API_VERSION, lease->namespace, "leases", .name = name}, 0);
 }
 
 static struct api_request encode_put_lease(const struct lease *lease)
 {
-    struct api_request http = to_leases(lease);
     bool exists = lease->resource_version[0] != '\0';
-    if (exists) {
-        request_path_segment(&http.path, lease->name);
-    }
-    api_request_set_write(&http, exists ? "PUT" : "POST", MEDIA_JSON, lease_to_json(lease));
-    return http;
+    return api_request_write(to_lease(lease, exists ? lease->name : NULL), exists ? "PUT" : "POST",
+                             MEDIA_JSON, lease_to_json(lease));
 }
 
 struct api_request request_encode(const struct request *request)
@@ -148,7 +119,7 @@ struct api_request request_encode(const struct request *request)
     case REQUEST_SET_CONDITIONS:
         return encode_conditions(request);
     case REQUEST_GET_LEASE:
-        return encode_get_lease(&request->lease);
+        return api_request_read(to_lease(&request->lease, request->lease.name));
     case REQUEST_PUT_LEASE:
         return encode_put_lease(&request->lease);
     case REQUEST_DYNAMIC:
@@ -161,7 +132,9 @@ struct api_request request_encode(const struct request *request)
 
 static struct api_request to_stream(enum kind kind)
 {
-    return to_kind(kind, kind == KIND_NODE ? MEDIA_PROTOBUF ", " MEDIA_JSON : MEDIA_JSON);
+    struct api_request http = api_request_of_kind(kind, NULL, NULL, 0);
+    http.accept = kind == KIND_NODE ? MEDIA_PROTOBUF ", " MEDIA_JSON : MEDIA_JSON;
+    return http;
 }
 
 /* Without a version, since a list at any version may come from a replica that lags. */

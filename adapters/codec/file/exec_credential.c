@@ -6,19 +6,12 @@
 #include "adapters/codec/json/tree.h"
 #include "core/model/timestamp.h"
 
-static void put_if_given(json_t *object, const char *key, const char *text)
-{
-    if (text != NULL) {
-        json_put_string(object, key, text);
-    }
-}
-
 static json_t *encode_cluster(const struct kubeconfig *config, const char *authority)
 {
     json_t *cluster = json_object();
     json_put_string(cluster, "server", config->server);
-    put_if_given(cluster, "tls-server-name", config->tls_server_name);
-    put_if_given(cluster, "proxy-url", config->proxy_url);
+    json_put_optional(cluster, "tls-server-name", config->tls_server_name);
+    json_put_optional(cluster, "proxy-url", config->proxy_url);
     if (config->insecure) {
         json_put(cluster, "insecure-skip-tls-verify", json_true());
     }

@@ -66,6 +66,14 @@ const char *json_to_text(struct arena *arena, const json_t *tree)
     return arena_string(arena, text.bytes);
 }
 
+json_t *json_at(const json_t *json, const char *const *keys)
+{
+    for (; *keys != NULL; keys++) {
+        json = json_object_get(json, *keys);
+    }
+    return (json_t *)json;
+}
+
 const char *json_string_at(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
@@ -116,4 +124,23 @@ void json_push(json_t *array, json_t *value)
 void json_put_string(json_t *object, const char *key, const char *text)
 {
     json_put(object, key, json_from_string(text));
+}
+
+void json_put_optional(json_t *object, const char *key, const char *text)
+{
+    json_put(object, key, text != NULL ? json_from_string(text) : NULL);
+}
+
+json_t *json_add_array(json_t *object, const char *key)
+{
+    json_t *array = json_array();
+    json_put(object, key, array);
+    return array;
+}
+
+json_t *json_add_object(json_t *array)
+{
+    json_t *object = json_object();
+    json_push(array, object);
+    return object;
 }

@@ -22,6 +22,10 @@ void json_print_indented(struct buffer *out, const json_t *tree);
 /* The tree on one line, in the arena. */
 const char *json_to_text(struct arena *arena, const json_t *tree);
 
+/* The value at a path of keys, as in JSON_AT(pod, "spec", "nodeName"). NULL if there is none. */
+#define JSON_AT(json, ...) json_at(json, (const char *const[]){__VA_ARGS__, NULL})
+json_t *json_at(const json_t *json, const char *const *keys);
+
 /* The member's text; "" if it is absent or no string, or if `object` is NULL or no object. */
 const char *json_string_at(const json_t *object, const char *key);
 
@@ -33,4 +37,10 @@ json_t *json_from_string_list(struct string_list list);
 void json_put(json_t *object, const char *key, json_t *value);
 void json_push(json_t *array, json_t *value);
 
+/* For a NULL text the first sets null, and the second nothing. */
 void json_put_string(json_t *object, const char *key, const char *text);
+void json_put_optional(json_t *object, const char *key, const char *text);
+
+/* These two return what they add, for the caller to fill. */
+json_t *json_add_array(json_t *object, const char *key);
+json_t *json_add_object(json_t *array);

@@ -20,7 +20,7 @@ static json_t *leader_to_json(struct leader leader)
 static void put_problem(json_t *json, const struct overview_problem *problem)
 {
     json_put_string(json, "reason", problem->reason);
-    json_put(json, "node", problem->node != NULL ? json_from_string(problem->node) : NULL);
+    json_put_optional(json, "node", problem->node);
     json_put(json, "by", problem->by.name != NULL ? reference_to_json(problem->by) : NULL);
     json_put_string(json, "message", problem->message);
 }

@@ -1,12 +1,11 @@
-/* The output of the commands that operate a cluster, with -o json. docs/commands.md has the keys.
- */
+/* The -o json output of the commands that operate a cluster. docs/commands.md has the keys. */
 #pragma once
 
 #include "core/base/buffer.h"
 #include "core/model/node_repair.h"
 #include "core/overview/overview.h"
 
-/* What a command did to one object. */
+/* The result of a command for one object. */
 struct command_result {
     struct reference object;
     const char *result; /* A word or two, such as "paused". */

@@ -1,4 +1,4 @@
-/* Pods and workloads on their way into a plan, and out of it as JSON. */
+/* Pods and workloads on their way into a plan. */
 #pragma once
 
 #include "adapters/codec/file/manifest.h"
@@ -8,5 +8,3 @@
 MUST_USE bool placement_previews_read(struct placement_previews *previews,
                                       const struct manifest *manifest, struct arena *arena,
                                       struct error *error);
-
-struct json_t *placement_previews_to_json(struct placement_previews previews);

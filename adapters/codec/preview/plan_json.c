@@ -1,8 +1,8 @@
 #include "adapters/codec/preview/plan_json.h"
 
 #include "adapters/codec/object/status_json.h"
-#include "adapters/codec/preview/placement_preview.h"
 #include "adapters/codec/preview/report_json.h"
+#include "adapters/codec/schema/toleration.h"
 #include "core/base/instant.h"
 
 static void add_changes(json_t *array, struct changes changes)
@@ -109,6 +109,41 @@ static void put_drains(json_t *parent, const struct plan *plan)
     }
 }
 
+static void add_placement_changes(json_t *array, const struct placement_decision *decision)
+{
+    for (size_t i = 0; i < decision->changes.count; i++) {
+        const struct placement_change *change = &decision->changes.items[i];
+        json_t *json = json_add_object(array);
+        json_put_string(json, "action", change_action_name(change->action));
+        if (change->toleration != NULL) {
+            json_put_string(json, "type", "toleration");
+            (void)json_object_update_new(json, schema_write(TOLERATION_FIELDS, change->toleration));
+        } else {
+            json_put_string(json, "type", "nodeSelector");
+            json_put_string(json, "key", change->label.key);
+            json_put_string(json, "value", change->label.value);
+        }
+    }
+}
+
+static void add_placements(json_t *array, struct placement_previews previews)
+{
+    for (size_t i = 0; i < previews.count; i++) {
+        const struct placement_preview *preview = &previews.items[i];
+        const struct placement_decision *decision = &preview->decision;
+        struct reference by = {KIND_PLACEMENT, .name = decision->policy};
+        json_t *json = json_add_object(array);
+        json_put_string(json, "kind", preview->kind);
+        json_put_string(json, "namespace", preview->namespace_name);
+        json_put_string(json, "name", preview->name);
+        json_put(json, "by", by.name[0] != '\0' ? reference_to_json(by) : NULL);
+        json_put(json, "allowed", json_boolean(decision->denial == NULL));
+        json_put_optional(json, "denial", decision->denial);
+        json_put(json, "warnings", json_from_string_list(decision->warnings));
+        add_placement_changes(json_add_array(json, "changes"), decision);
+    }
+}
+
 json_t *plan_to_json(const struct plan *plan)
 {
     json_t *json = json_object();
@@ -124,7 +159,7 @@ json_t *plan_to_json(const struct plan *plan)
     }
     put_drains(json, plan);
     if (plan->placements.count > 0) {
-        json_put(json, "pods", placement_previews_to_json(plan->placements));
+        add_placements(json_add_array(json, "pods"), plan->placements);
     }
     return json;
 }

@@ -9,6 +9,6 @@ struct json_t;
 struct json_t *plan_to_json(const struct plan *plan);
 void plan_print_json(struct buffer *out, const struct plan *plan);
 
-/* Of the plan it takes the time and the drains. */
+/* The plan supplies the time and the drains. */
 void explanations_print_json(struct buffer *out, const char *node, const struct plan *plan,
                              struct explanations explanations);

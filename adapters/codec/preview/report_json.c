@@ -14,20 +14,6 @@ json_t *reference_to_json(struct reference reference)
         arena_format(&arena, "%s/%s", kind_names(reference.kind)->kind, reference.name));
 }
 
-json_t *json_add_array(json_t *object, const char *key)
-{
-    json_t *array = json_array();
-    json_put(object, key, array);
-    return array;
-}
-
-json_t *json_add_object(json_t *array)
-{
-    json_t *object = json_object();
-    json_push(array, object);
-    return object;
-}
-
 void report_print(struct buffer *out, json_t *report)
 {
     json_print_indented(out, report);

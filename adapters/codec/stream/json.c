@@ -7,38 +7,28 @@
 #include "adapters/codec/object/object_json.h"
 #include "adapters/codec/stream/format.h"
 
-static bool deliver_node(struct stream *stream, enum watch_event event, const json_t *json,
-                         struct error *error)
-{
-    struct node node;
-    if (!node_from_json(json, &stream->arena, &node, error)) {
-        return false;
-    }
-    struct stream_item item = {STREAM_NODE, node.name, node.resource_version, .node = &node};
-    stream_deliver(stream, event, item, NULL);
-    return true;
-}
-
-static bool deliver_object(struct stream *stream, enum watch_event event, const json_t *json,
-                           struct error *error)
-{
-    struct object *object = NULL;
-    if (!object_from_json(stream->kind, json, SCHEMA_LENIENT, &object, error)) {
-        return false;
-    }
-    struct stream_item item = {STREAM_OBJECT, object->name, object->resource_version,
-                               .object = object};
-    stream_deliver(stream, event, item, NULL);
-    object_release(object);
-    return true;
-}
-
 static bool deliver_whole(struct stream *stream, enum watch_event event, struct span text,
                           struct error *error)
 {
     json_auto_t *json = NULL;
-    return json_split_parse(text, &json, error) &&
-           (stream->kind == KIND_NODE ? deliver_node : deliver_object)(stream, event, json, error);
+    struct node node;
+    struct object *object = NULL;
+    struct stream_item item;
+    if (!json_split_parse(text, &json, error)) {
+        return false;
+    }
+    if (stream->kind == KIND_NODE && node_from_json(json, &stream->arena, &node, error)) {
+        item = (struct stream_item){STREAM_NODE, node.name, node.resource_version, .node = &node};
+    } else if (stream->kind != KIND_NODE &&
+               object_from_json(stream->kind, json, SCHEMA_LENIENT, &object, error)) {
+        item = (struct stream_item){STREAM_OBJECT, object->name, object->resource_version,
+                                    .object = object};
+    } else {
+        return false;
+    }
+    stream_deliver(stream, event, item, NULL);
+    object_release(object);
+    return true;
 }
 
 static void read_object(struct stream *stream, enum watch_event event, struct span text)
@@ -48,11 +38,9 @@ static void read_object(struct stream *stream, enum watch_event event, struct sp
     if (needs_body && !stream->oversized && deliver_whole(stream, event, text, &error)) {
         return;
     }
-    struct span metadata = json_split_member(text, "metadata");
     struct stream_item item = {
-        .name = json_split_text(&stream->arena, json_split_member(metadata, "name")),
-        .resource_version =
-            json_split_text(&stream->arena, json_split_member(metadata, "resourceVersion")),
+        .name = json_split_metadata(&stream->arena, text, "name"),
+        .resource_version = json_split_metadata(&stream->arena, text, "resourceVersion"),
     };
     stream_deliver(stream, event, item, needs_body ? error.message : NULL);
 }
@@ -76,7 +64,7 @@ static bool advance_watch(struct stream *stream, struct span *chunk, struct erro
     size_t length = newline != NULL ? (size_t)(newline - chunk->bytes) + 1 : chunk->length;
     struct span line;
     if (stream_gather(stream, span_take(chunk, length), newline != NULL, &line)) {
-        json_split_whitespace(&line);
+        json_skip_space(&line);
         if (line.length > 0) {
             read_event(stream, line);
         }

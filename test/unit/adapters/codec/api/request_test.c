@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "adapters/codec/api/event_http.h"
+#include "adapters/codec/api/request_http.h"
 #include "adapters/codec/json/tree.h"
 #include "core/model/syntax.h"
 
