@@ -99,7 +99,7 @@ static json_t *write_heartbeats(const struct field *field, const void *value)
     const struct node_conditions *conditions = value;
     json_t *json = json_array();
     for (size_t i = 0; i < conditions->count; i++) {
-        (void)json_array_append_new(json, json_integer(conditions->items[i].heartbeat_s));
+        json_push(json, json_integer(conditions->items[i].heartbeat_s));
     }
     return json;
 }
@@ -134,8 +134,8 @@ static json_t *write_status(const struct field *field, const void *value)
 
 const struct field_type FIELD_STATUS = {.read = read_status, .write = write_status};
 
-static void read_pairs_patch(struct schema_reader *reader, const struct field *field,
-                             const json_t *json, void *value)
+static void read_map_patch(struct schema_reader *reader, const struct field *field,
+                           const json_t *json, void *value)
 {
     (void)field;
     struct string_map *pairs = value;
@@ -147,15 +147,15 @@ static void read_pairs_patch(struct schema_reader *reader, const struct field *f
     }
 }
 
-static json_t *write_pairs_patch(const struct field *field, const void *value)
+static json_t *write_map_patch(const struct field *field, const void *value)
 {
     return FIELD_STRING_MAP.write(field, value);
 }
 
-static bool pairs_patch_is_empty(const struct field *field, const void *value)
+static bool map_patch_is_empty(const struct field *field, const void *value)
 {
     return FIELD_STRING_MAP.is_default(field, value);
 }
 
-const struct field_type FIELD_STRING_MAP_PATCH = {read_pairs_patch, write_pairs_patch,
-                                                  pairs_patch_is_empty};
+const struct field_type FIELD_STRING_MAP_PATCH = {read_map_patch, write_map_patch,
+                                                  map_patch_is_empty};

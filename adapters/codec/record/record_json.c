@@ -10,26 +10,6 @@
 #define AT(member) .offset = offsetof(struct record, member)
 #define NEEDED(member) AT(member), .required = true
 
-#define TIMES                                                                        \
-    {"wall", &FIELD_INTEGER, NEEDED(now.wall_ms), .max = TIMESTAMP_MAX_MS},          \
-        {"mono", &FIELD_INTEGER, NEEDED(now.monotonic_ms), .max = TIMESTAMP_MAX_MS}, \
-    {                                                                                \
-        "late", &FIELD_BOOLEAN, AT(late)                                             \
-    }
-
-#define INPUT_KIND                              \
-    {                                           \
-        "kind", &FIELD_KIND, NEEDED(input.kind) \
-    }
-
-#define TARGET                                                                     \
-    {"id", &FIELD_INTEGER, NEEDED(effect.request.id), .min = 1, .max = INT64_MAX}, \
-        {"kind", &FIELD_KIND, NEEDED(effect.request.target.kind)},                 \
-        {"name", &FIELD_STRING, NEEDED(effect.request.target.name)},               \
-    {                                                                              \
-        "version", &FIELD_STRING, NEEDED(effect.request.target.resource_version)   \
-    }
-
 /* Each in the order of its enum. */
 static const char *const OUTCOMES[] = {"done",     "conflict", "gone", "rejected",
                                        "deferred", "unknown",  NULL};
@@ -49,18 +29,32 @@ static const struct field HEADER[] = {
     {0},
 };
 
-static const struct field MOMENT[] = {TIMES, {0}};
-static const struct field OF_KIND[] = {TIMES, INPUT_KIND, {0}};
+/* Every input begins with these. */
+static const struct field TIMES[] = {
+    {"wall", &FIELD_INTEGER, NEEDED(now.wall_ms), .max = TIMESTAMP_MAX_MS},
+    {"mono", &FIELD_INTEGER, NEEDED(now.monotonic_ms), .max = TIMESTAMP_MAX_MS},
+    {"late", &FIELD_BOOLEAN, AT(late)},
+    {0},
+};
+
+static const struct field NONE[] = {{0}};
+static const struct field OF_KIND[] = {{"kind", &FIELD_KIND, NEEDED(input.kind)}, {0}};
+static const struct field NODE[] = {{"node", &FIELD_NODE, NEEDED(node)}, {0}};
+static const struct field LEAD[] = {{"until", &FIELD_INTEGER, NEEDED(input.lead_until_ms)}, {0}};
+
 static const struct field LOSS[] = {
-    TIMES, INPUT_KIND, {"message", &FIELD_STRING, AT(input.message)}, {0}};
-static const struct field NODE[] = {TIMES, {"node", &FIELD_NODE, NEEDED(node)}, {0}};
+    {"kind", &FIELD_KIND, NEEDED(input.kind)},
+    {"message", &FIELD_STRING, AT(input.message)},
+    {0},
+};
+
 static const struct field DELETION[] = {
-    TIMES, INPUT_KIND, {"name", &FIELD_STRING, NEEDED(input.name)}, {0}};
-static const struct field LEAD[] = {
-    TIMES, {"until", &FIELD_INTEGER, NEEDED(input.lead_until_ms)}, {0}};
+    {"kind", &FIELD_KIND, NEEDED(input.kind)},
+    {"name", &FIELD_STRING, NEEDED(input.name)},
+    {0},
+};
 
 static const struct field HEARTBEAT[] = {
-    TIMES,
     {"name", &FIELD_STRING, NEEDED(node.name)},
     {"version", &FIELD_STRING, NEEDED(node.resource_version)},
     {"heartbeats", &FIELD_HEARTBEATS, AT(node.conditions), .max = UINT32_MAX},
@@ -68,7 +62,6 @@ static const struct field HEARTBEAT[] = {
 };
 
 static const struct field REPLY[] = {
-    TIMES,
     {"id", &FIELD_INTEGER, NEEDED(reply.id), .min = 1, .max = INT64_MAX},
     {"outcome", &FIELD_CHOICE, NEEDED(reply.outcome), .choices = OUTCOMES},
     {"forbidden", &FIELD_BOOLEAN, AT(reply.forbidden)},
@@ -82,8 +75,16 @@ static const struct field REPLY[] = {
     {0},
 };
 
+/* Every request begins with these. */
+static const struct field TARGET[] = {
+    {"id", &FIELD_INTEGER, NEEDED(effect.request.id), .min = 1, .max = INT64_MAX},
+    {"kind", &FIELD_KIND, NEEDED(effect.request.target.kind)},
+    {"name", &FIELD_STRING, NEEDED(effect.request.target.name)},
+    {"version", &FIELD_STRING, NEEDED(effect.request.target.resource_version)},
+    {0},
+};
+
 static const struct field PATCH[] = {
-    TARGET,
     {"taints", &FIELD_LIST, AT(effect.request.patch.taints), .fields = TAINT_FIELDS,
      .item_bytes = sizeof(struct taint),
      .presence = FIELD_PRESENCE(struct record, effect.request.patch.sets_taints)},
@@ -96,7 +97,6 @@ static const struct field PATCH[] = {
 
 /* Never the payload of a creation. */
 static const struct field CALL[] = {
-    TARGET,
     {"verb", &FIELD_CHOICE, NEEDED(effect.request.call.verb), .choices = VERB_NAMES},
     {"replicas", &FIELD_INTEGER, AT(effect.request.call.replicas),
      .presence = FIELD_PRESENCE(struct record, effect.request.call.sets_replicas)},
@@ -107,9 +107,9 @@ static const struct field CALL[] = {
 };
 
 static const struct field FINALIZERS[] = {
-    TARGET, {"finalizers", &FIELD_STRINGS, NEEDED(effect.request.finalizers)}, {0}};
-static const struct field STATUS[] = {
-    TARGET, {"status", &FIELD_STATUS, NEEDED(effect.request.status)}, {0}};
+    {"finalizers", &FIELD_STRINGS, NEEDED(effect.request.finalizers)}, {0}};
+static const struct field STATUS[] = {{"status", &FIELD_STATUS, NEEDED(effect.request.status)},
+                                      {0}};
 static const struct field SYNC[] = {{"kind", &FIELD_KIND, NEEDED(effect.kind)}, {0}};
 
 static const struct field REFERENCE[] = {
@@ -147,34 +147,36 @@ static const struct field END[] = {
 static const struct form {
     const char *key;
     const char *name;
+    const struct field *common_fields;
     const struct field *fields;
     enum record_type type;
     enum input_type input;
     enum effect_type effect;
     enum request_type request;
 } FORMS[] = {
-    {"input", "heartbeat", HEARTBEAT, RECORD_HEARTBEAT, .input = INPUT_UPSERT_NODE},
-    {"input", "tick", MOMENT, RECORD_INPUT, .input = INPUT_TICK},
-    {"input", "node", NODE, RECORD_INPUT, .input = INPUT_UPSERT_NODE},
-    {"input", "object", OF_KIND, RECORD_INPUT, .input = INPUT_UPSERT_OBJECT},
-    {"input", "delete", DELETION, RECORD_INPUT, .input = INPUT_DELETE},
-    {"input", "reply", REPLY, RECORD_INPUT, .input = INPUT_REPLY},
-    {"input", "lead", LEAD, RECORD_INPUT, .input = INPUT_LEAD},
-    {"input", "sync-begin", OF_KIND, RECORD_INPUT, .input = INPUT_SYNC_BEGIN},
-    {"input", "sync-end", OF_KIND, RECORD_INPUT, .input = INPUT_SYNC_END},
-    {"input", "watch-lost", LOSS, RECORD_INPUT, .input = INPUT_WATCH_LOST},
-    {"input", "watch-resumed", OF_KIND, RECORD_INPUT, .input = INPUT_WATCH_RESUMED},
-    {"input", "kind-absent", OF_KIND, RECORD_INPUT, .input = INPUT_KIND_ABSENT},
-    {"input", "shutdown", MOMENT, RECORD_INPUT, .input = INPUT_SHUTDOWN},
-    {"effect", "patch-node", PATCH, RECORD_EFFECT, .request = REQUEST_PATCH_NODE},
-    {"effect", "set-finalizers", FINALIZERS, RECORD_EFFECT, .request = REQUEST_SET_FINALIZERS},
-    {"effect", "write-status", STATUS, RECORD_EFFECT, .request = REQUEST_WRITE_STATUS},
-    {"effect", "call", CALL, RECORD_EFFECT, .request = REQUEST_DYNAMIC},
-    {"effect", "sync", SYNC, RECORD_EFFECT, .effect = EFFECT_SYNC},
-    {"effect", "changed", CHANGE, RECORD_EFFECT, .effect = EFFECT_CHANGED},
-    {"effect", "event", EVENT, RECORD_EFFECT, .effect = EFFECT_EVENT},
-    {"recording", "node-warden", HEADER, .type = RECORD_HEADER},
-    {"recording", "end", END, .type = RECORD_END},
+    {"input", "heartbeat", TIMES, HEARTBEAT, RECORD_HEARTBEAT, .input = INPUT_UPSERT_NODE},
+    {"input", "tick", TIMES, NONE, RECORD_INPUT, .input = INPUT_TICK},
+    {"input", "node", TIMES, NODE, RECORD_INPUT, .input = INPUT_UPSERT_NODE},
+    {"input", "object", TIMES, OF_KIND, RECORD_INPUT, .input = INPUT_UPSERT_OBJECT},
+    {"input", "delete", TIMES, DELETION, RECORD_INPUT, .input = INPUT_DELETE},
+    {"input", "reply", TIMES, REPLY, RECORD_INPUT, .input = INPUT_REPLY},
+    {"input", "lead", TIMES, LEAD, RECORD_INPUT, .input = INPUT_LEAD},
+    {"input", "sync-begin", TIMES, OF_KIND, RECORD_INPUT, .input = INPUT_SYNC_BEGIN},
+    {"input", "sync-end", TIMES, OF_KIND, RECORD_INPUT, .input = INPUT_SYNC_END},
+    {"input", "watch-lost", TIMES, LOSS, RECORD_INPUT, .input = INPUT_WATCH_LOST},
+    {"input", "watch-resumed", TIMES, OF_KIND, RECORD_INPUT, .input = INPUT_WATCH_RESUMED},
+    {"input", "kind-absent", TIMES, OF_KIND, RECORD_INPUT, .input = INPUT_KIND_ABSENT},
+    {"input", "shutdown", TIMES, NONE, RECORD_INPUT, .input = INPUT_SHUTDOWN},
+    {"effect", "patch-node", TARGET, PATCH, RECORD_EFFECT, .request = REQUEST_PATCH_NODE},
+    {"effect", "set-finalizers", TARGET, FINALIZERS, RECORD_EFFECT,
+     .request = REQUEST_SET_FINALIZERS},
+    {"effect", "write-status", TARGET, STATUS, RECORD_EFFECT, .request = REQUEST_WRITE_STATUS},
+    {"effect", "call", TARGET, CALL, RECORD_EFFECT, .request = REQUEST_DYNAMIC},
+    {"effect", "sync", NONE, SYNC, RECORD_EFFECT, .effect = EFFECT_SYNC},
+    {"effect", "changed", NONE, CHANGE, RECORD_EFFECT, .effect = EFFECT_CHANGED},
+    {"effect", "event", NONE, EVENT, RECORD_EFFECT, .effect = EFFECT_EVENT},
+    {"recording", "node-warden", NONE, HEADER, .type = RECORD_HEADER},
+    {"recording", "end", NONE, END, .type = RECORD_END},
 };
 
 static bool form_fits(const struct form *form, const struct record *record)
@@ -206,6 +208,7 @@ void record_encode(struct buffer *out, const struct record *record)
     if (record->type == RECORD_HEADER) {
         json_put(json, "version", json_integer(RECORDING_VERSION));
     }
+    (void)json_object_update_new(json, schema_write(form->common_fields, record));
     (void)json_object_update_new(json, schema_write(form->fields, record));
     if (form->input == INPUT_UPSERT_OBJECT) {
         json_put(json, "object", object_to_json(record->input.object));
@@ -270,6 +273,7 @@ bool record_decode(struct span line, struct arena *arena, struct record *record,
     record->effect.type = form->effect;
     record->effect.request.type = form->request;
     return (form->type != RECORD_HEADER || check_version(json, error)) &&
+           schema_read(form->common_fields, json, "", SCHEMA_LENIENT, arena, record, error) &&
            schema_read(form->fields, json, "", SCHEMA_LENIENT, arena, record, error) &&
            link_input(json, record, error);
 }

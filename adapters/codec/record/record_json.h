@@ -22,7 +22,7 @@ enum record_type {
 enum recording_end {
     RECORDING_STOPPED,
     RECORDING_FULL,
-    RECORDING_UNFINISHED, /* It has no end marker, so this one is never written. */
+    RECORDING_UNFINISHED, /* The file has no end marker. Never written. */
 };
 
 /* Only the fields of its type count. */
