@@ -193,8 +193,7 @@ void memory_cluster_apply_object(struct memory_cluster *cluster, struct object *
 
 bool memory_cluster_delete(struct memory_cluster *cluster, enum kind kind, const char *name)
 {
-    size_t index = 0;
-    void *item = find(cluster, kind, name, &index);
+    void *item = find(cluster, kind, name, &(size_t){0});
     if (item == NULL) {
         return false;
     }
@@ -236,7 +235,7 @@ static struct stored_lease *find_lease(const struct memory_cluster *cluster, con
     return NULL;
 }
 
-static bool lease_says_the_same(const struct lease *a, const struct lease *b)
+static bool lease_spec_equal(const struct lease *a, const struct lease *b)
 {
     return string_equal(a->holder, b->holder) && a->duration_s == b->duration_s &&
            a->acquired_ms == b->acquired_ms && a->renewed_ms == b->renewed_ms &&
@@ -249,7 +248,7 @@ void memory_cluster_put_lease(struct memory_cluster *cluster, const struct lease
     if (stored == NULL) {
         stored = memory_new(sizeof *stored);
         vector_append(&cluster->leases, stored);
-    } else if (lease_says_the_same(&stored->lease, lease)) {
+    } else if (lease_spec_equal(&stored->lease, lease)) {
         return;
     }
     struct stamp stamp = next_stamp(cluster);
@@ -264,16 +263,14 @@ void memory_cluster_put_lease(struct memory_cluster *cluster, const struct lease
 
 const struct node *memory_cluster_node(const struct memory_cluster *cluster, const char *name)
 {
-    size_t index = 0;
-    return find(cluster, KIND_NODE, name, &index);
+    return find(cluster, KIND_NODE, name, &(size_t){0});
 }
 
 struct object *memory_cluster_object(const struct memory_cluster *cluster, enum kind kind,
                                      const char *name)
 {
     assert(kind != KIND_NODE);
-    size_t index = 0;
-    return find(cluster, kind, name, &index);
+    return find(cluster, kind, name, &(size_t){0});
 }
 
 const struct lease *memory_cluster_lease(const struct memory_cluster *cluster,

@@ -5,12 +5,6 @@
 #include "core/base/map.h"
 #include "core/base/memory.h"
 
-/* The names that a live list has shown so far. */
-struct listing {
-    struct map names;
-    struct arena arena;
-};
-
 struct dry_run_cluster {
     struct cluster_port live;
     struct memory_cluster *simulated;
@@ -18,9 +12,9 @@ struct dry_run_cluster {
     struct memory_cluster *actual;
     struct input_sink watcher;
     bool following[KIND_COUNT];
-    bool lost[KIND_COUNT];      /* The live watch has yet to resume. */
-    bool owes_list[KIND_COUNT]; /* A sync was asked for meanwhile. */
-    struct listing listings[KIND_COUNT];
+    bool lost[KIND_COUNT];         /* The live watch has yet to resume. */
+    bool owes_list[KIND_COUNT];    /* A sync was asked for meanwhile. */
+    struct map listed[KIND_COUNT]; /* The names that a live list has shown so far. */
     struct vector queue;
 };
 
@@ -46,12 +40,11 @@ static void reflect_node(struct dry_run_cluster *cluster, const struct node *liv
         memory_cluster_put_node(cluster->simulated, live);
         return;
     }
-    struct arena arena = {0};
+    CLEANUP(arena_fini) struct arena arena = {0};
     struct node node =
         overlay_node(&arena, base, memory_cluster_node(cluster->simulated, live->name), live);
     memory_cluster_put_node(cluster->simulated, &node);
     memory_cluster_put_node(cluster->actual, live);
-    arena_fini(&arena);
 }
 
 /* An object that our finalizer would have held stays until that is dropped, and one that has taken
@@ -102,17 +95,10 @@ static void on_live_deletion(struct dry_run_cluster *cluster, enum kind kind, co
     free(own_name);
 }
 
-static void listing_fini(struct listing *listing)
-{
-    map_fini(&listing->names);
-    arena_fini(&listing->arena);
-}
-
 static void note_listed(struct dry_run_cluster *cluster, enum kind kind, const char *name)
 {
-    struct listing *listing = &cluster->listings[kind];
-    if (!cluster->following[kind] && map_get(&listing->names, name) == NULL) {
-        map_add(&listing->names, arena_string(&listing->arena, name), listing);
+    if (!cluster->following[kind]) {
+        map_entry(&cluster->listed[kind], name, 0);
     }
 }
 
@@ -121,11 +107,11 @@ static void delete_unlisted(struct dry_run_cluster *cluster, enum kind kind)
     const struct memory_cluster *all = kind == KIND_NODE ? cluster->simulated : cluster->actual;
     for (size_t i = memory_cluster_count(all, kind); i-- > 0;) {
         const char *name = memory_cluster_name_at(all, kind, i);
-        if (map_get(&cluster->listings[kind].names, name) == NULL) {
+        if (map_get(&cluster->listed[kind], name) == NULL) {
             on_live_deletion(cluster, kind, name);
         }
     }
-    listing_fini(&cluster->listings[kind]);
+    map_free_entries(&cluster->listed[kind]);
 }
 
 static void list_if_owed(struct dry_run_cluster *cluster, enum kind kind)
@@ -151,7 +137,7 @@ static void on_live_input(void *context, const struct input *input)
     case INPUT_KIND_ABSENT:
         cluster->lost[input->kind] = cluster->owes_list[input->kind] = false;
         cluster->following[input->kind] = false;
-        listing_fini(&cluster->listings[input->kind]);
+        map_free_entries(&cluster->listed[input->kind]);
         if (input->type == INPUT_KIND_ABSENT) {
             delete_unlisted(cluster, input->kind);
         }
@@ -248,7 +234,7 @@ struct dry_run_cluster *dry_run_cluster_new(struct cluster_port live)
 void dry_run_cluster_free(struct dry_run_cluster *cluster)
 {
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        listing_fini(&cluster->listings[kind]);
+        map_free_entries(&cluster->listed[kind]);
     }
     queued_inputs_fini(&cluster->queue);
     memory_cluster_unwatch(cluster->simulated, &cluster->watcher);

@@ -1,5 +1,5 @@
-/* A cluster port that reads a live cluster and writes only to a copy of it in memory. What was
- * written stays laid over later live updates, so the reader sees the cluster as it would have been.
+/* A cluster port that reads a live cluster and writes only to a copy of it in memory. The writes
+ * stay laid over later live updates, so the reader sees the cluster as it would have been.
  * While a live watch is down, so is the copy's. */
 #pragma once
 

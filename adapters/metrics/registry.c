@@ -39,13 +39,9 @@ void metrics_registry_free(struct metrics_registry *registry)
     }
     for (size_t i = 0; i < registry->families.count; i++) {
         struct family *family = registry->families.items[i];
-        for (size_t j = 0; j < family->series.count; j++) {
-            free(family->series.items[j]);
-        }
-        vector_fini(&family->series);
-        free(family);
+        vector_free_items(&family->series);
     }
-    vector_fini(&registry->families);
+    vector_free_items(&registry->families);
     pthread_mutex_destroy(&registry->mutex);
     free(registry);
 }

@@ -6,18 +6,13 @@
 #include "core/model/timestamp.h"
 
 enum {
-    UNMATCHED_MAX = 10000 /* Far more than one step does, so no equal is waited for beyond it. */
+    UNMATCHED_MAX = 10000 /* Far more than one step does, so a match is not awaited beyond it. */
 };
 
 struct action {
     struct action_source source;
     char *subject; /* "Node/n1", or a call's description. */
     char *text;
-};
-
-struct attempt {
-    char *node;
-    char *patches[SIDE_COUNT];
 };
 
 static void remove_action(struct action_diff *diff, size_t index)
@@ -29,25 +24,13 @@ static void remove_action(struct action_diff *diff, size_t index)
     free(action);
 }
 
-static void attempt_free(struct attempt *attempt)
-{
-    free(attempt->node);
-    free(attempt->patches[SIDE_RECORDED]);
-    free(attempt->patches[SIDE_REPLAYED]);
-    free(attempt);
-}
-
 void action_diff_fini(struct action_diff *diff)
 {
     while (diff->unmatched.count > 0) {
         remove_action(diff, diff->unmatched.count - 1);
     }
     vector_fini(&diff->unmatched);
-    size_t cursor = 0;
-    for (struct attempt *attempt; (attempt = map_next(&diff->attempts, &cursor)) != NULL;) {
-        attempt_free(attempt);
-    }
-    map_fini(&diff->attempts);
+    map_free_entries(&diff->attempts);
 }
 
 const char *action_describe_change(struct arena *arena, const struct change *change)
@@ -57,12 +40,15 @@ const char *action_describe_change(struct arena *arena, const struct change *cha
                         kind_names(change->by.kind)->kind, change->by.name);
 }
 
-static void describe_pairs(struct buffer *out, const char *title, struct string_map pairs)
+static void describe_pairs(struct buffer *out, const char *title, struct string_map pairs,
+                           const char *ignored_key)
 {
     for (size_t i = 0; i < pairs.count; i++) {
         const char *value = pairs.items[i].value;
-        buffer_format(out, " %s %s%s%s", title, pairs.items[i].key, value != NULL ? "=" : "-",
-                      value != NULL ? value : "");
+        if (!string_equal(pairs.items[i].key, ignored_key)) {
+            buffer_format(out, " %s %s%s%s", title, pairs.items[i].key, value != NULL ? "=" : "-",
+                          value != NULL ? value : "");
+        }
     }
 }
 
@@ -78,17 +64,11 @@ static const char *describe_patch(struct arena *arena, const struct node_patch *
         }
     }
     buffer_append_string(&text, patch->sets_taints ? "]" : "");
-    struct string_map labels = {0};
-    for (size_t i = 0; i < patch->labels.count; i++) {
-        if (!string_equal(patch->labels.items[i].key, LABEL_TAINTED)) {
-            *ARENA_APPEND(arena, &labels) = patch->labels.items[i];
-        }
-    }
     if (patch->sets_unschedulable) {
         buffer_append_string(&text, patch->unschedulable ? " cordon" : " uncordon");
     }
-    describe_pairs(&text, "label", labels);
-    describe_pairs(&text, "annotation", patch->annotations);
+    describe_pairs(&text, "label", patch->labels, LABEL_TAINTED);
+    describe_pairs(&text, "annotation", patch->annotations, NULL);
     return arena_string(arena, text.bytes);
 }
 
@@ -103,31 +83,22 @@ static const char *describe_call(struct arena *arena, const struct request *requ
     if (call->sets_grace) {
         buffer_format(&text, " grace %llds", (long long)call->grace_s);
     }
-    describe_pairs(&text, "annotation", call->annotations);
+    describe_pairs(&text, "annotation", call->annotations, NULL);
     return arena_string(arena, text.bytes);
 }
 
 /* Also notes the patch as this side's last. */
 static bool is_retry(struct action_diff *diff, enum side side, const char *node, const char *patch)
 {
-    struct attempt *attempt = map_get(&diff->attempts, node);
-    if (attempt == NULL) {
-        attempt = memory_new(sizeof *attempt);
-        attempt->node = string_copy(node);
-        map_add(&diff->attempts, attempt->node, attempt);
-    }
-    bool repeated = string_equal(attempt->patches[side], patch);
-    string_replace(&attempt->patches[side], patch);
+    uint64_t *last = map_entry(&diff->attempts, node, SIDE_COUNT * sizeof *last);
+    bool repeated = last[side] == string_hash(patch);
+    last[side] = string_hash(patch);
     return repeated;
 }
 
 void action_diff_conclude(struct action_diff *diff, const char *node)
 {
-    struct attempt *attempt = map_get(&diff->attempts, node);
-    if (attempt != NULL) {
-        map_remove(&diff->attempts, node);
-        attempt_free(attempt);
-    }
+    map_free_entry(&diff->attempts, node);
 }
 
 static void match(struct action_diff *diff, struct action_source source, const char *subject,

@@ -1,4 +1,4 @@
-/* Compares what the replay does to nodes with what the recording did. Each action must have its
+/* Compares the actions of the replay on nodes with the recorded ones. Each action must have its
  * equal on the other side at about the same time, in any order. */
 #pragma once
 
@@ -9,7 +9,7 @@
 /* Zeroed, it is empty and ready. */
 struct action_diff {
     struct vector unmatched; /* Oldest first. */
-    struct map attempts;     /* By node: each side's last patch, until one succeeds. */
+    struct map attempts;     /* By node: a hash of each side's last patch, until one succeeds. */
 };
 
 /* Where and when an effect came. */
@@ -37,7 +37,7 @@ void action_diff_add(struct action_diff *diff, const struct effect *effect,
 /* A patch of this node has succeeded, so the same patch again would not be a retry. */
 void action_diff_conclude(struct action_diff *diff, const char *node);
 
-/* Excuses what the replay did from this line on: a kill can lose the lines that would match it. */
+/* Excuses the replay's actions from this line on: a kill can lose the lines that would match it. */
 void action_diff_excuse_from(struct action_diff *diff, size_t line);
 
 /* Whether an action from before this monotonic time is still unmatched. */

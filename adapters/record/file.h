@@ -9,7 +9,7 @@
  * for. Returns a descriptor, or -1 with errno set. */
 int record_file_create(const char *path, struct log_port log);
 
-/* Whether it is a regular file, and so can be rotated. */
+/* Only a regular file can be rotated. */
 bool record_file_is_regular(int file);
 
 /* Makes PATH.next, which is to follow PATH, in the room that deleting PATH.previous frees. */

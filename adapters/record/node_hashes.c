@@ -1,14 +1,6 @@
 #include "adapters/record/node_hashes.h"
 
-#include <string.h>
-
-#include "core/base/memory.h"
 #include "core/base/random.h"
-
-struct node_hash {
-    uint64_t hash;
-    char name[];
-};
 
 static void mix(uint64_t *hash, uint64_t value)
 {
@@ -58,34 +50,11 @@ static uint64_t hash_of(const struct node *node)
     return hash;
 }
 
-void node_hashes_fini(struct node_hashes *hashes)
+bool node_hashes_update(struct map *hashes, const struct node *node)
 {
-    size_t cursor = 0;
-    for (void *entry; (entry = map_next(&hashes->by_name, &cursor)) != NULL;) {
-        free(entry);
-    }
-    map_fini(&hashes->by_name);
-}
-
-bool node_hashes_update(struct node_hashes *hashes, const struct node *node)
-{
-    uint64_t hash = hash_of(node);
-    struct node_hash *entry = map_get(&hashes->by_name, node->name);
-    bool changed = entry == NULL || entry->hash != hash;
-    if (entry == NULL) {
-        size_t name_bytes = strlen(node->name) + 1;
-        entry = memory_new(sizeof *entry + name_bytes);
-        map_add(&hashes->by_name, memcpy(entry->name, node->name, name_bytes), entry);
-    }
-    entry->hash = hash;
+    uint64_t *last = map_entry(hashes, node->name, sizeof *last);
+    uint64_t hash = hash_of(node) | 1U; /* Never the 0 of a new entry. */
+    bool changed = *last != hash;
+    *last = hash;
     return changed;
-}
-
-void node_hashes_forget(struct node_hashes *hashes, const char *name)
-{
-    struct node_hash *entry = map_get(&hashes->by_name, name);
-    if (entry != NULL) {
-        map_remove(&hashes->by_name, name);
-        free(entry);
-    }
 }

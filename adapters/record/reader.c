@@ -25,7 +25,7 @@ struct reader {
     struct recorded current;
 };
 
-/* The line is empty at the end of the file. What follows the last newline was torn by a kill. */
+/* The line is empty at the end of the file. Text after the last newline was torn by a kill. */
 static bool read_line(struct reader *reader, struct span *line, struct error *error)
 {
     struct buffer *bytes = &reader->bytes;

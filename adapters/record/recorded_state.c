@@ -1,9 +1,6 @@
 #include "adapters/record/recorded_state.h"
 
-#include "core/base/memory.h"
-
 struct entry {
-    char *name;
     uint32_t list_number; /* Of the last list that it was seen in or after. */
     const struct node *node;
     struct object *object;
@@ -30,10 +27,8 @@ static void remove_all(struct recorded_state *state, struct recorded_state_kind 
 {
     for (size_t i = 0; i < names.count; i++) {
         struct entry *entry = map_get(&kind->entries, names.items[i]);
-        map_remove(&kind->entries, entry->name);
         release(state, entry->node, entry->object);
-        free(entry->name);
-        free(entry);
+        map_free_entry(&kind->entries, names.items[i]);
     }
 }
 
@@ -44,7 +39,8 @@ static struct string_list unlisted(struct recorded_state *state,
     size_t cursor = 0;
     for (const struct entry *entry; (entry = map_next(&kind->entries, &cursor)) != NULL;) {
         if (entry->list_number != kind->list_number) {
-            const char *name = arena_string(&state->arena, entry->name);
+            const char *name = arena_string(
+                &state->arena, entry->node != NULL ? entry->node->name : entry->object->name);
             *ARENA_APPEND(&state->arena, &names) = name;
         }
     }
@@ -67,12 +63,7 @@ void recorded_state_fini(struct recorded_state *state)
 
 static struct entry *note_seen(struct recorded_state_kind *kind, const char *name)
 {
-    struct entry *entry = map_get(&kind->entries, name);
-    if (entry == NULL) {
-        entry = memory_new(sizeof *entry);
-        entry->name = string_copy(name);
-        map_add(&kind->entries, entry->name, entry);
-    }
+    struct entry *entry = map_entry(&kind->entries, name, sizeof *entry);
     entry->list_number = kind->list_number;
     return entry;
 }

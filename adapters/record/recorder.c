@@ -27,9 +27,9 @@ struct recorder {
     size_t file_bytes_max;
     bool rotates;
     int64_t deadline_ms;
-    struct node_hashes nodes;
+    struct map node_hashes;
     struct bloom_filter unread_keys;
-    /* What a new file has to begin with, besides the engine's caches. */
+    /* A new file begins with these two, and with the engine's caches. */
     int64_t lead_until_ms;
     enum input_type watch_states[KIND_COUNT]; /* Each kind's last input about its list or watch. */
 
@@ -43,7 +43,7 @@ static void close_file(struct recorder *recorder)
         (void)close(recorder->file);
     }
     recorder->file = -1;
-    node_hashes_fini(&recorder->nodes);
+    map_free_entries(&recorder->node_hashes);
 }
 
 static void give_up(struct recorder *recorder, const char *cause)
@@ -136,7 +136,7 @@ void recorder_free(struct recorder *recorder)
 }
 
 /* Other annotations can hold anything, secrets included, and decide nothing. */
-static struct node as_the_engine_sees(struct recorder *recorder, const struct node *node)
+static struct node without_unread_annotations(struct recorder *recorder, const struct node *node)
 {
     struct node seen = *node;
     seen.annotations = (struct string_map){0};
@@ -175,8 +175,8 @@ static void add_input(struct recorder *recorder, const struct input *input, stru
     };
     bool of_nodes = input->kind == KIND_NODE;
     if (input->type == INPUT_UPSERT_NODE) {
-        record.node = as_the_engine_sees(recorder, input->node);
-        bool changed = node_hashes_update(&recorder->nodes, &record.node);
+        record.node = without_unread_annotations(recorder, input->node);
+        bool changed = node_hashes_update(&recorder->node_hashes, &record.node);
         changed |= add_placeholders(recorder, input->node, &record.node);
         record.type = changed ? RECORD_INPUT : RECORD_HEARTBEAT;
     } else if (input->type == INPUT_REPLY) {
@@ -185,9 +185,9 @@ static void add_input(struct recorder *recorder, const struct input *input, stru
             record.reply.answer = (struct answer){.next_page = "", .plural = ""};
         }
     } else if (input->type == INPUT_DELETE && of_nodes) {
-        node_hashes_forget(&recorder->nodes, input->name);
+        map_free_entry(&recorder->node_hashes, input->name);
     } else if ((input->type == INPUT_SYNC_BEGIN || input->type == INPUT_KIND_ABSENT) && of_nodes) {
-        node_hashes_fini(&recorder->nodes);
+        map_free_entries(&recorder->node_hashes);
     }
     record_encode(&recorder->lines, &record);
 }
@@ -291,15 +291,6 @@ static bool is_about_watch(const struct input *input)
            input->type == INPUT_KIND_ABSENT;
 }
 
-static void note_state(struct recorder *recorder, const struct input *input)
-{
-    if (input->type == INPUT_LEAD) {
-        recorder->lead_until_ms = input->lead_until_ms;
-    } else if (is_about_watch(input)) {
-        recorder->watch_states[input->kind] = input->type;
-    }
-}
-
 void recorder_stepped(void *context, const struct input *input, struct instant now,
                       struct effects effects)
 {
@@ -307,19 +298,23 @@ void recorder_stepped(void *context, const struct input *input, struct instant n
     if (recorder->file < 0) {
         return;
     }
-    note_state(recorder, input);
+    if (input->type == INPUT_LEAD) {
+        recorder->lead_until_ms = input->lead_until_ms;
+    } else if (is_about_watch(input)) {
+        recorder->watch_states[input->kind] = input->type;
+    }
     add_step(recorder, input, now, effects);
     if (recorder->rotates && !lines_fit(recorder)) {
         rotate(recorder, now);
-        if (recorder->file >= 0 && !is_about_watch(input)) { /* The new file tells of that. */
+        if (recorder->file >= 0 && !is_about_watch(input)) { /* The new file began with that. */
             add_step(recorder, input, now, effects);
         }
     }
     if (recorder->file >= 0) {
         commit_lines(recorder);
     }
-    /* The caches already show the step that does not fit, so its change would go untold. Rotating
-     * a little early makes such a step rare. */
+    /* The caches already show the step that does not fit, so a replay would not report its change.
+     * Rotating a little early makes such a step rare. */
     if (recorder->rotates && recorder->file >= 0 &&
         recorder->file_bytes > recorder->file_bytes_max - recorder->file_bytes_max / 16) {
         rotate(recorder, now);

@@ -6,7 +6,7 @@
 #include "core/model/annotations.h"
 
 /* Longer than any back-off, by which the same retry can differ between two releases. */
-#define TWIN_TIMEOUT_MS (30 * SECOND_MS)
+#define PAIRING_TIMEOUT_MS (30 * SECOND_MS)
 
 bool patch_is_only_tainted_label(const struct node_patch *patch)
 {
@@ -16,10 +16,7 @@ bool patch_is_only_tainted_label(const struct node_patch *patch)
 
 void request_matcher_fini(struct request_matcher *matcher)
 {
-    for (size_t i = 0; i < matcher->open.count; i++) {
-        free(matcher->open.items[i]);
-    }
-    vector_fini(&matcher->open);
+    vector_free_items(&matcher->open);
 }
 
 void request_matcher_add(struct request_matcher *matcher, enum side side,
@@ -27,10 +24,10 @@ void request_matcher_add(struct request_matcher *matcher, enum side side,
 {
     const struct target *target = &request->target;
     for (size_t i = matcher->open.count; i-- > 0;) {
-        struct request_pair *twin = matcher->open.items[i];
-        if (twin->ids[side] == 0 && twin->type == request->type && twin->kind == target->kind &&
-            string_equal(twin->name, target->name)) {
-            twin->ids[side] = request->id;
+        struct request_pair *other = matcher->open.items[i];
+        if (other->ids[side] == 0 && other->type == request->type && other->kind == target->kind &&
+            string_equal(other->name, target->name)) {
+            other->ids[side] = request->id;
             return;
         }
     }
@@ -73,7 +70,7 @@ struct request_pair *request_matcher_take_answered(struct request_matcher *match
 
 struct request_pair *request_matcher_take_abandoned(struct request_matcher *matcher, int64_t now_ms)
 {
-    return take(matcher, 0, now_ms - TWIN_TIMEOUT_MS);
+    return take(matcher, 0, now_ms - PAIRING_TIMEOUT_MS);
 }
 
 struct request_pair *request_matcher_take_label_patch(struct request_matcher *matcher)

@@ -22,7 +22,7 @@ struct request_pair {
     char name[];
 };
 
-/* Those that await a reply, oldest first. Zeroed, it is empty and ready. */
+/* The pairs that await a reply, oldest first. Zeroed, it is empty and ready. */
 struct request_matcher {
     struct vector open;
 };
@@ -35,7 +35,7 @@ void request_matcher_fini(struct request_matcher *matcher);
 void request_matcher_add(struct request_matcher *matcher, enum side side,
                          const struct request *request, int64_t now_ms);
 
-/* Both remove what they return, and return NULL if there is none. */
+/* These three remove the pair that they return, and return NULL if there is none. */
 struct request_pair *request_matcher_take_answered(struct request_matcher *matcher,
                                                    uint64_t recorded_id);
 

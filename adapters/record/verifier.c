@@ -19,7 +19,7 @@ struct verifier {
 
     size_t input_line; /* 0 before the first input. */
     struct instant now;
-    bool input_skipped;         /* It was the reply to a request that the replay did not send. */
+    bool input_skipped; /* The input was the reply to a request that the replay did not send. */
     bool mentioned[KIND_COUNT]; /* The recorded release asked for each kind that it knew. */
     bool asked[KIND_COUNT];
 
@@ -90,7 +90,7 @@ static void answer(struct verifier *verifier, const struct request_pair *request
     step(verifier, &(struct input){.type = INPUT_REPLY, .reply = &reply});
 }
 
-static void show_labelled(struct verifier *verifier, const struct request_pair *patch)
+static void accept_label_patch(struct verifier *verifier, const struct request_pair *patch)
 {
     CLEANUP(arena_fini) struct arena arena = {0};
     const char *version =
@@ -107,17 +107,17 @@ static void show_labelled(struct verifier *verifier, const struct request_pair *
     }
 }
 
-/* Plays the server for these, or each would hold up the next real patch of its node. */
+/* Answers these as the server would, or each would hold up the next real patch of its node. */
 static void accept_label_patches(struct verifier *verifier)
 {
     struct request_pair *patch = NULL;
     while ((patch = request_matcher_take_label_patch(&verifier->request_matcher)) != NULL) {
-        show_labelled(verifier, patch);
+        accept_label_patch(verifier, patch);
         free(patch);
     }
 }
 
-static void answer_for_the_recording(struct verifier *verifier)
+static void answer_unrecorded_requests(struct verifier *verifier)
 {
     accept_label_patches(verifier);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
@@ -158,7 +158,7 @@ static void tick_where_overdue(struct verifier *verifier, int64_t next_input_ms)
     }
 }
 
-static void judge_actions(struct verifier *verifier, int64_t before_ms)
+static void compare_actions(struct verifier *verifier, int64_t before_ms)
 {
     verifier->differs = action_diff_differ(&verifier->action_diff, before_ms, &verifier->arena,
                                            &verifier->difference);
@@ -192,12 +192,12 @@ void verifier_approach(struct verifier *verifier, const struct recorded *recorde
     assert(!verifier->differs);
     const struct record *record = &recorded->record;
     if (record->type == RECORD_INPUT || record->type == RECORD_HEARTBEAT) {
-        answer_for_the_recording(verifier);
+        answer_unrecorded_requests(verifier);
         if (!record->late && verifier->input_line > 0) {
             tick_where_overdue(verifier, record->now.monotonic_ms);
         }
     }
-    judge_actions(verifier, record->now.monotonic_ms - ACTION_TOLERANCE_MS);
+    compare_actions(verifier, record->now.monotonic_ms - ACTION_TOLERANCE_MS);
 }
 
 static void play_reply(struct verifier *verifier, const struct reply *reply)
@@ -243,7 +243,7 @@ static struct status status_of(struct verifier *verifier, const struct target *t
 }
 
 /* Against the engine's view and not its writes, so it does not matter when this release writes. */
-static void judge_status(struct verifier *verifier, const struct request *request, size_t line)
+static void compare_status(struct verifier *verifier, const struct request *request, size_t line)
 {
     arena_reset(&verifier->arena);
     struct status replayed = status_of(verifier, &request->target);
@@ -254,15 +254,15 @@ static void judge_status(struct verifier *verifier, const struct request *reques
     difference.subject = arena_format(&verifier->arena, "%s/%s",
                                       kind_names(request->target.kind)->kind, request->target.name);
     /* An action that is still unmatched came first, and is the likelier cause. */
-    judge_actions(verifier, TIME_NEVER);
+    compare_actions(verifier, TIME_NEVER);
     if (!verifier->differs) {
         verifier->differs = true;
         verifier->difference = difference;
     }
 }
 
-/* The recorded release may have replaced its watch over a write that this one never sent. It was
- * blind from then until the new list, so this one must be too. */
+/* The recorded release may have replaced its watch over a write that this one never sent. It saw
+ * nothing from then until the new list, so this one must not either. */
 static void follow_sync(struct verifier *verifier, enum kind kind)
 {
     if (!verifier->asked[kind]) {
@@ -278,14 +278,14 @@ void verifier_play(struct verifier *verifier, const struct recorded *recorded)
     const struct record *record = &recorded->record;
     if (record->type == RECORD_EFFECT) {
         const struct effect *effect = &record->effect;
-        bool was_even = verifier->action_diff.unmatched.count == 0;
+        bool all_matched = verifier->action_diff.unmatched.count == 0;
         note_effect(verifier, effect,
                     (struct action_source){SIDE_RECORDED, recorded->line, record->now,
                                            verifier->input_skipped});
         if (effect->type == EFFECT_REQUEST && effect->request.type == REQUEST_WRITE_STATUS) {
-            judge_status(verifier, &effect->request, recorded->line);
+            compare_status(verifier, &effect->request, recorded->line);
         } else if (effect->type == EFFECT_REQUEST && effect->request.type == REQUEST_PATCH_NODE &&
-                   was_even && verifier->action_diff.unmatched.count > 0) {
+                   all_matched && verifier->action_diff.unmatched.count > 0) {
             note_why_held(verifier, effect->request.target.name, recorded->line);
         } else if (effect->type == EFFECT_SYNC) {
             follow_sync(verifier, effect->kind);
@@ -294,7 +294,7 @@ void verifier_play(struct verifier *verifier, const struct recorded *recorded)
         if (record->end == RECORDING_UNFINISHED) {
             action_diff_excuse_from(&verifier->action_diff, verifier->input_line);
         }
-        judge_actions(verifier, TIME_NEVER);
+        compare_actions(verifier, TIME_NEVER);
     } else {
         play_input(verifier, recorded);
     }

@@ -20,7 +20,7 @@ void verifier_free(struct verifier *verifier);
 
 const struct engine *verifier_engine(const struct verifier *verifier);
 
-/* Does what this release would have done, and the recorded one did not, before this line. */
+/* Takes the steps before this line that this release wants and the recording lacks. */
 void verifier_approach(struct verifier *verifier, const struct recorded *recorded);
 
 /* Takes each line in turn, after approaching it, up to the end or the first difference. */

@@ -57,7 +57,7 @@ const struct node *write_filter_apply(struct write_filter *filter, const struct 
         same->conditions = node->conditions;
         return same;
     }
-    /* First undo as much of the patch as has landed. What then differs is the work of others. */
+    /* First undo as much of the patch as has landed. The rest is the work of others. */
     const struct node *expected = memory_cluster_node(filter->expected, node->name);
     struct node by_others =
         expected != NULL ? overlay_node(&filter->arena, expected, before, node) : *node;
