@@ -49,7 +49,7 @@ bool list_page_read(struct span page, struct list_page_sink sink, struct arena *
         }
     }
     json_auto_t *metadata = NULL;
-    if (list.place != JSON_LIST_AFTER ||
+    if (list.position != JSON_LIST_AFTER ||
         !json_split_parse(json_split_member(page, "metadata"), &metadata, error)) {
         return error_set(error, "the list is not whole");
     }

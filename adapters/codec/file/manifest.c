@@ -40,7 +40,7 @@ static bool same_group(const char *api_version, const char *other)
                          : strchr(other, '/') == NULL;
 }
 
-/* Gives KIND_COUNT for a kind that we do not watch. What can only be a misspelling of one that we
+/* Gives KIND_COUNT for a kind that we do not watch. A sure misspelling of one that we
  * do is an error, since skipping it would show a plan with no changes. */
 static bool identify(const struct manifest *manifest, enum kind *kind, struct error *error)
 {

@@ -38,8 +38,7 @@ static void piece_fini(struct piece *piece)
 
 static size_t past_space(struct yaml_text *text, size_t distance)
 {
-    while (distance < LOOKAHEAD_BYTES && yaml_text_peek(text, distance) > 0 &&
-           strchr(" \t\r\n", yaml_text_peek(text, distance)) != NULL) {
+    while (distance < LOOKAHEAD_BYTES && json_is_space((char)yaml_text_peek(text, distance))) {
         distance++;
     }
     return distance;

@@ -11,30 +11,32 @@ static enum json_list_part feed_fields(struct json_list *list, char byte)
         list->matched = 0;
     }
     json_scanner_feed(&list->scanner, byte);
-    list->place = list->scanner.depth > 0 ? JSON_LIST_IN_FIELDS : JSON_LIST_AFTER;
+    list->position = list->scanner.depth > 0 ? JSON_LIST_IN_FIELDS : JSON_LIST_AFTER;
     if (ITEMS_START[list->matched] == '\0') {
         list->matched = 0;
-        list->place = list->unsplit ? JSON_LIST_IN_FIELDS : JSON_LIST_BEFORE_ITEM;
+        list->position = list->unsplit ? JSON_LIST_IN_FIELDS : JSON_LIST_BEFORE_ITEM;
     }
-    if (list->place == JSON_LIST_BEFORE_ITEM) {
+    if (list->position == JSON_LIST_BEFORE_ITEM) {
         return JSON_LIST_ITEMS_START;
     }
-    return list->place == JSON_LIST_AFTER ? JSON_LIST_END : JSON_LIST_FIELDS;
+    return list->position == JSON_LIST_AFTER ? JSON_LIST_END : JSON_LIST_FIELDS;
 }
 
 enum json_list_part json_list_feed(struct json_list *list, char byte)
 {
-    if (list->place == JSON_LIST_IN_ITEM || (list->place == JSON_LIST_BEFORE_ITEM && byte == '{')) {
+    if (list->position == JSON_LIST_IN_ITEM ||
+        (list->position == JSON_LIST_BEFORE_ITEM && byte == '{')) {
         json_scanner_feed(&list->scanner, byte);
-        list->place = list->scanner.depth > 2 ? JSON_LIST_IN_ITEM : JSON_LIST_AFTER_ITEM;
-        return list->place == JSON_LIST_IN_ITEM ? JSON_LIST_ITEM : JSON_LIST_ITEM_END;
+        list->position = list->scanner.depth > 2 ? JSON_LIST_IN_ITEM : JSON_LIST_AFTER_ITEM;
+        return list->position == JSON_LIST_IN_ITEM ? JSON_LIST_ITEM : JSON_LIST_ITEM_END;
     }
-    if (list->place == JSON_LIST_IN_FIELDS || (list->place == JSON_LIST_BEFORE && byte == '{') ||
+    if (list->position == JSON_LIST_IN_FIELDS ||
+        (list->position == JSON_LIST_BEFORE && byte == '{') ||
         (list->scanner.depth == 2 && byte == ']')) {
         return feed_fields(list, byte);
     }
-    if (list->place == JSON_LIST_AFTER_ITEM && byte == ',') {
-        list->place = JSON_LIST_BEFORE_ITEM;
+    if (list->position == JSON_LIST_AFTER_ITEM && byte == ',') {
+        list->position = JSON_LIST_BEFORE_ITEM;
         return JSON_LIST_GAP;
     }
     return json_is_space(byte) ? JSON_LIST_GAP : JSON_LIST_FAULT;

@@ -1,5 +1,5 @@
-/* Cuts the text of a Kubernetes list into its items as it arrives, without parsing it. What is left
- * over, the list's own fields, is a JSON object with empty `items`. */
+/* Cuts the text of a Kubernetes list into its items as it arrives, without parsing it. The rest,
+ * the list's own fields, is a JSON object with empty `items`. */
 #pragma once
 
 #include "adapters/codec/bytes/span.h"
@@ -26,7 +26,7 @@ struct json_list {
         JSON_LIST_IN_ITEM,
         JSON_LIST_AFTER_ITEM,
         JSON_LIST_AFTER,
-    } place;
+    } position;
     struct json_scanner scanner;
     size_t matched; /* How much of `"items":[` has just gone by. */
 };

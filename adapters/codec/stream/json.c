@@ -102,7 +102,8 @@ static bool read_list_fields(struct stream *stream, struct span text, struct err
 static bool advance_list(struct stream *stream, struct span *chunk, struct error *error)
 {
     struct json_list *list = stream->state;
-    bool among_items = list->place == JSON_LIST_BEFORE_ITEM || list->place == JSON_LIST_AFTER_ITEM;
+    bool among_items =
+        list->position == JSON_LIST_BEFORE_ITEM || list->position == JSON_LIST_AFTER_ITEM;
     struct span taken;
     enum json_list_part part = json_list_advance(list, chunk, &taken);
     if (part == JSON_LIST_GAP || part == JSON_LIST_FAULT) {
@@ -131,7 +132,7 @@ static bool advance_list(struct stream *stream, struct span *chunk, struct error
 
 static bool list_is_complete(const struct stream *stream)
 {
-    return ((const struct json_list *)stream->state)->place == JSON_LIST_AFTER;
+    return ((const struct json_list *)stream->state)->position == JSON_LIST_AFTER;
 }
 
 const struct stream_format STREAM_JSON_LIST = {sizeof(struct json_list), advance_list,

@@ -99,8 +99,8 @@ void stream_end_frame(struct stream *stream)
 }
 
 /* Why this event cannot be acted on, or NULL. */
-static const char *judge(const struct stream *stream, enum watch_event event,
-                         const struct stream_item *item, const char *problem)
+static const char *find_problem(const struct stream *stream, enum watch_event event,
+                                const struct stream_item *item, const char *problem)
 {
     bool named = item->name[0] != '\0';
     if (event == WATCH_DELETED && named) {
@@ -128,7 +128,7 @@ void stream_deliver(struct stream *stream, enum watch_event event, struct stream
     if (!request_version_is_exact(item.resource_version)) {
         item.resource_version = "";
     }
-    problem = judge(stream, event, &item, problem);
+    problem = find_problem(stream, event, &item, problem);
     if (problem != NULL) {
         item.type = STREAM_UNREADABLE;
         item.problem = problem;

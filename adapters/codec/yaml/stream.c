@@ -112,8 +112,8 @@ static bool grow(struct builder *builder, struct size size)
     return spend(builder, size.cost_bytes);
 }
 
-/* The place in the line map of the value that starts with the current event. */
-static struct yaml_line_map *place_value(struct builder *builder)
+/* For the value that starts with the current event. */
+static struct yaml_line_map *line_map_of_value(struct builder *builder)
 {
     struct frame *parent = top(builder);
     if (!is_at_root(builder) && json_is_array(parent->tree)) {
@@ -128,7 +128,7 @@ static struct yaml_line_map *place_value(struct builder *builder)
 }
 
 /* Of an entry of `anchors`. Zero for NULL. */
-static struct size size_of_named(const json_t *named)
+static struct size size_of_anchor(const json_t *named)
 {
     return (struct size){(size_t)json_integer_value(json_array_get(named, 1)),
                          (size_t)json_integer_value(json_array_get(named, 2)),
@@ -140,11 +140,11 @@ static size_t anchor_cost_bytes(const char *anchor)
     return anchor != NULL ? ANCHOR_COST_BYTES + COST_COPIES_OF_TEXT * strlen(anchor) : 0;
 }
 
-static void name_value(struct builder *builder, const char *anchor, json_t *tree, struct size size)
+static void set_anchor(struct builder *builder, const char *anchor, json_t *tree, struct size size)
 {
     if (anchor != NULL) {
         builder->anchors_cost_bytes -=
-            size_of_named(json_object_get(builder->anchors, anchor)).cost_bytes;
+            size_of_anchor(json_object_get(builder->anchors, anchor)).cost_bytes;
         builder->anchors_cost_bytes += size.cost_bytes;
         json_put(builder->anchors, anchor,
                  json_pack("[OIII]", tree, (json_int_t)size.bytes, (json_int_t)size.cost_bytes,
@@ -265,8 +265,8 @@ static bool on_scalar(struct builder *builder, const yaml_event_t *event)
                             anchor_cost_bytes(anchor),
                         0};
     json_auto_t *value = yaml_scalar_value(event);
-    name_value(builder, anchor, value, size);
-    return grow(builder, size) && attach(builder, value, place_value(builder));
+    set_anchor(builder, anchor, value, size);
+    return grow(builder, size) && attach(builder, value, line_map_of_value(builder));
 }
 
 static bool on_alias(struct builder *builder, const char *anchor)
@@ -275,7 +275,7 @@ static bool on_alias(struct builder *builder, const char *anchor)
     if (named == NULL) {
         return error_set(builder->error, "*%.80s has no finished &%.80s before it", anchor, anchor);
     }
-    struct size size = size_of_named(named);
+    struct size size = size_of_anchor(named);
     builder->aliased_bytes += size.bytes;
     if (!grow(builder, size)) {
         return false;
@@ -285,7 +285,7 @@ static bool on_alias(struct builder *builder, const char *anchor)
         return error_set(builder->error, "aliases expand the file more than %d-fold",
                          EXPANSION_MAX);
     }
-    return attach(builder, json_array_get(named, 0), place_value(builder));
+    return attach(builder, json_array_get(named, 0), line_map_of_value(builder));
 }
 
 static bool on_start(struct builder *builder, json_t *tree, const yaml_char_t *anchor)
@@ -301,7 +301,7 @@ static bool on_start(struct builder *builder, json_t *tree, const yaml_char_t *a
         return false;
     }
     struct frame frame = {.tree = tree,
-                          .line_map = place_value(builder),
+                          .line_map = line_map_of_value(builder),
                           .anchor = arena_string(arena_of(builder), (const char *)anchor),
                           .before = before};
     builder->frames[builder->frame_count++] = frame;
@@ -326,7 +326,7 @@ static bool on_end(struct builder *builder)
 
     struct extent *extent = &builder->extent;
     extent->depth--;
-    name_value(builder, frame.anchor, tree,
+    set_anchor(builder, frame.anchor, tree,
                (struct size){extent->bytes - frame.before.bytes,
                              extent->cost_bytes - frame.before.cost_bytes,
                              extent->deepest - extent->depth});
