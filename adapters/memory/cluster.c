@@ -253,10 +253,9 @@ void memory_cluster_put_lease(struct memory_cluster *cluster, const struct lease
     }
     struct stamp stamp = next_stamp(cluster);
     struct stored_lease next = {.lease = *lease};
-    next.lease.namespace = arena_string(&next.arena, lease->namespace);
-    next.lease.name = arena_string(&next.arena, lease->name);
-    next.lease.holder = arena_string(&next.arena, lease->holder);
-    next.lease.resource_version = arena_string(&next.arena, stamp.resource_version);
+    next.lease.resource_version = stamp.resource_version;
+    ARENA_COPY_STRINGS(&next.arena, &next.lease.namespace, &next.lease.name, &next.lease.holder,
+                       &next.lease.resource_version, &next.lease.metadata);
     arena_fini(&stored->arena);
     *stored = next;
 }

@@ -172,10 +172,8 @@ static struct reply get_lease(const struct memory_cluster *cluster, const struct
     }
     struct reply reply = done(arena, lease->resource_version);
     reply.lease = *lease;
-    reply.lease.namespace = arena_string(arena, lease->namespace);
-    reply.lease.name = arena_string(arena, lease->name);
-    reply.lease.holder = arena_string(arena, lease->holder);
-    reply.lease.resource_version = reply.resource_version;
+    ARENA_COPY_STRINGS(arena, &reply.lease.namespace, &reply.lease.name, &reply.lease.holder,
+                       &reply.lease.resource_version, &reply.lease.metadata);
     return reply;
 }
 
@@ -230,7 +228,7 @@ struct reply memory_cluster_execute(struct memory_cluster *cluster, const struct
     struct reply reply = handle(cluster, request, arena);
     reply.id = request->id;
     reply.type = request->type;
-    reply.message = reply.message != NULL ? reply.message : "";
-    reply.resource_version = reply.resource_version != NULL ? reply.resource_version : "";
+    reply.message = string_or_empty(reply.message);
+    reply.resource_version = string_or_empty(reply.resource_version);
     return reply;
 }

@@ -3,24 +3,20 @@
 #include <string.h>
 
 #include "core/base/memory.h"
-
-static const char *label_value(struct metric_labels labels, size_t index)
-{
-    return labels.values[index] != NULL ? labels.values[index] : "";
-}
+#include "core/base/strings.h"
 
 struct series *series_new(const struct metric *metric, struct metric_labels labels)
 {
     size_t bucket_count = metric->type == METRIC_HISTOGRAM ? metric->bound_count + 1 : 0;
     size_t bytes = sizeof(struct series) + bucket_count * sizeof(uint64_t);
     for (size_t i = 0; i < METRIC_LABELS_MAX; i++) {
-        bytes += strlen(label_value(labels, i)) + 1;
+        bytes += strlen(string_or_empty(labels.values[i])) + 1;
     }
     struct series *series = memory_new(bytes);
     char *room = (char *)&series->buckets[bucket_count];
     for (size_t i = 0; i < METRIC_LABELS_MAX; i++) {
-        size_t label_bytes = strlen(label_value(labels, i)) + 1;
-        series->labels[i] = memcpy(room, label_value(labels, i), label_bytes);
+        size_t label_bytes = strlen(string_or_empty(labels.values[i])) + 1;
+        series->labels[i] = memcpy(room, string_or_empty(labels.values[i]), label_bytes);
         room += label_bytes;
     }
     return series;
@@ -30,7 +26,7 @@ int series_compare(const struct series *series, struct metric_labels labels)
 {
     int order = 0;
     for (size_t i = 0; i < METRIC_LABELS_MAX && order == 0; i++) {
-        order = strcmp(series->labels[i], label_value(labels, i));
+        order = strcmp(series->labels[i], string_or_empty(labels.values[i]));
     }
     return order;
 }

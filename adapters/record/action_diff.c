@@ -47,7 +47,7 @@ static void describe_pairs(struct buffer *out, const char *title, struct string_
         const char *value = pairs.items[i].value;
         if (!string_equal(pairs.items[i].key, ignored_key)) {
             buffer_format(out, " %s %s%s%s", title, pairs.items[i].key, value != NULL ? "=" : "-",
-                          value != NULL ? value : "");
+                          string_or_empty(value));
         }
     }
 }

@@ -253,8 +253,7 @@ static void read_eviction_failure(struct arena *arena, const struct api_response
         reply->retry_after_ms = 0;
     }
     if (refusal != NULL && refusal[0] != '\0') {
-        reply->message =
-            arena_string_sized(arena, refusal, string_fit(refusal, sizeof ignored.message));
+        reply->message = arena_string_cut(arena, refusal, sizeof ignored.message);
     }
 }
 

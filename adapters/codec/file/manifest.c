@@ -27,12 +27,6 @@ struct reader {
     struct buffer held_items;
 };
 
-static bool ends_with(const char *text, const char *suffix)
-{
-    size_t length = strlen(text);
-    return length >= strlen(suffix) && string_equal(text + length - strlen(suffix), suffix);
-}
-
 static bool same_group(const char *api_version, const char *other)
 {
     const char *slash = strchr(api_version, '/');
@@ -138,11 +132,12 @@ static bool accept_tree(struct reader *reader, const json_t *json, const json_t 
     struct manifest manifest = {reader->file, line, json_string_at(json, "apiVersion"),
                                 json_string_at(json, "kind"), .json = json};
     const json_t *items = json_object_get(json, "items");
-    if (json_is_array(items) || (ends_with(manifest.kind, LIST_SUFFIX) && json_is_null(items))) {
+    if (json_is_array(items) ||
+        (string_ends_with(manifest.kind, LIST_SUFFIX) && json_is_null(items))) {
         return accept_items(reader, items, json, line, error);
     }
     const char *list_kind = json_string_at(list, "kind");
-    if (manifest.kind[0] == '\0' && ends_with(list_kind, LIST_SUFFIX)) {
+    if (manifest.kind[0] == '\0' && string_ends_with(list_kind, LIST_SUFFIX)) {
         manifest.kind =
             arena_string_sized(&reader->arena, list_kind, strlen(list_kind) - strlen(LIST_SUFFIX));
         manifest.api_version = json_string_at(list, "apiVersion");
@@ -185,8 +180,7 @@ static bool check_repeats(const struct document *document, struct error *error)
 {
     enum kind kind = KIND_COUNT;
     return document->repeated.line == 0 ||
-           !kind_parse(json_string_at(document->tree, "kind"), &kind) ||
-           strchr(kind_names(kind)->api_version, '/') == NULL ||
+           !kind_parse(json_string_at(document->tree, "kind"), &kind) || !kind_is_custom(kind) ||
            !string_equal(json_string_at(document->tree, "apiVersion"),
                          kind_names(kind)->api_version) ||
            error_set(error, "\"%s\" is given again on line %zu, with another value",

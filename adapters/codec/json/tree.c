@@ -76,8 +76,7 @@ json_t *json_at(const json_t *json, const char *const *keys)
 
 const char *json_string_at(const json_t *object, const char *key)
 {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text != NULL ? text : "";
+    return string_or_empty(json_string_value(json_object_get(object, key)));
 }
 
 json_t *json_from_string(const char *text)

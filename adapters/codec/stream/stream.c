@@ -27,7 +27,7 @@ struct stream *stream_new(enum kind kind, enum stream_type type, const char *con
     const struct stream_format *format = choose_format(kind, type, content_type);
     if (format == NULL) {
         error_set(error, "cannot read %s with Content-Type \"%.100s\"", kind_names(kind)->plural,
-                  content_type != NULL ? content_type : "");
+                  string_or_empty(content_type));
         return NULL;
     }
     struct stream *stream = memory_new(sizeof *stream);
