@@ -248,7 +248,7 @@ static bool check_shape(const json_t *tree, struct error *error)
     static const char *const LISTS[] = {"clusters", "contexts", "users"};
     const char *kind = json_string_at(tree, "kind");
     if (!json_is_object(tree) || (kind[0] != '\0' && !string_equal(kind, "Config"))) {
-        return error_set(error, "not a kubeconfig");
+        return error_set(error, "not a kubeconfig, which is a map with kind: Config");
     }
     for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
         const json_t *list = json_object_get(tree, LISTS[i]);
