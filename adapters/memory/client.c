@@ -65,7 +65,8 @@ void memory_client_free(struct memory_client *client)
 
 struct cluster_port memory_client_port(struct memory_client *client)
 {
-    return (struct cluster_port){client, sync_kind, send_request, wait_for_input};
+    return (struct cluster_port){
+        .self = client, .sync = sync_kind, .send = send_request, .wait = wait_for_input};
 }
 
 bool memory_client_has_input(const struct memory_client *client)

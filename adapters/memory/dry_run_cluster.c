@@ -245,5 +245,6 @@ void dry_run_cluster_free(struct dry_run_cluster *cluster)
 
 struct cluster_port dry_run_cluster_port(struct dry_run_cluster *cluster)
 {
-    return (struct cluster_port){cluster, sync_kind, send_request, wait_for_input};
+    return (struct cluster_port){
+        .self = cluster, .sync = sync_kind, .send = send_request, .wait = wait_for_input};
 }

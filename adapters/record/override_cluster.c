@@ -22,5 +22,5 @@ static void wait_for_input(void *self, int64_t deadline_ms, struct input_sink si
 
 struct cluster_port override_cluster_port(struct override_cluster *cluster)
 {
-    return (struct cluster_port){cluster, sync_kind, NULL, wait_for_input};
+    return (struct cluster_port){.self = cluster, .sync = sync_kind, .wait = wait_for_input};
 }

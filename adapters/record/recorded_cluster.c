@@ -160,5 +160,5 @@ static void sync_kind(void *self, enum kind kind)
 
 struct cluster_port recorded_cluster_port(struct recorded_cluster *cluster)
 {
-    return (struct cluster_port){cluster, sync_kind, NULL, wait_for_input};
+    return (struct cluster_port){.self = cluster, .sync = sync_kind, .wait = wait_for_input};
 }
