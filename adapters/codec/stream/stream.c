@@ -6,8 +6,8 @@
 #include "core/base/limits.h"
 #include "core/base/memory.h"
 
-/* Room for any ordinary object is kept between frames; a giant's is given back. */
-#define GATHERED_BYTES_KEPT ((size_t)256 * 1024)
+/* Room for an ordinary node is kept between frames. A long status's is given back. */
+#define GATHERED_BYTES_KEPT ((size_t)16 * 1024)
 
 static const struct stream_format *choose_format(enum kind kind, enum stream_type type,
                                                  const char *content_type)
