@@ -34,7 +34,8 @@ Test(request, a_node_patch_names_its_version_and_only_what_changes)
                               .target = {KIND_NODE, "n1", "7"},
                               .patch = {.sets_taints = true, .taints = {taints, 2}}};
     expect(request_encode(&request),
-           "PATCH /api/v1/nodes/n1" WRITE " application/strategic-merge-patch+json "
+           "PATCH /api/v1/nodes/n1" WRITE
+           "&fieldValidation=Ignore application/strategic-merge-patch+json "
            "{'metadata':{'resourceVersion':'7'},'spec':{'taints':["
            "{'key':'theirs','value':'v','effect':'NoExecute','timeAdded':'1970-01-01T00:00:01Z'},"
            "{'key':'ours','effect':'NoSchedule'}]}}");
@@ -42,7 +43,8 @@ Test(request, a_node_patch_names_its_version_and_only_what_changes)
     request.patch = (struct node_patch){.labels = {&(struct pair){"a", ""}, 1},
                                         .annotations = {&(struct pair){"b", NULL}, 1}};
     expect(request_encode(&request),
-           "PATCH /api/v1/nodes/n1" WRITE " application/strategic-merge-patch+json "
+           "PATCH /api/v1/nodes/n1" WRITE
+           "&fieldValidation=Ignore application/strategic-merge-patch+json "
            "{'metadata':{'resourceVersion':'7','labels':{'a':''},'annotations':{'b':null}}}");
 
     CLEANUP(api_request_fini) struct api_request http = request_encode(&request);
