@@ -30,6 +30,7 @@ struct kill_case {
     enum new_machine new_machine;
     enum node_event event; /* What happens to the node as its record comes to `at`. */
     enum record_phase at;
+    bool after_mark; /* The event comes once the node's Machine is marked for deletion instead. */
 
     enum record_phase ends_at;
     size_t evictions, reboots, remediations, replicas_added;
@@ -55,6 +56,8 @@ static const struct kill_case CASES[] = {
      .replicas_added = 1},
     {"replace, late recovery", .replace = true, .event = NODE_RECOVERS, .at = PHASE_RETIRING,
      .evictions = 2, .replicas_added = 1},
+    {"replace, recovery after the mark", .replace = true, .event = NODE_RECOVERS,
+     .after_mark = true, .evictions = 2, .replicas_added = 1},
     {"replace, veto", .replace = true, .event = NODE_VETOED, .at = PHASE_VACATING,
      .replicas_added = 1},
     {"replace, node deleted", .replace = true, .event = NODE_DELETED, .at = PHASE_PROVISIONING,
@@ -112,16 +115,27 @@ static void play_event(struct world *world)
     memory_cluster_put_node(world->cluster, &node);
 }
 
+static bool is_event_due(struct world *world, const struct request *landed)
+{
+    const struct kill_case *played = case_of(world);
+    if (played->after_mark) {
+        return request_is_call(landed, VERB_PATCH, FAKE_MACHINE) &&
+               string_equal(landed->call.name, "m-" SICK_NODE);
+    }
+    return played->event != NODE_STAYS_SICK && landed->type == REQUEST_PATCH_NODE &&
+           repair_log_record(world, memory_cluster_node(world->cluster, SICK_NODE)).phase ==
+               played->at;
+}
+
 static void kill_after(struct world *world, const struct inflight_request *sent,
                        const struct node *before)
 {
+    (void)before;
     if (is_kill_point(world, &sent->request, true) && sent->sender != NULL) {
         sent->sender->dies_ms = world_now_ms(world);
         world_reach(world, "kills after a write");
     }
-    if (before != NULL && case_of(world)->event != NODE_STAYS_SICK &&
-        repair_log_record(world, memory_cluster_node(world->cluster, SICK_NODE)).phase ==
-            case_of(world)->at) {
+    if (is_event_due(world, &sent->request)) {
         play_event(world);
     }
 }
