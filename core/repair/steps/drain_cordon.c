@@ -43,6 +43,14 @@ static bool cordon_parse(const char *text, struct arena *arena, struct cordon *c
     return kind_parse(record_get(record, "kind", arena), &cordon->by.kind);
 }
 
+bool cordon_is_ours(const struct node *node)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct cordon cordon;
+    return cordon_parse(string_map_get(node->annotations, ANNOTATION_CORDONED), &arena, &cordon) &&
+           cordon.owns_cordon;
+}
+
 static void annotate(struct patch_builder *builder, const struct cordon *cordon)
 {
     patch_builder_annotate(builder, ANNOTATION_CORDONED,

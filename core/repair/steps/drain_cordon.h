@@ -11,5 +11,8 @@ int64_t cordon_since_ms(struct record record);
 struct record cordon_request(const struct repair *repair, struct record fields);
 struct record cordon_release(const struct repair *repair, struct record fields);
 
+/* Whether ANNOTATION_CORDONED says that a drain has cordoned the node. */
+bool cordon_is_ours(const struct node *node);
+
 /* Adds to the patch whatever brings the node in line with the record that it is going to have. */
 void cordon_plan(const struct repair *repair, struct record next, struct patch_builder *builder);
