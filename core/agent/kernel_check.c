@@ -1,5 +1,7 @@
 #include "core/agent/kernel_check.h"
 
+static const struct finding HEALTHY = {CONDITION_FALSE, "Healthy", "the kernel log shows no fault"};
+
 struct rule_counter {
     int64_t *times_ms; /* Of the rule's last `count` lines, in a ring. */
     int64_t lines;
@@ -33,7 +35,7 @@ bool kernel_check_on_line(struct kernel_check *check, const struct kernel_line *
 {
     if (line->time_ms != TIME_UNSET) {
         check->clock_offset_ms = line->time_ms - now.monotonic_ms;
-    } else if (!finding_exists(&check->otherwise)) {
+    } else if (!check->has_reached_end) {
         check->clock_offset_ms += DAY_MS; /* Old lines of unknown age make no rate. */
     }
     int64_t time_ms = now.monotonic_ms + check->clock_offset_ms;
@@ -58,15 +60,16 @@ bool kernel_check_on_line(struct kernel_check *check, const struct kernel_line *
 
 void kernel_check_on_end(struct kernel_check *check, int64_t log_time_ms, struct instant now)
 {
-    if (log_time_ms != TIME_UNSET && !finding_exists(&check->otherwise)) {
+    if (log_time_ms != TIME_UNSET && !check->has_reached_end) {
         check->clock_offset_ms = log_time_ms - now.monotonic_ms;
     }
-    check->otherwise = finding_make(CONDITION_FALSE, "Healthy", "the kernel log shows no fault");
+    check->has_reached_end = true;
+    check->failure = (struct finding){0};
 }
 
 void kernel_check_on_failure(struct kernel_check *check, const char *cause)
 {
-    check->otherwise = finding_make(CONDITION_UNKNOWN, "CannotCheck", cause);
+    check->failure = finding_make(CONDITION_UNKNOWN, "CannotCheck", cause);
 }
 
 int64_t kernel_check_expire(struct kernel_check *check, struct instant now)
@@ -90,11 +93,11 @@ const struct finding *kernel_check_finding(const struct kernel_check *check, enu
         return &check->lasting[type];
     }
     /* Before the end of the log, a passing fault may yet turn out to be long over. */
-    for (size_t i = 0; i < check->rules->rules.count && finding_exists(&check->otherwise); i++) {
+    for (size_t i = 0; i < check->rules->rules.count && check->has_reached_end; i++) {
         if (check->rules->rules.items[i].type == type &&
             finding_exists(&check->counters[i].passing)) {
             return &check->counters[i].passing;
         }
     }
-    return &check->otherwise;
+    return finding_exists(&check->failure) || !check->has_reached_end ? &check->failure : &HEALTHY;
 }

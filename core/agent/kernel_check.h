@@ -8,7 +8,8 @@ struct kernel_check {
     const struct rule_set *rules;
     struct rule_counter *counters;
     struct finding lasting[KERNEL_FAULT_TYPE_COUNT];
-    struct finding otherwise; /* Without a fault. None until the whole log has been read once. */
+    struct finding failure; /* None while the log can be read. */
+    bool has_reached_end;   /* Until then the lines may be from long ago. */
     /* The log's clock less the monotonic one. Rates go by the log's, so that lines from hours ago
      * do not count as new when they are read at a start. */
     int64_t clock_offset_ms;
