@@ -9,6 +9,7 @@
 struct kernel_line_sink {
     void *context;
     void (*accept)(void *context, const struct kernel_line *line);
+    void (*note_loss)(void *context); /* Lines may have left the log unread. */
 };
 
 struct kernel_log_port {

@@ -85,7 +85,9 @@ static bool read_log(void *self, struct kernel_line_sink sink, int64_t *log_time
         } else if (got == 0 || errno == EAGAIN) {
             *log_time_ms = S_ISCHR(opened.st_mode) ? system_now().monotonic_ms : TIME_UNSET;
             return true;
-        } else if (errno != EPIPE && errno != EINTR) { /* EPIPE: the kernel overwrote some lines. */
+        } else if (errno == EPIPE) { /* The kernel has overwritten the next line. */
+            sink.note_loss(sink.context);
+        } else if (errno != EINTR) {
             error_set(error, "%s: %s", log->path, strerror(errno));
             close_log(log);
             return false;

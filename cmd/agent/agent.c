@@ -146,7 +146,7 @@ static bool choose_checks(struct process *process, struct error *error)
     struct agent_ports *ports = &process->ports;
     ports->kernel_log = flags->kernel_log != NULL
                             ? kmsg_log_port(&process->kmsg, flags->kernel_log)
-                            : syslog_log_port(&process->syslog, syslog_read_last);
+                            : syslog_log_port(&process->syslog, flags->syslog_folder);
 
     process->filesystem.file = arena_format(arena, "%s/.node-warden", flags->filesystem_folder);
     process->kubelet.name = arena_format(arena, LOOPBACK ":%zu", flags->kubelet_port);

@@ -12,6 +12,9 @@ const struct flag AGENT_FLAGS[] = {
      .help = "Where lasting faults are remembered, and where the probe pod finds the agent."},
     {"kernel-log", AT(kernel_log), .placeholder = "PATH",
      .help = "A device, file or pipe in /dev/kmsg's format. Without it: syslog(2)."},
+    {"syslog-dir", AT(syslog_folder), .placeholder = "FOLDER",
+     .help = "For tests: its file `log` stands in for syslog(2), and its pipe `kmsg` for "
+             "/proc/kmsg."},
     {"rules", .type = FLAG_LIST, AT(rule_files), .placeholder = "FILE",
      .help = "Your own rules for the kernel log. May be repeated."},
     {"disk", .type = FLAG_LIST, AT(disks), .placeholder = "PATH|NAME",

@@ -12,6 +12,7 @@ struct agent_flags {
     const char *period;
     const char *state_folder;
     const char *kernel_log;
+    const char *syslog_folder;
     struct string_list rule_files;
     struct string_list disks;
     bool accepts_user_lines;

@@ -73,6 +73,14 @@ static void accept_line(void *context, const struct kernel_line *line)
     }
 }
 
+static void note_loss(void *context)
+{
+    struct runner *runner = context;
+    condvar_lock(&runner->condvar);
+    agent_on_kernel_loss(runner->agent, system_now());
+    leave_and_tick(runner);
+}
+
 static int64_t follow_kernel_log(void *context)
 {
     struct runner *runner = context;
@@ -80,8 +88,8 @@ static int64_t follow_kernel_log(void *context)
     int64_t log_time_ms = TIME_UNSET;
     struct error error;
     bool was_read = runner->is_log_read;
-    runner->is_log_read =
-        log.read(log.self, (struct kernel_line_sink){runner, accept_line}, &log_time_ms, &error);
+    struct kernel_line_sink sink = {runner, accept_line, note_loss};
+    runner->is_log_read = log.read(log.self, sink, &log_time_ms, &error);
     if (was_read && runner->is_log_read) {
         return 0;
     }

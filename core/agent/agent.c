@@ -76,6 +76,11 @@ void agent_on_kernel_failure(struct agent *agent, const char *cause)
     kernel_check_on_failure(&agent->kernel, cause);
 }
 
+void agent_on_kernel_loss(struct agent *agent, struct instant now)
+{
+    kernel_check_on_loss(&agent->kernel, now);
+}
+
 void agent_on_probe_start(struct agent *agent, enum agent_check check, struct instant now)
 {
     /* The other probes have timeouts, and may wait for the API server, which is not the node's

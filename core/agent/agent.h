@@ -35,6 +35,7 @@ void agent_free(struct agent *agent);
 bool agent_on_kernel_line(struct agent *agent, const struct kernel_line *line, struct instant now);
 void agent_on_kernel_end(struct agent *agent, int64_t log_time_ms, struct instant now);
 void agent_on_kernel_failure(struct agent *agent, const char *cause);
+void agent_on_kernel_loss(struct agent *agent, struct instant now);
 
 void agent_on_probe_start(struct agent *agent, enum agent_check check, struct instant now);
 void agent_on_probe_result(struct agent *agent, enum agent_check check,

@@ -1,6 +1,17 @@
 #include "core/agent/kernel_check.h"
 
+/* A lost line may have been a lasting fault. But doubt until the next boot would keep the taint of
+ * every passing fault that came with a flood. */
+#define DOUBT_MS (10 * MINUTE_MS)
+
+static const struct finding NO_VERDICT = {0};
 static const struct finding HEALTHY = {CONDITION_FALSE, "Healthy", "the kernel log shows no fault"};
+static const struct finding LINES_LOST = {
+    CONDITION_UNKNOWN, "LinesLost",
+    "lines of the kernel log may have been overwritten or cleared before they were read"};
+static const struct finding HEALTHY_AFTER_LOSS = {
+    CONDITION_FALSE, "Healthy",
+    "the kernel log shows no fault, but lines of it may have been lost"};
 
 struct rule_counter {
     int64_t *times_ms; /* Of the rule's last `count` lines, in a ring. */
@@ -13,7 +24,10 @@ void kernel_check_init(struct kernel_check *check, const struct rule_set *rules,
                        struct arena *arena)
 {
     *check = (struct kernel_check){
-        .rules = rules, .counters = ARENA_NEW(arena, struct rule_counter, rules->rules.count)};
+        .rules = rules,
+        .counters = ARENA_NEW(arena, struct rule_counter, rules->rules.count),
+        .doubt_until_ms = TIME_NEVER,
+    };
     for (size_t i = 0; i < rules->rules.count; i++) {
         check->counters[i].times_ms =
             ARENA_NEW(arena, int64_t, (size_t)rules->rules.items[i].count);
@@ -72,9 +86,18 @@ void kernel_check_on_failure(struct kernel_check *check, const char *cause)
     check->failure = finding_make(CONDITION_UNKNOWN, "CannotCheck", cause);
 }
 
+void kernel_check_on_loss(struct kernel_check *check, struct instant now)
+{
+    check->has_lost_lines = true;
+    check->doubt_until_ms = now.monotonic_ms + DOUBT_MS;
+}
+
 int64_t kernel_check_expire(struct kernel_check *check, struct instant now)
 {
-    int64_t next_ms = TIME_NEVER;
+    if (now.monotonic_ms >= check->doubt_until_ms) {
+        check->doubt_until_ms = TIME_NEVER;
+    }
+    int64_t next_ms = check->doubt_until_ms;
     for (size_t i = 0; i < check->rules->rules.count; i++) {
         struct rule_counter *counter = &check->counters[i];
         int64_t until_ms = counter->until_ms - check->clock_offset_ms;
@@ -99,5 +122,14 @@ const struct finding *kernel_check_finding(const struct kernel_check *check, enu
             return &check->counters[i].passing;
         }
     }
-    return finding_exists(&check->failure) || !check->has_reached_end ? &check->failure : &HEALTHY;
+    if (finding_exists(&check->failure)) {
+        return &check->failure;
+    }
+    if (check->doubt_until_ms != TIME_NEVER) {
+        return &LINES_LOST;
+    }
+    if (!check->has_reached_end) {
+        return &NO_VERDICT;
+    }
+    return check->has_lost_lines ? &HEALTHY_AFTER_LOSS : &HEALTHY;
 }

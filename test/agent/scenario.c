@@ -154,6 +154,8 @@ static void play(struct world *world, const char *rest)
         agent_on_kernel_end(world->agent, world->now.monotonic_ms, world->now);
     } else if (string_equal(verb, "log-fails")) {
         agent_on_kernel_failure(world->agent, "no right");
+    } else if (string_equal(verb, "log-loses-lines")) {
+        agent_on_kernel_loss(world->agent, world->now);
     } else if (string_equal(verb, "probe")) {
         probe(world, rest);
     } else if (string_equal(verb, "writes")) {

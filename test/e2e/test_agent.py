@@ -5,7 +5,7 @@ import os
 
 from harness import (JSON_PATCH, MERGE_PATCH, NODES, STRATEGIC_PATCH, ClusterTest, Options,
                      condition, eventually, main, run_warden, stays)
-from harness.agent import AGENT, KERNEL_BUG, REBOOT, Machine, install_agent
+from harness.agent import AGENT, KERNEL_BUG, REBOOT, KernelRing, Machine, install_agent
 from harness.node_services import HEALTHY, HTTP2_SETTINGS, UNHEALTHY, NodeService
 from harness.placement import namespace
 
@@ -84,6 +84,18 @@ class Agent(ClusterTest):
         self.assertEqual(self.machine.verdict("FilesystemFault"), "True/IOErrors")
         self.assertLessEqual(self.writes() - before, 4)
         self.assertLess(agent.peak_memory_mib(), 6)
+
+    def test_lines_that_the_kernel_has_overwritten_are_told_of(self):
+        ring = KernelRing(self.machine.folder / "ring")
+        self.addCleanup(ring.close)
+        self.start("--checks=kernel", ring=ring)
+        self.await_verdict("KernelFault", NO_FAULT)
+        ring.log(KERNEL_BUG)
+        self.await_verdict("KernelFault", "True/KernelBug")
+        self.assertEqual(self.machine.verdict("GPUFault"), NO_FAULT)
+        ring.log(XID, *["eth0: renamed from veth1"] * 10000)
+        self.await_verdict("GPUFault", "Unknown/LinesLost")
+        self.assertEqual(self.machine.verdict("KernelFault"), "True/KernelBug")
 
     def test_probes_and_one_that_hangs(self):
         kubelet = self.serve(self.machine.kubelet_port, HEALTHY)

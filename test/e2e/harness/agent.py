@@ -1,7 +1,9 @@
 """The agent, with every path and its reboot pointed at files of the test's own."""
 
 import itertools
+import os
 import time
+from pathlib import Path
 
 from .api import Json
 from .cluster import Cluster
@@ -46,6 +48,35 @@ def node_condition(cluster: Cluster, node: str, type_: str) -> Json:
     return next((each for each in conditions if each["type"] == type_), {})
 
 
+class KernelRing:
+    """For `--syslog-dir`: like the kernel's buffer, it is always full, and drops its oldest lines."""
+
+    BYTES = 256 * 1024
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._text, self._time_us = folder, "", 0
+        folder.mkdir()
+        os.mkfifo(folder / "kmsg")
+        self._wake = os.open(folder / "kmsg", os.O_RDWR)
+        os.write(self._wake, b"!")
+        self.log(*["eth0: renamed from veth1"] * (self.BYTES // 32))
+
+    def close(self) -> None:
+        os.close(self._wake)
+
+    def log(self, *lines: str) -> None:
+        """The lines come all at once."""
+        first_us = max(self._time_us, time.monotonic_ns() // 1000)
+        self._time_us = first_us + len(lines)
+        text = self._text + "".join(f"<3>[{time_us / 1e6:12.6f}] {line}\n"
+                                    for time_us, line in enumerate(lines, first_us))
+        self._text = text[-self.BYTES:].partition("\n")[2] if len(text) > self.BYTES else text
+        (self.folder / "next").write_text(self._text)
+        (self.folder / "next").replace(self.folder / "log")
+        os.write(self._wake, b"!")
+        os.read(self._wake, 1)  # One byte stays, as when nobody reads /proc/kmsg.
+
+
 class Machine:
     """What an agent finds on its node. The Node must exist."""
 
@@ -70,10 +101,12 @@ class Machine:
         with open(self.kernel_log, "a") as log:
             log.writelines(f"{prefix},{next(_serials)},{now_us},-;{line}\n" for line in lines)
 
-    def start_agent(self, *flags: str, reboot: bool = False) -> Process:
+    def start_agent(self, *flags: str, reboot: bool = False,
+                    ring: KernelRing | None = None) -> Process:
+        log = f"--syslog-dir={ring.folder}" if ring else f"--kernel-log={self.kernel_log}"
         return Process([
             node_warden(), "agent", f"--kubeconfig={self.kubeconfig}",
-            f"--node-name={self.name}", f"--kernel-log={self.kernel_log}", "--disk=sda1",
+            f"--node-name={self.name}", log, "--disk=sda1",
             f"--state-dir={self.state}", f"--boot-id-file={self.folder}/boot_id",
             f"--filesystem-dir={self.kubelet_folder}", f"--runtime-socket={self.runtime_socket}",
             f"--kubelet-health-port={self.kubelet_port}",
