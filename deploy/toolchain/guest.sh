@@ -70,22 +70,45 @@ INIT
     chmod +x root/sbin/guest-init
 }
 
-# /root/bug.ko, which runs into a real BUG() as it is loaded.
-make_faulty_module() {
+# /root/bug.ko runs into a real BUG() as it is loaded. /root/flood.ko prints `lines` lines, with a
+# pause after every 50 and a GPU's fault in their middle.
+make_faulty_modules() {
     local release=$1 common=linux-headers-${1%-cloud-amd64}-common
     unpack headers "linux-headers-$release" "$common" "linux-kbuild-$(cut -d. -f1,2 <<<"$release")"
     sed -i "s|/usr/src|$PWD/headers&|" "headers/usr/src/linux-headers-$release/Makefile"
     mkdir module
-    echo 'obj-m := bug.o' >module/Kbuild
+    echo 'obj-m := bug.o flood.o' >module/Kbuild
     cat >module/bug.c <<'MODULE'
 #include <linux/module.h>
 static int __init fail(void) { BUG(); }
 module_init(fail);
 MODULE_LICENSE("Apache-2.0");
 MODULE
+    cat >module/flood.c <<'MODULE'
+#include <linux/delay.h>
+#include <linux/module.h>
+static int lines, pause_ms;
+module_param(lines, int, 0);
+module_param(pause_ms, int, 0);
+static int __init flood(void)
+{
+    for (int i = 0; i < lines; i++) {
+        pr_warn("NVRM: Xid (PCI:0000:05:00): %d, pid=77, name=python3, line %d\n",
+                i == lines / 2 ? 79 : 13, i);
+        if (pause_ms > 0 && i % 50 == 0) {
+            msleep(pause_ms);
+        }
+    }
+    return 0;
+}
+static void __exit leave(void) {}
+module_init(flood);
+module_exit(leave);
+MODULE_LICENSE("Apache-2.0");
+MODULE
     MAKEFLAGS='' make --silent -C "headers/usr/src/linux-headers-$release" M="$PWD/module" \
         KCFLAGS="-fmacro-prefix-map=$PWD/=" modules
-    cp module/bug.ko root/root/
+    cp module/{bug,flood}.ko root/root/
 }
 
 # /root/idle.tar, the image of every sandbox and of the test's workload. It ends on SIGTERM, or a
@@ -113,7 +136,7 @@ make_guest() (
     cd "$scratch"
     release=$(kernel_release)
     make_root "$release"
-    make_faulty_module "$release"
+    make_faulty_modules "$release"
     make_idle_image
     mkdir guest
     mv "root/boot/vmlinuz-$release" guest/vmlinuz

@@ -41,6 +41,13 @@ iptables -t nat -A POSTROUTING -s {POD_NETWORK} -o eth0 -j MASQUERADE
 mount -t ext4 -o errors=remount-ro /dev/{DISKS["kubelet"]} /var/lib/kubelet
 """
 
+# An emulated CPU is slow to clear pages and to read a timer, and it translates a program again at
+# each new address.
+KERNEL_FLAGS = ("root=/dev/nvme0n1 rootwait rw init=/sbin/guest-init console=ttyS0 quiet "
+                "systemd.unit=node.target systemd.mask=systemd-sysusers.service "
+                "mitigations=off cryptomgr.notests init_on_alloc=0 transparent_hugepage=never "
+                "tsc=reliable norandmaps nokaslr")
+
 END_OF_OUTPUT = "\n--- exit status "
 SHELL = f"""\
 exec <>"$(echo /dev/vport*p1)" >&0 2>&1
@@ -65,7 +72,7 @@ class GuestControlPlane(ControlPlane):
     """An empty one, with what real pods need: tokens, a scheduler and their controllers."""
 
     def __init__(self) -> None:
-        super().__init__(Options(scheduler=True, install=False))
+        super().__init__(Options(scheduler=True, install=False, audit=True))
         self.spawn("kube-controller-manager", f"--kubeconfig={self.kubeconfig}", "--secure-port=0",
                    "--leader-elect=false", f"--controllers={','.join(CONTROLLERS)}",
                    f"--root-ca-file={self.authority.certificate}",
@@ -79,7 +86,8 @@ class GuestControlPlane(ControlPlane):
 
 def _service(command: str, *settings: str) -> str:
     return "\n".join(["[Unit]", "Requires=set-up.service", "After=set-up.service", "[Service]",
-                      f"ExecStart={command}", "Restart=always", "RestartSec=1", *settings, ""])
+                      f"ExecStart={command}", "Restart=always", "RestartSec=1",
+                      "Environment=GOGC=400", *settings, ""])
 
 
 def _node_files(plane: ControlPlane) -> dict[str, bytes]:
@@ -92,6 +100,7 @@ def _node_files(plane: ControlPlane) -> dict[str, bytes]:
         "etc/passwd": "root:x:0:0::/root:/bin/sh\n", "etc/group": "root:x:0:\n",
         "etc/hostname": f"{NODE}\n", "etc/hosts": "127.0.0.1 localhost\n", "etc/resolv.conf": "",
         "etc/machine-id": f"{1:032}\n", "etc/os-release": "ID=debian\n",
+        "etc/systemd/journald.conf": "[Journal]\nReadKMsg=no\n",
         "etc/containerd/config.toml": CONTAINERD,
         "etc/cni/net.d/pods.conflist": json.dumps({
             "cniVersion": "1.0.0", "name": "pods", "plugins": [{
@@ -148,9 +157,7 @@ class Guest:
         self._qemu = Process([
             "qemu-system-x86_64", "-nodefaults", "-display", "none", "-serial", "stdio",
             "-accel", "tcg", "-cpu", "Nehalem,+rdrand", "-m", "1024", "-kernel", made / "vmlinuz",
-            "-append", "root=/dev/nvme0n1 rootwait rw init=/sbin/guest-init console=ttyS0 quiet "
-                       "mitigations=off cryptomgr.notests systemd.unit=node.target "
-                       "systemd.mask=systemd-sysusers.service",
+            "-append", KERNEL_FLAGS,
             "-drive", f"id=root,file={made}/root.img,format=raw,if=none,snapshot=on",
             "-device", "nvme,drive=root,serial=root", *disks,
             "-netdev", f"user,id=net,restrict=on,ipv6=off,net={NETWORK},"

@@ -10,7 +10,8 @@ import time
 
 from guest import (API_IP, DISKS, IDLE_IMAGE, NODE, PATIENCE, WEBHOOK_PORT, Guest,
                    GuestControlPlane)
-from harness import NAMESPACE, PODS, POLICIES, REPOSITORY, budget, eventually, stays
+from harness import NAMESPACE, NODES, PODS, POLICIES, REPOSITORY, budget, eventually, stays
+from harness.agent import AGENT, AGENT_NAMESPACE
 from harness.helm import HelmTest
 from harness.objects import collection_of
 from harness.paths import REPAIRS
@@ -21,6 +22,7 @@ POLICY = "agent-machine"
 TAINT = f"status-taint.cluster-autoscaler.kubernetes.io/{POLICY}"
 HEALTHY = dict.fromkeys(("KernelFault", "FilesystemFault", "HardwareFault", "GPUFault",
                          "KubeletFault", "RuntimeFault"), "False")
+SYSLOG_CALL = "NR 103"
 
 # With no kube-proxy, pods are told where the API server is.
 API_SERVER = {"extraEnv": [{"name": "KUBERNETES_SERVICE_HOST", "value": API_IP}]}
@@ -102,16 +104,48 @@ class RealNode(HelmTest):
     def agent_log(self):
         return self.guest.run("cat /var/log/pods/kube-system_node-warden-agent-*/agent/*.log")
 
-    def note_idle_cost(self, seconds=30):
-        """Only printed: an emulated CPU is no place for a limit."""
-        def cpu_ns():
-            by_thread = self.guest.run(f"cut -d' ' -f1 /proc/{pid}/task/*/schedstat")
-            return sum(map(int, by_thread.split()))
+    def agent_pid(self):
+        return self.guest.run("ps | awk '/node-warden [a]gent --/ {print $1}'").strip()
 
-        pid = self.guest.run("ps | awk '/node-warden [a]gent --/ {print $1}'").strip()
-        before = cpu_ns()
-        stays(self.verdicts, HEALTHY, seconds=seconds, what="an idle node")
-        note(f"the idle agent takes {(cpu_ns() - before) / seconds / 1e7:.2f}% of the CPU")
+    def agent_status(self, field):
+        """Its value in /proc for each of the agent's threads."""
+        found = self.guest.run(f"grep -h ^{field}: /proc/{self.agent_pid()}/task/*/status")
+        return [int(value) for value in re.findall(r"\d+", found)]
+
+    def agent_writes(self):
+        entries = self.plane.audit_log(f"system:serviceaccount:{AGENT_NAMESPACE}:{AGENT}")
+        return sum(entry["verb"] == "patch" for entry in entries)
+
+    def note_idle_cost(self, seconds=30):
+        """In counts, which are the same on a real CPU."""
+        woken = sum(self.agent_status("voluntary_ctxt_switches"))
+        trace = self.guest.run(
+            f"cd /sys/kernel/tracing; ls /proc/{self.agent_pid()}/task >set_event_pid; : >trace; "
+            f"echo sys_enter >set_event; sleep {seconds}; : >set_event; grep -o 'NR [0-9]*' trace")
+        woken = sum(self.agent_status("voluntary_ctxt_switches")) - woken
+        calls, scale = trace.splitlines(), 60 // seconds
+        note(f"in an idle minute: {woken * scale} wake-ups and {len(calls) * scale} system calls, "
+             f"{calls.count(SYSLOG_CALL) * scale} of them to syslog(2)")
+
+    def forget_faults(self):
+        """By a new agent with no saved state. The fault's line must have left the kernel's log."""
+        self.guest.run(f"rm -f /run/node-warden/state.json; kill {self.agent_pid()}")
+        wait_for("a new agent's checks pass", self.verdicts, HEALTHY)
+
+    def print_lines(self, lines, pause_ms):
+        self.guest.run(f"insmod /root/flood.ko lines={lines} pause_ms={pause_ms}; rmmod flood")
+
+    def check_that_a_flood_hides_no_fault(self, lines):
+        before, start = self.agent_writes(), time.monotonic()
+        self.print_lines(lines, pause_ms=20)
+        seconds = time.monotonic() - start
+        fault = self.guest.condition("GPUFault")
+        self.assertRegex(fault["message"], rf"\): 79, .* line {lines // 2}$")
+        self.assertEqual(self.verdicts(), {**HEALTHY, "GPUFault": "True"})
+        writes, peak_mib = self.agent_writes() - before, max(self.agent_status("VmHWM")) / 1024
+        note(f"{lines} lines in {seconds:.0f} s, none lost: {writes} writes, {peak_mib:.1f} MiB")
+        self.assertLessEqual(writes, 4)
+        self.assertLess(peak_mib, 4)
 
     def isolation(self):
         spec = self.cluster.node(NODE)["spec"]
@@ -158,7 +192,6 @@ class RealNode(HelmTest):
             "RepairSucceeded", "TaintRemoved"])
 
     def test_2_a_frozen_runtime_is_reported_until_it_answers(self):
-        self.note_idle_cost()
         self.guest.run("kill -STOP $(pidof containerd)")
         try:
             wait_for("the agent reports the runtime",
@@ -167,7 +200,49 @@ class RealNode(HelmTest):
             self.guest.run("kill -CONT $(pidof containerd)")
         wait_for("the agent's checks pass", self.verdicts, HEALTHY)
 
-    def test_3_a_failed_disk_counts_only_if_it_is_the_nodes_own(self):
+    def test_3_a_flood_hides_no_fault_or_else_is_told_of(self):
+        cordon = f"{NODES}/{NODE}"  # No repair starts on a node that someone else has cordoned.
+        self.cluster.patch(cordon, {"spec": {"unschedulable": True}})
+        self.note_idle_cost()
+        self.check_that_a_flood_hides_no_fault(100_000)
+        self.forget_faults()
+
+        # As rsyslog does, a logger takes the lines from /proc/kmsg, and here it is always first.
+        logger = self.guest.run("cat /proc/kmsg >/run/logged 2>&1 & echo $!").strip()
+        self.guest.run(f"renice -n -20 -p {logger}")
+        self.note_idle_cost()
+        self.check_that_a_flood_hides_no_fault(10_000)
+        self.assertEqual(int(self.guest.run("grep -cE ' line [0-9]{1,4}$' /run/logged")), 10_000)
+        self.forget_faults()
+        start = time.monotonic()
+        self.print_lines(1, pause_ms=0)
+        wait_for("the agent reports a lone line", lambda: self.reason("GPUFault"), "NvidiaXid")
+        note(f"that took {time.monotonic() - start:.1f} s")
+        self.guest.run(f"kill {logger}")
+
+        self.print_lines(10_000, pause_ms=0)  # This keeps the only CPU until the log has wrapped.
+        wait_for("the agent reports a loss", lambda: self.reason("KernelFault"), "LinesLost")
+        self.forget_faults()
+        wait_for("the taint is gone", self.isolation, {"tainted": False, "cordoned": True})
+        self.cluster.patch(cordon, {"spec": {"unschedulable": False}})
+
+    def test_4_a_kernel_that_panics_reboots_unreported(self):
+        first_boot, repairs = self.guest.boot_id(), len(self.cluster.items(REPAIRS))
+        self.assertEqual(self.guest.run("sysctl -n kernel.panic_on_oops kernel.panic").split(),
+                         ["1", "10"])
+        self.guest.run("(sleep 1; insmod /root/bug.ko) >/dev/null 2>&1 &")
+        wait_for("the node is Ready after a reboot",
+                 lambda: self.guest.boot_id() not in ("", first_boot))
+        self.assertIn("Kernel panic", self.guest.console())
+        boot_id = self.guest.boot_id()
+        wait_for("the kubelet tells of the reboot", lambda: any(
+            event["reason"] == "Rebooted" and boot_id in event["message"]
+            for event in self.cluster.items("/api/v1/events")))
+        wait_for("the agent runs", self.agent_pid)
+        stays(self.verdicts, HEALTHY, seconds=10, what="the new boot")
+        self.assertEqual(len(self.cluster.items(REPAIRS)), repairs)
+
+    def test_5_a_failed_disk_counts_only_if_it_is_the_nodes_own(self):
         own_disks = set(re.findall(r'"disk":"(\w+)"', self.agent_log()))
         self.assertEqual(own_disks, {DISKS["kubelet"], "nvme0n1", "nvme0"})
 
