@@ -7,9 +7,9 @@ from harness import (JSON_PATCH, MERGE_PATCH, NODES, STRATEGIC_PATCH, ClusterTes
                      condition, eventually, main, run_warden, stays)
 from harness.agent import AGENT, KERNEL_BUG, REBOOT, KernelRing, Machine, install_agent
 from harness.node_services import HEALTHY, HTTP2_SETTINGS, UNHEALTHY, NodeService
-from harness.placement import namespace
+from harness.objects import namespace
 
-SPACE = "platform"
+PLATFORM = "platform"
 NO_FAULT = "False/Healthy"
 XID = "NVRM: Xid (PCI:0000:05:00): 79, GPU has fallen off the bus."
 
@@ -20,12 +20,12 @@ class Agent(ClusterTest):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.cluster.create(namespace(SPACE))
-        install_agent(cls.plane, "agent-reboot", namespace=SPACE)
+        cls.cluster.create(namespace(PLATFORM))
+        install_agent(cls.plane, "agent-reboot", namespace=PLATFORM)
 
     def setUp(self):
         self.cluster.add_node("n1")
-        self.machine = Machine(self.plane, "n1", SPACE)
+        self.machine = Machine(self.plane, "n1", PLATFORM)
 
     def start(self, *flags, **settings):
         agent = self.machine.start_agent("--period=300ms", *flags, **settings)
@@ -44,8 +44,8 @@ class Agent(ClusterTest):
         return self.requests("patch")
 
     def requests(self, verb):
-        return sum(entry["verb"] == verb
-                   for entry in self.plane.audit_log(f"system:serviceaccount:{SPACE}:{AGENT}"))
+        entries = self.plane.audit_log(f"system:serviceaccount:{PLATFORM}:{AGENT}")
+        return sum(entry["verb"] == verb for entry in entries)
 
     def test_a_lasting_fault_holds_until_the_next_boot(self):
         agent = self.start("--checks=kernel")
@@ -186,7 +186,7 @@ class Agent(ClusterTest):
         own = conditions(condition("KernelFault", "True"))
         eventually(lambda: "that its pod is on" in self.refusal(agent, "n2/status", own))
         self.assertEqual(self.refusal(agent, "n1/status", own), "")
-        unbound = self.plane.client(token=self.plane.token(AGENT, SPACE))
+        unbound = self.plane.client(token=self.plane.token(AGENT, PLATFORM))
         self.assertIn("that its pod is on", self.refusal(unbound, "n1/status", own))
         self.assertIn("cannot patch", self.refusal(agent, "n1", {"spec": {"unschedulable": True}}))
         for patch in (conditions(condition("Ready", "False")), conditions(condition("New", "True")),
@@ -209,7 +209,7 @@ class Agent(ClusterTest):
         for client in (self.plane.kubelet("n1"), self.plane.client(token=self.machine.token)):
             for path in ("n1", "n1/status"):
                 self.assertRegex(self.refusal(client, path, request), "^403 ")
-        operator = self.plane.client(token=self.plane.token(namespace=SPACE))
+        operator = self.plane.client(token=self.plane.token(namespace=PLATFORM))
         operator.patch(f"{NODES}/n1", request)
         self.assertEqual(self.refusal(add_on, "n1", {"metadata": {"labels": {"a": "b"}}}), "")
 

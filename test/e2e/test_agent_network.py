@@ -7,8 +7,9 @@ namespace, and a bridge joins those."""
 import socket
 
 from harness import (DEPLOY, POLICIES, ClusterTest, Options, Process, eventually, main, node_warden,
-                     pod, program, stays)
-from harness.agent import AGENT_NAMESPACE, Machine, install_agent, owned
+                     pod, stays)
+from harness.agent import AGENT_NAMESPACE, Machine, install_agent
+from harness.deploying import run_as_admin
 from harness.private_network import enter_private_network, shell
 
 NAMES = [f"n{index}" for index in range(1, 6)]
@@ -50,11 +51,11 @@ class PodNetwork(ClusterTest):
               f"ip -n {name} address add 192.0.2.{name[1:]}/24 dev eth0")
         self.addCleanup(machine.start_agent("--checks=network", "--period=600ms").kill)
         self.probes[name] = self.start_probe_pod(machine)
-        probe = pod(f"probe-{name}", namespace=AGENT_NAMESPACE, nodeName=name,
+        probe = pod(f"probe-{name}", namespace=AGENT_NAMESPACE, nodeName=name, controller="DaemonSet",
                     labels={"app.kubernetes.io/name": "node-warden-probe"})
-        self.add_running_pod(owned("DaemonSet", probe), f"192.0.2.{name[1:]}")
-        web = pod(f"web-{name}", nodeName=name, labels={"app": "web"})
-        self.add_running_pod(owned("ReplicaSet", web), f"192.0.2.10{name[1:]}")
+        self.add_running_pod(probe, f"192.0.2.{name[1:]}")
+        web = pod(f"web-{name}", nodeName=name, controller="ReplicaSet", labels={"app": "web"})
+        self.add_running_pod(web, f"192.0.2.10{name[1:]}")
         self.machines[name] = machine
 
     def verdicts(self):
@@ -109,10 +110,7 @@ class PodNetwork(ClusterTest):
         eventually(self.verdicts, [NO_FAULT] * 5)
 
     def check_undeploying(self):
-        done = Process([DEPLOY / "manage.sh", "undeploy"], self.plane.new_path("undeploy.log"), {
-            "KUBECONFIG": str(self.plane.kubeconfig), "KUBECTL": program("kubectl"),
-            "KUBECACHEDIR": str(self.plane.folder / "kubectl")})
-        self.assertEqual(done.wait(timeout=120), 0, done.output())
+        run_as_admin(self.plane, DEPLOY / "manage.sh", "undeploy")
         left = self.plane.kubectl("get", "-A", "-o", "name", "daemonsets,services,serviceaccounts,"
                                   "networkpolicies,roles,clusterroles,validatingadmissionpolicies")
         self.assertNotRegex(left.stdout, "node-warden-(agent|probe)")

@@ -8,8 +8,8 @@ from pathlib import Path
 from .api import Json
 from .cluster import Cluster
 from .control_plane import ControlPlane
+from .deploying import write_overlay
 from .objects import pod
-from .placement import write_overlay
 from .process import Process, reserve_port
 from .programs import node_warden
 
@@ -28,17 +28,10 @@ def install_agent(plane: ControlPlane, *components: str, **fields: str) -> None:
                   "-k", write_overlay(plane, "agent", *components, **fields))
 
 
-def owned(kind: str, item: Json) -> Json:
-    """Gives the pod a controller of that kind."""
-    item["metadata"]["ownerReferences"] = [
-        {"apiVersion": "apps/v1", "kind": kind, "name": "owner", "uid": "1", "controller": True}]
-    return item
-
-
 def agent_token(plane: ControlPlane, node: str, namespace: str = AGENT_NAMESPACE) -> str:
     """As a kubelet would get it: bound to a pod on that node."""
-    made = plane.cluster.create(owned("DaemonSet", pod(
-        f"agent-{next(_serials)}", namespace=namespace, nodeName=node, serviceAccountName=AGENT)))
+    made = plane.cluster.create(pod(f"agent-{next(_serials)}", namespace=namespace, nodeName=node,
+                                    controller="DaemonSet", serviceAccountName=AGENT))
     return plane.token(AGENT, namespace, boundObjectRef={
         "apiVersion": "v1", "kind": "Pod", "name": made["metadata"]["name"]})
 
