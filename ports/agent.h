@@ -1,4 +1,4 @@
-/* What the agent needs of its machine and of the cluster. Any call may block, so each port is used
+/* The agent's ports to its machine and to the cluster. Any call may block, so each port is used
  * from a thread of its own. */
 #pragma once
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "adapters/agent/sockets.h"
 #include "adapters/system/clock.h"
 
 enum {
@@ -15,8 +16,7 @@ enum {
 
 static void close_log(struct kmsg_log *log)
 {
-    (void)close(log->descriptor);
-    log->descriptor = -1;
+    descriptor_close(&log->descriptor);
     log->length = 0;
     log->is_overlong = false;
 }

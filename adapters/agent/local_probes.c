@@ -11,9 +11,7 @@
 
 #define SPAN_OF_LITERAL(text) ((struct span){text, sizeof(text) - 1})
 #define HEALTH_REQUEST "GET /healthz HTTP/1.0\r\n\r\n"
-#define HTTP2_PREFACE                                                           \
-    "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0" /* And empty SETTINGS. \
-                                                          */
+#define HTTP2_PREFACE_AND_SETTINGS "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0"
 
 enum {
     HTTP_STATUS_AT = sizeof "HTTP/1.0",
@@ -65,7 +63,7 @@ static int exchange(const struct service_probe *probe, struct span request, char
     return 0;
 }
 
-static struct probe_result explain(const struct service_probe *probe, int failure)
+static struct probe_result result_of_errno(const struct service_probe *probe, int failure)
 {
     enum probe_outcome outcome = PROBE_CANNOT_RUN;
     if (failure == ECONNREFUSED || failure == ENOENT) {
@@ -84,7 +82,7 @@ static struct probe_result probe_kubelet(void *self, int64_t timeout_ms)
     int failure =
         exchange(probe, SPAN_OF_LITERAL(HEALTH_REQUEST), answer, sizeof answer - 1, timeout_ms);
     if (failure != 0) {
-        return explain(probe, failure);
+        return result_of_errno(probe, failure);
     }
     /* The kubelet says 200 or 500. Anything else is some other server on that port. */
     const char *status =
@@ -98,10 +96,10 @@ static struct probe_result probe_runtime(void *self, int64_t timeout_ms)
 {
     const struct service_probe *probe = self;
     char header[HTTP2_HEADER_BYTES] = {0};
-    int failure =
-        exchange(probe, SPAN_OF_LITERAL(HTTP2_PREFACE), header, sizeof header, timeout_ms);
+    int failure = exchange(probe, SPAN_OF_LITERAL(HTTP2_PREFACE_AND_SETTINGS), header,
+                           sizeof header, timeout_ms);
     if (failure != 0) {
-        return explain(probe, failure);
+        return result_of_errno(probe, failure);
     }
     return header[HTTP2_TYPE_AT] == HTTP2_SETTINGS
                ? probe_result_make(PROBE_PASSED, "%s answers", probe->name)

@@ -1,5 +1,4 @@
-/* The probes of the node's own disk, kubelet and container runtime. Each port borrows its argument.
- */
+/* The probes of the node's own disk, kubelet and runtime. Each port borrows its argument. */
 #pragma once
 
 #include "adapters/agent/sockets.h"

@@ -9,7 +9,7 @@
 #include "adapters/system/signals.h"
 
 enum {
-    TURN_MS = 1000
+    RECONNECT_MS = 1000
 };
 
 static int open_udp(const struct socket_address *address)
@@ -66,7 +66,7 @@ bool probe_pod_serve(const char *pod_ip, uint16_t port, const char *agent_socket
             connection = lend_socket(&agent, lent);
         }
         struct pollfd inputs[] = {{udp, POLLIN, 0}, {connection, POLLIN, 0}};
-        (void)poll(inputs, COUNT_OF(inputs), TURN_MS);
+        (void)poll(inputs, COUNT_OF(inputs), RECONNECT_MS);
         if (inputs[0].revents != 0) {
             answer(udp);
         }

@@ -3,7 +3,7 @@
 
 #include "ports/agent.h"
 
-/* Asks systemd for a clean one. It needs the host's PID namespace. */
+/* Asks systemd for a clean reboot, which needs the host's PID namespace. */
 struct reboot_port systemd_reboot_port(void);
 
 /* Appends a line to the file, and leaves the machine alone. The port borrows the path. */

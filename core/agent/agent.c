@@ -27,7 +27,6 @@ struct agent {
     struct probe_check probes[CHECK_COUNT]; /* From CHECK_FILESYSTEM on. */
     bool has_rebooted;
 
-    bool has_seen_node;
     struct agent_conditions node;       /* As last read, with all that was sent since. */
     bool is_reported[FAULT_TYPE_COUNT]; /* By this process. */
     unsigned write_failures;
@@ -99,7 +98,6 @@ void agent_on_probe_result(struct agent *agent, enum agent_check check,
 void agent_on_node(struct agent *agent, const struct agent_conditions *conditions)
 {
     agent->node = *conditions;
-    agent->has_seen_node = true;
     for (enum agent_check check = CHECK_FILESYSTEM; check < CHECK_COUNT; check++) {
         if (conditions->findings[PROBE_TYPES[check]].status != CONDITION_UNKNOWN) {
             probe_check_on_earlier_answer(&agent->probes[check]);
@@ -117,7 +115,7 @@ static int weight(const struct finding *finding)
 }
 
 /* NULL without a verdict. */
-static const struct finding *find(const struct agent *agent, enum fault_type type)
+static const struct finding *current_finding(const struct agent *agent, enum fault_type type)
 {
     const struct finding *finding = NULL;
     if (agent->options.checks[CHECK_KERNEL] && (int)type < KERNEL_FAULT_TYPE_COUNT) {
@@ -133,10 +131,10 @@ static const struct finding *find(const struct agent *agent, enum fault_type typ
     return finding != NULL && finding_exists(finding) ? finding : NULL;
 }
 
-static bool has_news(const struct agent *agent)
+static bool has_unwritten_change(const struct agent *agent)
 {
     for (enum fault_type type = 0; type < FAULT_TYPE_COUNT; type++) {
-        const struct finding *finding = find(agent, type);
+        const struct finding *finding = current_finding(agent, type);
         const struct finding *written = &agent->node.findings[type];
         if (finding != NULL && (!agent->is_reported[type] || finding->status != written->status ||
                                 !string_equal(finding->reason, written->reason))) {
@@ -150,7 +148,7 @@ static struct agent_conditions report(struct agent *agent, struct instant now)
 {
     struct agent_conditions conditions = {.heartbeat_ms = now.wall_ms};
     for (enum fault_type type = 0; type < FAULT_TYPE_COUNT; type++) {
-        const struct finding *finding = find(agent, type);
+        const struct finding *finding = current_finding(agent, type);
         if (finding == NULL) {
             continue;
         }
@@ -169,10 +167,8 @@ bool agent_tick(struct agent *agent, struct instant now, struct agent_conditions
 {
     agent->deadline_ms = min_i64(kernel_check_expire(&agent->kernel, now),
                                  probe_check_expire(&agent->probes[CHECK_FILESYSTEM], now));
-    if (!agent->has_seen_node) {
-        return false;
-    }
-    int64_t write_ms = has_news(agent) ? agent->earliest_write_ms : agent->next_write_ms;
+    int64_t write_ms =
+        has_unwritten_change(agent) ? agent->earliest_write_ms : agent->next_write_ms;
     if (now.monotonic_ms < write_ms) {
         agent->deadline_ms = min_i64(agent->deadline_ms, write_ms);
         return false;

@@ -41,8 +41,7 @@ void agent_on_probe_start(struct agent *agent, enum agent_check check, struct in
 void agent_on_probe_result(struct agent *agent, enum agent_check check,
                            const struct probe_result *result);
 
-/* The Node's conditions at the start. Nothing is written before this, so that a restart moves no
- * transition time. */
+/* The Node's conditions, before the first tick, so that a restart moves no transition time. */
 void agent_on_node(struct agent *agent, const struct agent_conditions *conditions);
 
 /* True if `conditions` are to be written now. The outcome must be told before the next tick. */

@@ -16,7 +16,7 @@ static const struct finding HEALTHY_AFTER_LOSS = {
 struct rule_counter {
     int64_t *times_ms; /* Of the rule's last `count` lines, in a ring. */
     int64_t lines;
-    struct finding passing; /* It keeps its first line, so a flood changes nothing. */
+    struct finding passing; /* Keeps the first line, so that a flood changes nothing. */
     int64_t until_ms;       /* By the log's clock. */
 };
 

@@ -51,7 +51,7 @@ void probe_check_on_result(struct probe_check *check, const struct probe_result 
 void probe_check_on_earlier_answer(struct probe_check *check)
 {
     if (!check->has_answered && check->finding.status == CONDITION_UNKNOWN) {
-        check->finding = (struct finding){0}; /* It may have taken silence for a wrong address. */
+        check->finding = (struct finding){0}; /* The silence was no wrong address after all. */
     }
     check->has_answered = true;
 }

@@ -14,7 +14,7 @@ enum probe_outcome {
     PROBE_PASSED,
     PROBE_FAILED,
     PROBE_ABSENT, /* Nothing listens: a failure where something once did, else a wrong address. */
-    PROBE_CANNOT_RUN, /* It says nothing about the node. */
+    PROBE_CANNOT_RUN, /* No evidence about the node. */
 };
 
 struct probe_result {

@@ -112,9 +112,7 @@ bool rule_set_compile(struct arena *arena, const struct user_rules *user, struct
                       struct rule_set *set, struct error *error)
 {
     *set = (struct rule_set){0};
-    if (user->rules.count > USER_RULES_MAX) {
-        return error_set(error, "%zu rules, the limit is %d", user->rules.count, USER_RULES_MAX);
-    }
+    assert(user->rules.count <= USER_RULES_MAX);
     for (size_t i = 0; i < user->rules.count; i++) {
         *ARENA_APPEND(arena, &set->rules) = user->rules.items[i];
     }

@@ -39,8 +39,7 @@ struct rule_set {
 MUST_USE bool rule_check_reason(const char *reason, struct error *error);
 MUST_USE bool rule_check_pattern(const char *pattern, struct error *error);
 
-/* `disks` are the kernel's names, such as "sda1". The set lives in the arena, and borrows `user`.
- */
+/* `disks` are the kernel's names, such as "sda1". The set is in the arena, and borrows `user`. */
 MUST_USE bool rule_set_compile(struct arena *arena, const struct user_rules *user,
                                struct string_list disks, struct rule_set *set, struct error *error);
 

@@ -15,7 +15,6 @@ bool agent_event_keeps_request(struct span event, const char *known);
 /* Appends a strategic merge patch, which leaves all other conditions as they are. */
 void agent_conditions_encode(const struct agent_conditions *conditions, struct buffer *patch);
 
-/* Offers the ready endpoints in a list of EndpointSlices. `next_page` becomes its continue token.
- */
+/* Offers the ready endpoints in a list of EndpointSlices. `next_page` becomes its token. */
 MUST_USE bool agent_peers_decode(struct span list, const char *own_node, struct peers *peers,
                                  struct buffer *next_page, struct error *error);
