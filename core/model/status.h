@@ -35,8 +35,7 @@ struct status_repair {
     const char *step;
     int64_t since_ms;
     const char *message;
-    bool blocked;  /* Changes only with the message, so status_equal() passes over it. */
-    bool retrying; /* The message tells only of a request that got no answer. Never stored. */
+    bool blocked; /* Changes only with the message, so status_equal() passes over it. */
 };
 
 /* A repair that has been admitted to the machine steps. A missing text is "". */
