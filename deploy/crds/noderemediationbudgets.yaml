@@ -185,7 +185,7 @@ spec:
                 minimum: -2147483648
                 maximum: 2147483647
               usedCount:
-                description: How many hold a place, for a taint or a step that it applies to.
+                description: How many hold a slot, for a taint or a step that it applies to.
                 type: integer
                 format: int32
                 minimum: -2147483648

@@ -88,7 +88,7 @@ static const struct field STATUS[] = {
     {STATUS_COUNT("selectedCount", "Nodes that the selector picks.")},
     {STATUS_COUNT("allowedCount",
                   "How many of them may be under remediation now, over all topology values.")},
-    {STATUS_COUNT("usedCount", "How many hold a place, for a taint or a step that it applies to.")},
+    {STATUS_COUNT("usedCount", "How many hold a slot, for a taint or a step that it applies to.")},
     {STATUS_COUNT("waitingCount", "How many are due for a taint and wait for room.")},
     {STATUS_CONDITIONS("Ready and Stalled follow kstatus.")},
     {0},
