@@ -7,8 +7,8 @@ from typing import Any
 
 from .api import Json
 from .control_plane import ControlPlane
-from .deploying import write_overlay as write_overlay
-from .objects import namespace, pod  # noqa: F401
+from .deploying import write_overlay
+from .objects import pod
 from .paths import PLACEMENTS
 from .pki import Authority
 from .process import Process, make_scratch_folder, reserve_port
