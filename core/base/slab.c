@@ -3,7 +3,7 @@
 #include "core/base/memory.h"
 
 enum {
-    SLAB_BYTES = 16 * 1024
+    SLAB_BYTES = 16000 /* Under the size from which the operator maps blocks, in whole pages. */
 };
 
 struct cell {

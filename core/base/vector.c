@@ -65,3 +65,11 @@ size_t vector_rank(const struct vector *vector, const char *name,
     }
     return low;
 }
+
+void *vector_find(const struct vector *vector, const char *name,
+                  const char *(*name_of)(const void *item))
+{
+    size_t index = vector_rank(vector, name, name_of);
+    bool found = index < vector->count && strcmp(name_of(vector->items[index]), name) == 0;
+    return found ? vector->items[index] : NULL;
+}

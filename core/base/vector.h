@@ -22,3 +22,7 @@ void vector_remove(struct vector *vector, const void *item);
 /* For a vector sorted by name: the index at which `name` is, or would be inserted. */
 size_t vector_rank(const struct vector *vector, const char *name,
                    const char *(*name_of)(const void *item));
+
+/* For the same: the item of this name, or NULL. */
+void *vector_find(const struct vector *vector, const char *name,
+                  const char *(*name_of)(const void *item));
