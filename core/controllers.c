@@ -1,6 +1,5 @@
 #include "core/controllers.h"
 
-#include "core/admission/policy_keys.h"
 #include "core/admission/review_config.h"
 #include "core/admission/review_maintenance.h"
 #include "core/admission/review_policy.h"
@@ -9,6 +8,7 @@
 #include "core/nodeconfig/report.h"
 #include "core/placement/controller.h"
 #include "core/remediation/maintenance_status.h"
+#include "core/remediation/policy_check.h"
 #include "core/remediation/policy_status.h"
 #include "core/remediation/report.h"
 
