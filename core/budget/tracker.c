@@ -39,13 +39,12 @@ void budget_tracker_fini(struct budget_tracker *tracker)
     budget_usage_clear_repairs(&tracker->shared);
     budget_usage_clear_repairs(&tracker->control_plane);
     vector_fini(&tracker->with_repairs);
-    for (size_t i = 0; i < tracker->usages.count; i++) {
-        budget_usage_clear_repairs(tracker->usages.items[i]);
-        budget_usage_free(tracker->usages.items[i]);
-    }
-    vector_fini(&tracker->usages);
     for (size_t i = 0; i < tracker->budgets.count; i++) {
-        declared_budget_free(tracker->budgets.items[i]);
+        struct declared_budget *budget = tracker->budgets.items[i];
+        for (size_t k = 0; k < budget->usages.count; k++) {
+            budget_usage_free(budget->usages.items[k]);
+        }
+        declared_budget_free(budget);
     }
     vector_fini(&tracker->budgets);
 }
@@ -55,14 +54,12 @@ static const char *value_of(const void *usage)
     return ((const struct budget_usage *)usage)->value;
 }
 
-static struct budget_usage *usage_for(struct budget_tracker *tracker,
-                                      struct declared_budget *budget, const char *value)
+static struct budget_usage *usage_for(struct declared_budget *budget, const char *value)
 {
     struct vector *usages = &budget->usages;
     size_t index = vector_rank(usages, value, value_of);
     if (index == usages->count || !string_equal(value_of(usages->items[index]), value)) {
         vector_insert(usages, index, budget_usage_new(budget, value));
-        vector_append(&tracker->usages, usages->items[index]);
     }
     return usages->items[index];
 }
@@ -73,7 +70,7 @@ static void add_budget(struct budget_tracker *tracker, struct object *object, in
     struct declared_budget *budget = declared_budget_new(object, expires_ms, now_ms);
     vector_append(&tracker->budgets, budget);
     if (budget->topology_key[0] == '\0') {
-        usage_for(tracker, budget, ""); /* The status shows the limit even with no node. */
+        usage_for(budget, ""); /* The status shows the limit even with no node. */
     }
     tracker->until_ms = min_i64(tracker->until_ms, min_i64(budget->limit.until_ms, expires_ms));
 }
@@ -135,7 +132,7 @@ static const struct budget_group *group_for(struct budget_tracker *tracker, cons
         const char *value = declared_budget_value(tracker->budgets.items[i], node);
         if (value != NULL) {
             buffer_format(&key, " %zu,%zu,%s", i, strlen(value), value);
-            vector_append(&usages, usage_for(tracker, tracker->budgets.items[i], value));
+            vector_append(&usages, usage_for(tracker->budgets.items[i], value));
         }
     }
     struct budget_group *group = map_get(&tracker->groups, buffer_string(&key));

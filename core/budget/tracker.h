@@ -22,7 +22,6 @@ struct budget_consumer {
 struct budget_tracker {
     const struct object_cache *policies;
     struct vector budgets; /* The declared ones, in order of name, and then deleted ones. */
-    struct vector usages;  /* Of all of those. */
     struct budget_usage shared;
     struct budget_usage control_plane;
     size_t control_plane_unready;

@@ -39,6 +39,7 @@ struct budget_usage *budget_usage_new(const struct declared_budget *declared, co
 
 void budget_usage_free(struct budget_usage *usage)
 {
+    budget_usage_clear_repairs(usage);
     assert(usage->users.count == 0);
     free(usage->value);
     free(usage);

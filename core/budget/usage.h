@@ -29,7 +29,7 @@ struct budget_usage budget_usage_builtin(enum budget_kind kind);
 
 struct budget_usage *budget_usage_new(const struct declared_budget *declared, const char *value);
 
-/* The usage must have no users. */
+/* No taint may still count against the usage. */
 void budget_usage_free(struct budget_usage *usage);
 
 /* Adds or drops one taint for which the node counts against the limit. */

@@ -1,7 +1,5 @@
 #include "core/preview/drain.h"
 
-#include <string.h>
-
 #include "core/base/map.h"
 #include "core/model/annotations.h"
 #include "core/model/timestamp.h"

@@ -173,14 +173,12 @@ static const char *conclude_steady(const struct explain_context *query, bool tai
     if (!tainted && (policy->paused || is_listed(query, NODE_SET_VETOED))) {
         say(query, "next", "no taint is added while the %s",
             policy->paused ? "policy is paused" : "node is vetoed");
-        return "healthy";
-    }
-    if (!tainted && node_maintenance(query->cached->node) != NULL) {
+    } else if (!tainted && node_maintenance(query->cached->node) != NULL) {
         say(query, "next", "no taint is added while the node is under maintenance");
-        return "healthy";
+    } else {
+        say(query, "next", "%s",
+            trigger_explain_next(&query->state->limits.trigger, tainted, query->arena));
     }
-    say(query, "next", "%s",
-        trigger_explain_next(&query->state->limits.trigger, tainted, query->arena));
     return tainted ? "tainted" : "healthy";
 }
 

@@ -5,17 +5,20 @@
 #include "core/repair/steps/table.h"
 #include "core/trigger/trigger.h"
 
-static bool key_is_reserved(const char *key)
+/* Who else the key belongs to, as the end of a sentence, or NULL. */
+static const char *reservation_of(const char *key)
 {
-    return taint_key_is_reserved(key) || string_starts_with(key, "node-role.kubernetes.io/");
+    if (taint_key_is_reserved(key) || string_starts_with(key, "node-role.kubernetes.io/")) {
+        return "is reserved by Kubernetes";
+    }
+    return string_equal(key, MAINTENANCE_TAINT_KEY) ? "belongs to NodeMaintenance" : NULL;
 }
 
 bool policy_key_is_usable(const struct policy *policy)
 {
     struct error ignored;
     return syntax_check_qualified_name(policy->taint.key, &ignored) &&
-           !key_is_reserved(policy->taint.key) &&
-           !string_equal(policy->taint.key, MAINTENANCE_TAINT_KEY);
+           reservation_of(policy->taint.key) == NULL;
 }
 
 void policy_keys_add(struct arena *arena, struct string_map *keys, const struct object *policy)
@@ -30,13 +33,10 @@ bool policy_check(const struct policy *policy, struct error *error)
     if (!taint_check(&policy->taint, error)) {
         return error_wrap(error, "spec.remediations.taint");
     }
-    if (key_is_reserved(policy->taint.key)) {
-        return error_set(error, "spec.remediations.taint.key: %s is reserved by Kubernetes",
-                         policy->taint.key);
-    }
-    if (string_equal(policy->taint.key, MAINTENANCE_TAINT_KEY)) {
-        return error_set(error, "spec.remediations.taint.key: %s belongs to NodeMaintenance",
-                         policy->taint.key);
+    const char *reservation = reservation_of(policy->taint.key);
+    if (reservation != NULL) {
+        return error_set(error, "spec.remediations.taint.key: %s %s", policy->taint.key,
+                         reservation);
     }
     if (!selector_check(&policy->selector, error)) {
         return error_wrap(error, "spec.nodeSelector");
