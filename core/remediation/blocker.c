@@ -3,6 +3,7 @@
 #include "core/model/annotations.h"
 #include "core/remediation/maintenance.h"
 #include "core/remediation/maintenance_spec.h"
+#include "core/repair/steps/drain_cordon.h"
 #include "core/trigger/explain.h"
 
 static bool is_under_repair(const struct node *node)
@@ -34,8 +35,8 @@ static const char *others_maintenance(const struct policy_state *state, const st
         return NULL; /* A person who cordons a node and has it drained wants both. */
     }
     /* Once a repair has begun, a cordon may be our own or our remediator's. */
-    return node->unschedulable && !is_under_repair(node) ? "someone else has cordoned the node"
-                                                         : NULL;
+    bool is_others = node->unschedulable && !is_under_repair(node) && !cordon_is_ours(node);
+    return is_others ? "someone else has cordoned the node" : NULL;
 }
 
 static enum blocker blocker_of(const struct policy_state *state, const struct cached_node *cached,
