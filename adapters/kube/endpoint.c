@@ -1,6 +1,5 @@
 #include "adapters/kube/endpoint.h"
 
-#include <curl/curl.h>
 #include <string.h>
 
 static const char *get_part(CURLU *url, CURLUPart part, struct arena *arena)
@@ -53,4 +52,27 @@ bool endpoint_plan(const struct kubeconfig *config, struct arena *arena, struct 
     bool planned = plan(url, config, arena, endpoint, error);
     curl_url_cleanup(url);
     return planned;
+}
+
+/* For an https:// proxy too, which Go trusts as it does the server. */
+static CURLcode on_tls_setup(CURL *handle, void *ssl_config, void *context)
+{
+    (void)handle;
+    tls_client_configure(context, ssl_config);
+    return CURLE_OK;
+}
+
+void endpoint_configure(const struct endpoint *endpoint, struct tls_client *tls, CURL *handle)
+{
+    curl_easy_setopt(handle, CURLOPT_PROXY, endpoint->proxy.url);
+    curl_easy_setopt(handle, CURLOPT_PROXYPORT, endpoint->proxy.default_port);
+    curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    curl_easy_setopt(handle, CURLOPT_SSL_CTX_FUNCTION, on_tls_setup);
+    curl_easy_setopt(handle, CURLOPT_SSL_CTX_DATA, tls);
+    /* A resumed session would skip verification. */
+    curl_easy_setopt(handle, CURLOPT_SSL_SESSIONID_CACHE, 0L);
+    curl_easy_setopt(handle, CURLOPT_USERAGENT, "node-warden");
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L); /* A timeout must not await the resolver. */
 }

@@ -1,7 +1,10 @@
 /* The server's address, TLS name and proxy, in curl's terms. */
 #pragma once
 
+#include <curl/curl.h>
+
 #include "adapters/kube/proxy.h"
+#include "adapters/tls/client.h"
 
 struct endpoint {
     const char *authority; /* The server's "host:port", as the kubeconfig has it. */
@@ -14,3 +17,6 @@ struct endpoint {
 
 MUST_USE bool endpoint_plan(const struct kubeconfig *config, struct arena *arena,
                             struct endpoint *endpoint, struct error *error);
+
+/* Sets the proxy, the trust and whatever else every handle of ours has. `tls` must outlive it. */
+void endpoint_configure(const struct endpoint *endpoint, struct tls_client *tls, CURL *handle);

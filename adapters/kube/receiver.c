@@ -1,11 +1,9 @@
 #include "adapters/kube/receiver.h"
 
-#include <curl/curl.h>
 #include <string.h>
 
 #include "adapters/kube/client_config.h"
 #include "adapters/kube/endpoint.h"
-#include "adapters/tls/client.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
@@ -61,13 +59,6 @@ bool receiver_check(const struct receiver *receiver, struct error *error)
                             "with; name a bundle of them in $SSL_CERT_FILE");
 }
 
-static CURLcode on_tls_setup(CURL *handle, void *ssl_config, void *tls)
-{
-    (void)handle;
-    tls_client_configure(tls, ssl_config);
-    return CURLE_OK;
-}
-
 /* NOLINTNEXTLINE(readability-non-const-parameter): the signature is curl's. */
 static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 {
@@ -116,17 +107,10 @@ struct post_result receiver_post(struct receiver *receiver, const char *json, st
     struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
     assert(handle != NULL && headers != NULL);
     curl_easy_setopt(handle, CURLOPT_URL, destination.config.server);
-    curl_easy_setopt(handle, CURLOPT_PROXY, destination.endpoint.proxy.url);
-    curl_easy_setopt(handle, CURLOPT_PROXYPORT, destination.endpoint.proxy.default_port);
-    curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
-    curl_easy_setopt(handle, CURLOPT_SSL_CTX_FUNCTION, on_tls_setup);
-    curl_easy_setopt(handle, CURLOPT_SSL_CTX_DATA, &tls);
-    curl_easy_setopt(handle, CURLOPT_USERAGENT, "node-warden");
+    endpoint_configure(&destination.endpoint, &tls, handle);
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, json);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)receiver->timeout_ms);
     curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, on_progress);

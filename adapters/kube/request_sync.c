@@ -1,11 +1,11 @@
 #include "adapters/kube/request_sync.h"
 
+#include "adapters/codec/api/media_type.h"
 #include "adapters/kube/client_state.h"
 #include "adapters/kube/transfer.h"
 #include "adapters/system/clock.h"
 
 #define DEFAULT_TIMEOUT_MS (10 * SECOND_MS)
-#define JSON_TYPE "application/json"
 
 enum {
     IDLE_HANDLES_MAX = 2,
@@ -36,10 +36,10 @@ static void keep_handle(struct kube_client *client, struct transfer *transfer)
 static struct api_request encode(const struct kube_request_sync *call)
 {
     struct api_request request = {.method = call->method,
-                                  .accept = call->accept != NULL ? call->accept : JSON_TYPE};
+                                  .accept = call->accept != NULL ? call->accept : MEDIA_JSON};
     buffer_append_string(&request.path, call->path);
     if (call->body != NULL) {
-        request.content_type = call->content_type != NULL ? call->content_type : JSON_TYPE;
+        request.content_type = call->content_type != NULL ? call->content_type : MEDIA_JSON;
         buffer_append_string(&request.body, call->body);
     }
     return request;
@@ -104,7 +104,7 @@ bool kube_response_check(const struct kube_response *response, struct error *err
     CLEANUP(arena_fini) struct arena arena = {0};
     const char *body = buffer_string(&response->body);
     struct api_response whole = {.code = response->status,
-                                 .content_type = body[0] == '{' ? JSON_TYPE : "text/plain",
+                                 .content_type = body[0] == '{' ? MEDIA_JSON : "text/plain",
                                  .body = body,
                                  .body_bytes = response->body.length};
     struct api_status status = api_status_decode(&arena, &whole);

@@ -79,14 +79,6 @@ static void set_pem(CURL *handle, CURLoption option, const char *pem)
     }
 }
 
-/* For an https:// proxy too, which Go trusts as it does the server. */
-static CURLcode on_tls_setup(CURL *handle, void *ssl_config, void *context)
-{
-    (void)handle;
-    tls_client_configure(context, ssl_config);
-    return CURLE_OK;
-}
-
 static void set_endpoint(struct transfer *transfer, struct arena *arena)
 {
     CURL *handle = transfer->handle;
@@ -100,14 +92,7 @@ static void set_endpoint(struct transfer *transfer, struct arena *arena)
         curl_easy_setopt(handle, CURLOPT_CONNECT_TO, transfer->connect_to);
         append_line(&transfer->headers, arena_format(arena, "Host: %s", endpoint->authority));
     }
-    curl_easy_setopt(handle, CURLOPT_PROXY, endpoint->proxy.url);
-    curl_easy_setopt(handle, CURLOPT_PROXYPORT, endpoint->proxy.default_port);
-    curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
-    curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-    curl_easy_setopt(handle, CURLOPT_SSL_CTX_FUNCTION, on_tls_setup);
-    curl_easy_setopt(handle, CURLOPT_SSL_CTX_DATA, &transfer->tls);
-    /* A resumed session would skip verification. */
-    curl_easy_setopt(handle, CURLOPT_SSL_SESSIONID_CACHE, 0L);
+    endpoint_configure(endpoint, &transfer->tls, handle);
 }
 
 static void set_credential(struct transfer *transfer, struct arena *arena)
@@ -127,7 +112,6 @@ static void set_message(struct transfer *transfer, struct arena *arena)
     CURL *handle = transfer->handle;
     const struct api_request *request = &transfer->request;
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
-    curl_easy_setopt(handle, CURLOPT_USERAGENT, "node-warden");
     append_line(&transfer->headers, arena_format(arena, "Accept: %s", request->accept));
     if (request->content_type != NULL) {
         append_line(&transfer->headers,
@@ -142,8 +126,6 @@ static void set_message(struct transfer *transfer, struct arena *arena)
 static void set_limits(struct transfer *transfer, int64_t timeout_ms)
 {
     CURL *handle = transfer->handle;
-    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L); /* A timeout must not await the resolver. */
     curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, (long)SEND_BUFFER_BYTES);
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)timeout_ms);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
