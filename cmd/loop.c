@@ -19,6 +19,7 @@ struct loop {
     size_t observer_count;
 
     bool started;
+    bool has_listed_nodes;
     struct shutdown shutdown;
     int64_t lead_until_ms; /* As the engine was last told. */
     bool lead_told;
@@ -76,14 +77,30 @@ static struct instant now_of(const struct loop *loop)
     return loop->ports.clock.now(loop->ports.clock.self);
 }
 
-static void carry_out(const struct loop_ports *ports, const struct effect *effect)
+/* A current list of nodes can cost the server twice as much, and only a new leader needs one. A
+ * standby lists again when it gains the lead, and the first leader has no writes to catch up on. */
+static void sync_kind(struct loop *loop, enum kind kind)
 {
+    const struct cluster_port *cluster = &loop->ports.cluster;
+    bool may_lag = kind == KIND_NODE && !loop->has_listed_nodes && loop->election != NULL &&
+                   !election_has_predecessor(loop->election);
+    loop->has_listed_nodes |= kind == KIND_NODE;
+    if (may_lag && cluster->sync_from_cache != NULL) {
+        cluster->sync_from_cache(cluster->self, kind);
+    } else {
+        cluster->sync(cluster->self, kind);
+    }
+}
+
+static void carry_out(struct loop *loop, const struct effect *effect)
+{
+    const struct loop_ports *ports = &loop->ports;
     switch (effect->type) {
     case EFFECT_REQUEST:
         ports->cluster.send(ports->cluster.self, &effect->request);
         return;
     case EFFECT_SYNC:
-        ports->cluster.sync(ports->cluster.self, effect->kind);
+        sync_kind(loop, effect->kind);
         return;
     case EFFECT_EVENT:
         ports->events.emit(ports->events.self, &effect->event);
@@ -96,10 +113,10 @@ static void carry_out(const struct loop_ports *ports, const struct effect *effec
     }
 }
 
-static void carry_out_all(const struct loop_ports *ports, struct effects effects)
+static void carry_out_all(struct loop *loop, struct effects effects)
 {
     for (size_t i = 0; i < effects.count; i++) {
-        carry_out(ports, &effects.items[i]);
+        carry_out(loop, &effects.items[i]);
     }
 }
 
@@ -116,7 +133,7 @@ static void step(struct loop *loop, const struct input *input)
     if (loop->conditions != NULL) {
         lifecycle_publisher_observe(loop->conditions, input, now);
     }
-    carry_out_all(&loop->ports, effects);
+    carry_out_all(loop, effects);
 }
 
 static void forward_lead(struct loop *loop)
@@ -186,10 +203,10 @@ void loop_turn(struct loop *loop, int64_t deadline_ms)
         step(loop, &(struct input){.type = INPUT_TICK});
     }
     if (loop->history != NULL) {
-        carry_out_all(&loop->ports, history_tick(loop->history, now_of(loop)));
+        carry_out_all(loop, history_tick(loop->history, now_of(loop)));
     }
     if (loop->conditions != NULL) {
-        carry_out_all(&loop->ports, lifecycle_publisher_tick(loop->conditions, now_of(loop)));
+        carry_out_all(loop, lifecycle_publisher_tick(loop->conditions, now_of(loop)));
     }
 }
 

@@ -15,6 +15,10 @@ struct cluster_port {
     /* Lists a kind and then watches it, for ever, starting over if it already was. */
     void (*sync)(void *self, enum kind kind);
 
+    /* The same, but its first list may lag as far as a watch may. NULL if that would save nothing.
+     */
+    void (*sync_from_cache)(void *self, enum kind kind);
+
     /* Copies what it needs. The reply comes through a later `wait`, never from this call. */
     void (*send)(void *self, const struct request *request);
 

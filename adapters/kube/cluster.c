@@ -112,7 +112,13 @@ static void port_wait(void *self, int64_t deadline_ms, struct input_sink sink)
 static void port_sync(void *self, enum kind kind)
 {
     struct kube_cluster *cluster = self;
-    reflector_restart(&cluster->reflectors[kind]);
+    reflector_restart(&cluster->reflectors[kind], false);
+}
+
+static void port_sync_from_cache(void *self, enum kind kind)
+{
+    struct kube_cluster *cluster = self;
+    reflector_restart(&cluster->reflectors[kind], true);
 }
 
 static void port_send(void *self, const struct request *request)
@@ -167,8 +173,11 @@ void kube_cluster_free(struct kube_cluster *cluster)
 
 struct cluster_port kube_cluster_port(struct kube_cluster *cluster)
 {
-    return (struct cluster_port){
-        .self = cluster, .sync = port_sync, .send = port_send, .wait = port_wait};
+    return (struct cluster_port){.self = cluster,
+                                 .sync = port_sync,
+                                 .sync_from_cache = port_sync_from_cache,
+                                 .send = port_send,
+                                 .wait = port_wait};
 }
 
 struct events_port kube_events_port(struct kube_cluster *cluster)

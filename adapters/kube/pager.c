@@ -19,6 +19,7 @@ struct page {
 struct pager {
     struct multi_handle *multi;
     enum kind kind;
+    bool from_cache;
     struct response_stream_listener listener;
     struct page pages[PAGES_IN_FLIGHT_MAX];
     char *next_page; /* The token of a page that is yet to be asked for, or NULL. */
@@ -57,9 +58,12 @@ static void request_page(struct page *page)
 {
     const struct pager *pager = page->pager;
     page->attempts++;
+    struct api_request request = request_encode_list(pager->kind, PAGE_OBJECTS, page->token);
+    if (pager->from_cache && page->token[0] == '\0') {
+        request_path_parameter(&request.path, "resourceVersion", "0");
+    }
     page->response = response_stream_new(
-        pager->multi, pager->kind, STREAM_LIST,
-        request_encode_list(pager->kind, PAGE_OBJECTS, page->token),
+        pager->multi, pager->kind, STREAM_LIST, request,
         (struct response_stream_listener){page, on_answered, on_item, on_ended});
 }
 
@@ -80,11 +84,11 @@ static void on_ended(void *context, const struct response_stream_end *end)
     }
 }
 
-struct pager *pager_new(struct multi_handle *multi, enum kind kind,
+struct pager *pager_new(struct multi_handle *multi, enum kind kind, bool from_cache,
                         struct response_stream_listener listener)
 {
     struct pager *pager = memory_new(sizeof *pager);
-    *pager = (struct pager){multi, kind, listener, .next_page = string_copy("")};
+    *pager = (struct pager){multi, kind, from_cache, listener, .next_page = string_copy("")};
     pager_advance(pager);
     return pager;
 }

@@ -8,7 +8,7 @@
 struct pager;
 
 /* The listener is `ended` once: when every page is whole, or at the first that fails. */
-struct pager *pager_new(struct multi_handle *multi, enum kind kind,
+struct pager *pager_new(struct multi_handle *multi, enum kind kind, bool from_cache,
                         struct response_stream_listener listener);
 
 /* Cancels any transfer that is still running. NULL is fine. */

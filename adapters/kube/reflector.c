@@ -81,7 +81,9 @@ static void begin_sync(struct reflector *reflector)
     reflector->state = REFLECTOR_LISTING;
     reflector->server_version = 0;
     /* Its first request leaves only once this has returned. */
-    reflector->pager = pager_new(reflector->multi, reflector->kind, listener_of(reflector));
+    reflector->pager =
+        pager_new(reflector->multi, reflector->kind, reflector->from_cache, listener_of(reflector));
+    reflector->from_cache = false;
     deliver(reflector, (struct input){.type = INPUT_SYNC_BEGIN});
 }
 
@@ -334,8 +336,9 @@ void reflector_fini(struct reflector *reflector)
     reflector_init(reflector, reflector->multi, reflector->kind);
 }
 
-void reflector_restart(struct reflector *reflector)
+void reflector_restart(struct reflector *reflector, bool from_cache)
 {
+    reflector->from_cache = from_cache;
     reflector->failures = 0;
     wait_until(reflector, 0, REFLECTOR_LISTING);
     METRIC_RECORD(reflector->multi->client->metrics, &RESTARTS, 0,

@@ -40,6 +40,8 @@ struct reflector {
     uint64_t server_version; /* As checked after a long break; otherwise 0. */
     int64_t relist_ms;
     unsigned failures;
+    bool from_cache; /* For the next list only: it comes in one piece, so a bad network may cut it.
+                      */
     bool absence_logged;
 };
 
@@ -50,7 +52,7 @@ void reflector_fini(struct reflector *reflector);
 
 /* Delivers nothing more of what it was doing, and lists afresh when it next advances. Unlike the
  * rest, this may be called while an input is being delivered. */
-void reflector_restart(struct reflector *reflector);
+void reflector_restart(struct reflector *reflector, bool from_cache);
 
 /* Whether it is between the start of a list and the answer to its first watch. */
 bool reflector_is_syncing(const struct reflector *reflector);

@@ -22,6 +22,7 @@ struct election {
     struct random random;
     enum election_goal goal;
     bool first_attempt;
+    bool found_lease; /* One existed before our first claim. */
 
     struct lease lease; /* As last seen. Its version is "" if there is none. */
     struct arena strings;
@@ -158,6 +159,7 @@ void election_on_reply(struct election *election, const struct reply *reply, str
         vanished.metadata = NULL;
         observe(election, &vanished, now.monotonic_ms);
     } else if (election->fresh) {
+        election->found_lease |= reply->type == REQUEST_GET_LEASE;
         observe(election, &reply->lease, now.monotonic_ms);
     }
 
@@ -188,6 +190,11 @@ int64_t election_lead_until_ms(const struct election *election)
 bool election_is_opening(const struct election *election)
 {
     return election->first_attempt;
+}
+
+bool election_has_predecessor(const struct election *election)
+{
+    return election->found_lease && is_ours(election);
 }
 
 void election_resign(struct election *election)

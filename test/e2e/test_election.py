@@ -60,6 +60,21 @@ class Election(ClusterTest):
         eventually(lambda: self.cluster.reason("p"), "NoRemediation")
         self.assertEqual(len(proxy.requests("GET", "/api/v1/nodes")), 1)
 
+    def test_a_leader_that_follows_another_never_acts_on_a_list_from_the_cache(self):
+        def versions(proxy):
+            return [r.query.get("resourceVersion") for r in proxy.requests("GET", "/api/v1/nodes")]
+
+        first, first_proxy, _ = self.start_leader()
+        standby, standby_proxy, _ = self.start_replica()
+        self.assertEqual((versions(first_proxy), versions(standby_proxy)), (["0"], ["0"]))
+        first.signal(signal.SIGTERM)
+        first.wait()
+        eventually(lambda: versions(standby_proxy), ["0", None])
+        standby.signal(signal.SIGTERM)
+        standby.wait()
+        _, restarted_proxy, _ = self.start_leader()
+        self.assertEqual(versions(restarted_proxy), [None])
+
     def test_takeover_after_a_clean_stop(self):
         # Waiting out the Lease takes more than 10 s.
         self.assertLess(self.time_takeover("SIGTERM", signal.SIGTERM), 10)

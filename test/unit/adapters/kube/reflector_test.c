@@ -41,6 +41,14 @@ Test(reflector, a_sync_ends_only_after_every_page_and_the_answer_to_the_watch)
     cr_assert_eq(fixture.connections, 1);
 }
 
+Test(reflector, only_the_first_page_of_the_first_try_is_asked_from_the_cache)
+{
+    fixture.port.sync_from_cache(fixture.port.self, KIND_NODE);
+    kube_fixture_answer(kube_fixture_expect("resourceVersion=0"), "200", PAGE("a", ""));
+    kube_fixture_answer(expect_list(), "410", "");
+    expect_list();
+}
+
 /* A page that has named the next, and has not ended. */
 static struct arrival begin_page(struct arrival page, const char *next)
 {
