@@ -11,9 +11,11 @@
 #define LULL_MS 50
 /* A change that takes this long is not waiting for us. */
 #define STUCK_MS SECOND_MS
+/* Long enough for one change to be answered. */
+#define STATUS_YIELD_MS 100
 
 enum {
-    STATUS_FLYING_MAX = 4,
+    STATUS_IN_FLIGHT_MAX = 4,
 };
 
 struct queued_request {
@@ -21,6 +23,7 @@ struct queued_request {
     uint64_t id;
     enum request_type type;
     enum request_queue_lane lane;
+    int64_t queued_ms;
     int64_t expires_ms;
     int64_t timeout_ms;
     struct api_request request; /* Until the transfer takes it over. */
@@ -45,22 +48,37 @@ enum request_queue_lane request_queue_lane_of(const struct request *request)
                : LANE_CHANGES;
 }
 
-static size_t flying_max(const struct request_queue *queue, enum request_queue_lane lane)
+/* Status yields to changes, but keeps moving: it is how people follow a mass failure. */
+static size_t status_in_flight_max(const struct request_queue *queue, int64_t now_ms)
 {
-    if (lane == LANE_CHANGES) {
+    const struct queued_request *next = queue->queued[LANE_STATUS].items[0];
+    if (queue->in_flight[LANE_CHANGES].count == 0) {
+        return STATUS_IN_FLIGHT_MAX;
+    }
+    return now_ms - next->queued_ms >= STATUS_YIELD_MS ? 1 : 0;
+}
+
+static size_t in_flight_max(const struct request_queue *queue, enum request_queue_lane lane,
+                            int64_t now_ms)
+{
+    switch (lane) {
+    case LANE_CHANGES:
         return queue->node_writes_max + 2; /* Finalizers need not wait for nodes. */
+    case LANE_STATUS:
+        return status_in_flight_max(queue, now_ms);
+    case LANE_DYNAMIC:
+        return CLUSTER_CALLS_IN_FLIGHT_MAX;
+    case LANE_MANAGEMENT:
+        return MANAGEMENT_CALLS_IN_FLIGHT_MAX;
+    default:
+        return 1;
     }
-    if (lane == LANE_DYNAMIC || lane == LANE_MANAGEMENT) {
-        return lane == LANE_DYNAMIC ? CLUSTER_CALLS_IN_FLIGHT_MAX : MANAGEMENT_CALLS_IN_FLIGHT_MAX;
-    }
-    /* Status yields to changes, but keeps moving: it is how people follow a mass failure. */
-    return lane == LANE_STATUS && queue->flying[LANE_CHANGES].count == 0 ? STATUS_FLYING_MAX : 1;
 }
 
 static void queued_request_free(struct queued_request *queued)
 {
     if (queued->transfer.handle != NULL) {
-        multi_handle_remove(queued->queue->multi_handle, &queued->transfer);
+        multi_handle_remove(queued->queue->multi, &queued->transfer);
         transfer_fini(&queued->transfer);
     }
     api_request_fini(&queued->request);
@@ -73,8 +91,8 @@ static void conclude(struct queued_request *queued, const struct reply *reply)
     struct request_queue *queue = queued->queue;
     enum request_queue_lane lane = queued->lane;
     bool started = queued->transfer.handle != NULL;
-    vector_remove(started ? &queue->flying[lane] : &queue->queued[lane], queued);
-    multi_handle_deliver(queue->multi_handle, (struct input){.type = INPUT_REPLY, .reply = reply});
+    vector_remove(started ? &queue->in_flight[lane] : &queue->queued[lane], queued);
+    multi_handle_deliver(queue->multi, (struct input){.type = INPUT_REPLY, .reply = reply});
     queued_request_free(queued);
 }
 
@@ -114,12 +132,11 @@ static void start(struct request_queue *queue, enum request_queue_lane lane, int
 {
     struct queued_request *queued = queue->queued[lane].items[0];
     vector_remove_at(&queue->queued[lane], 0);
-    vector_append(&queue->flying[lane], queued);
+    vector_append(&queue->in_flight[lane], queued);
 
     struct transfer *transfer = &queued->transfer;
-    transfer_init(transfer,
-                  lane == LANE_MANAGEMENT ? queue->management : queue->multi_handle->client, NULL,
-                  queued->request, queued->timeout_ms + ANSWER_GRACE_MS);
+    transfer_init(transfer, lane == LANE_MANAGEMENT ? queue->management : queue->multi->client,
+                  NULL, queued->request, queued->timeout_ms + ANSWER_GRACE_MS);
     queued->request = (struct api_request){0};
     transfer->expires_ms = queued->expires_ms;
     transfer->finished = on_finished;
@@ -128,15 +145,15 @@ static void start(struct request_queue *queue, enum request_queue_lane lane, int
     } else if (lane == LANE_CHANGES) {
         queue->last_change_ms = now_ms;
     }
-    multi_handle_add(queue->multi_handle, transfer);
+    multi_handle_add(queue->multi, transfer);
 }
 
-void request_queue_init(struct request_queue *queue, struct multi_handle *multi_handle,
+void request_queue_init(struct request_queue *queue, struct multi_handle *multi,
                         size_t node_writes_max)
 {
     *queue = (struct request_queue){.node_writes_max = node_writes_max,
-                                    .multi_handle = multi_handle,
-                                    .management = multi_handle->client,
+                                    .multi = multi,
+                                    .management = multi->client,
                                     .lease_connections = curl_share_init()};
     assert(queue->lease_connections != NULL);
     curl_share_setopt(queue->lease_connections, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
@@ -154,7 +171,7 @@ void request_queue_fini(struct request_queue *queue)
 {
     for (enum request_queue_lane lane = 0; lane < LANE_COUNT; lane++) {
         abandon(&queue->queued[lane]);
-        abandon(&queue->flying[lane]);
+        abandon(&queue->in_flight[lane]);
     }
     curl_share_cleanup(queue->lease_connections);
 }
@@ -166,6 +183,7 @@ void request_queue_put(struct request_queue *queue, const struct request *reques
                                       .id = request->id,
                                       .type = request->type,
                                       .lane = request_queue_lane_of(request),
+                                      .queued_ms = system_now().monotonic_ms,
                                       .expires_ms = request->expires_ms,
                                       .timeout_ms = request_timeout_ms(request),
                                       .request = request_encode(request)};
@@ -179,7 +197,7 @@ void request_queue_dispatch(struct request_queue *queue, int64_t now_ms)
 {
     for (enum request_queue_lane lane = 0; lane < LANE_COUNT; lane++) {
         while (queue->queued[lane].count > 0 &&
-               queue->flying[lane].count < flying_max(queue, lane)) {
+               queue->in_flight[lane].count < in_flight_max(queue, lane, now_ms)) {
             start(queue, lane, now_ms);
         }
     }
@@ -201,14 +219,14 @@ void request_queue_expire(struct request_queue *queue, int64_t now_ms)
 {
     for (enum request_queue_lane lane = 0; lane < LANE_COUNT; lane++) {
         expire(&queue->queued[lane], now_ms);
-        expire(&queue->flying[lane], now_ms);
+        expire(&queue->in_flight[lane], now_ms);
     }
 }
 
 bool request_queue_is_empty(const struct request_queue *queue)
 {
     for (enum request_queue_lane lane = 0; lane < LANE_COUNT; lane++) {
-        if (queue->queued[lane].count > 0 || queue->flying[lane].count > 0) {
+        if (queue->queued[lane].count > 0 || queue->in_flight[lane].count > 0) {
             return false;
         }
     }
@@ -220,5 +238,5 @@ int64_t request_queue_quiet_ms(const struct request_queue *queue)
     if (queue->queued[LANE_CHANGES].count > 0 || queue->queued[LANE_STATUS].count > 0) {
         return TIME_NEVER;
     }
-    return queue->last_change_ms + (queue->flying[LANE_CHANGES].count > 0 ? STUCK_MS : LULL_MS);
+    return queue->last_change_ms + (queue->in_flight[LANE_CHANGES].count > 0 ? STUCK_MS : LULL_MS);
 }

@@ -19,18 +19,18 @@ enum request_queue_lane {
 };
 
 struct request_queue {
-    struct multi_handle *multi_handle;
+    struct multi_handle *multi;
     struct kube_client *management; /* Where Cluster API is. It may be the multi handle's client. */
     size_t node_writes_max;
     CURLSH *lease_connections;
     struct vector queued[LANE_COUNT];
-    struct vector flying[LANE_COUNT];
+    struct vector in_flight[LANE_COUNT];
     int64_t last_change_ms; /* When one was last started. */
 };
 
 enum request_queue_lane request_queue_lane_of(const struct request *request);
 
-void request_queue_init(struct request_queue *queue, struct multi_handle *multi_handle,
+void request_queue_init(struct request_queue *queue, struct multi_handle *multi,
                         size_t node_writes_max);
 
 /* Abandons what is left, without replies. */

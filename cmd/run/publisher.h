@@ -10,6 +10,7 @@ struct publisher {
     struct snapshot_store *snapshots;
     uint64_t revisions[KIND_COUNT]; /* As last published. */
     bool synced[KIND_COUNT];
+    bool nodes_changed;
     int64_t quiet_until_ms;
 };
 

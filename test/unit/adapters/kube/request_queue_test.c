@@ -123,12 +123,14 @@ Test(queue, the_lease_keeps_its_connection_to_itself)
 
 Test(queue, status_yields_to_taints_and_events_to_both)
 {
+    int64_t began_ms = system_now().monotonic_ms;
     emit(false);
     send_request(REQUEST_WRITE_STATUS, 1);
     send_request(REQUEST_WRITE_STATUS, 2);
     send_request(REQUEST_PATCH_NODE, 3);
     struct arrival patch = kube_fixture_expect("/x3");
     kube_fixture_expect("/x1/status");
+    cr_assert_geq(system_now().monotonic_ms - began_ms, 100);
     kube_fixture_expect_silence(100);
 
     kube_fixture_answer(patch, "200", WRITTEN);
