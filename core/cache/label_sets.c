@@ -95,14 +95,11 @@ struct labels label_sets_acquire(struct label_sets *sets, struct intern_pool *st
     const char *hostname = labels_get(labels, LABEL_HOSTNAME);
     struct label_set *set = find_or_add(sets, strings, labels, hostname);
     set->references++;
-    return set_labels(set, hostname != NULL ? intern_acquire(strings, hostname) : NULL);
+    return set_labels(set, hostname);
 }
 
 void label_sets_release(struct label_sets *sets, struct intern_pool *strings, struct labels labels)
 {
-    if (labels.hostname != NULL) {
-        intern_release(strings, labels.hostname);
-    }
     struct label_set *set = CONTAINER_OF(labels.pairs.items, struct label_set, items);
     if (--set->references == 0) {
         set_free(sets, strings, set);

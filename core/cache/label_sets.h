@@ -13,7 +13,7 @@ struct label_sets {
 /* Every set must have been released. */
 void label_sets_fini(struct label_sets *sets);
 
-/* Equal labels that borrow nothing, and that last until they are released. */
+/* Equal labels that borrow only the host name, and that last until they are released. */
 struct labels label_sets_acquire(struct label_sets *sets, struct intern_pool *strings,
                                  struct labels labels);
 void label_sets_release(struct label_sets *sets, struct intern_pool *strings, struct labels labels);

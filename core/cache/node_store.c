@@ -28,7 +28,6 @@ void node_store_fini(struct node_store *store)
         node_store_remove(store, node_store_at(store, store->entries.count - 1));
     }
     vector_fini(&store->entries);
-    map_fini(&store->by_name);
     map_fini(&store->kept_keys);
     map_fini(&store->details);
     arena_fini(&store->kept_arena);
@@ -38,24 +37,25 @@ void node_store_fini(struct node_store *store)
 
 struct cached_node *node_store_find(const struct node_store *store, const char *name)
 {
-    return map_get(&store->by_name, name);
+    return vector_find(&store->entries, name, cached_node_name);
 }
 
 /* Without its version, since a heartbeat must not cost a new block. */
-static const struct node *pack(struct node_store *store, struct node node)
+static const struct node *pack(struct node_store *store, struct node node,
+                               const struct node *before)
 {
     node.resource_version = "";
-    return packed_node_new(&store->pool, &node);
+    return before != NULL ? packed_node_after(&store->pool, &node, before)
+                          : packed_node_new(&store->pool, &node);
 }
 
 struct cached_node *node_store_add(struct node_store *store, const struct node *node)
 {
     struct cached_node *cached = memory_new(sizeof *cached);
-    cached->node = pack(store, *node);
+    cached->node = pack(store, *node, NULL);
     cached->resource_version = string_copy(node->resource_version);
     cached->slot = store->free_slots.count > 0 ? store->free_slots.items[--store->free_slots.count]
                                                : (uint32_t)store->entries.count;
-    map_add(&store->by_name, cached->node->name, cached);
     vector_insert(&store->entries, vector_rank(&store->entries, node->name, cached_node_name),
                   cached);
     return cached;
@@ -66,7 +66,6 @@ void node_store_remove(struct node_store *store, struct cached_node *cached)
     assert(cached->write == NULL);
     vector_remove_at(&store->entries,
                      vector_rank(&store->entries, cached->node->name, cached_node_name));
-    map_remove(&store->by_name, cached->node->name);
     store->free_slots.items = memory_reach(store->free_slots.items, &store->free_slots.capacity,
                                            store->free_slots.count, sizeof(uint32_t));
     store->free_slots.items[store->free_slots.count++] = cached->slot;
@@ -79,8 +78,7 @@ const struct node *node_store_replace(struct node_store *store, struct cached_no
                                       const struct node *node)
 {
     const struct node *before = cached->node;
-    cached->node = pack(store, *node);
-    assert(cached->node->name == before->name);
+    cached->node = pack(store, *node, before);
     return before;
 }
 

@@ -17,15 +17,12 @@ struct cached_node {
 
 struct node_store {
     struct vector entries; /* In order of name. */
-    struct map by_name;
     struct node_pool pool;
     struct map kept_keys; /* Annotations that are kept on request. The set only grows. */
     struct arena kept_arena;
-    struct bloom_filter
-        dropped_keys; /* Spares a new list for an annotation that no node has had. */
-    struct map
-        details; /* By condition type: for which statuses its words are kept, or were dropped. */
-    bool knows_needs; /* Until it is told so, it keeps every condition's words and boot ID. */
+    struct bloom_filter dropped_keys; /* Spares a list for an annotation that no node has had. */
+    struct map details; /* By condition type: for which statuses its words are kept or dropped. */
+    bool knows_needs;   /* Until it is told so, it keeps every condition's words and boot ID. */
     bool keeps_boot_id;
     bool dropped_boot_id;
     struct {
@@ -58,8 +55,7 @@ MUST_USE bool node_store_note_heartbeats(struct cached_node *cached, const struc
 
 bool node_store_keeps_annotation(const struct node_store *store, const char *key);
 
-/* Keeps this annotation of every node. Returns whether nodes that are cached already may lack it.
- */
+/* Keeps this annotation of every node. Returns whether the cached nodes may lack it. */
 MUST_USE bool node_store_need_annotation(struct node_store *store, const char *key);
 
 /* Keeps it of the nodes that are seen from now on, unless too many keys are kept already. */

@@ -17,10 +17,7 @@ void object_cache_fini(struct object_cache *cache)
 
 struct cached_object *object_cache_find(const struct object_cache *cache, const char *name)
 {
-    size_t index = vector_rank(&cache->entries, name, cached_object_name);
-    bool found = index < cache->entries.count &&
-                 string_equal(object_cache_at(cache, index)->object->name, name);
-    return found ? object_cache_at(cache, index) : NULL;
+    return vector_find(&cache->entries, name, cached_object_name);
 }
 
 struct cached_object *object_cache_add(struct object_cache *cache, struct object *object)

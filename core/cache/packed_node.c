@@ -2,20 +2,28 @@
 
 #include <string.h>
 
+#include "core/base/memory.h"
+
 struct packed_node {
     size_t references;
     struct node node;
-    /* The arrays follow, then a hash of each taint's key, then the strings no other node has. */
+    /* The conditions follow, then the strings that no other node has. */
 };
+
+/* Shared by the versions of one node. Interning it would add a slot to the table for each node. */
+struct node_name {
+    uint32_t references;
+    char text[];
+};
+
+static struct node_name *name_of(const struct node *node)
+{
+    return CONTAINER_OF((uintptr_t)node->name, struct node_name, text);
+}
 
 static struct packed_node *block_of(const struct node *node)
 {
     return CONTAINER_OF((uintptr_t)node, struct packed_node, node);
-}
-
-static uint16_t *key_hashes_of(const struct node *node)
-{
-    return (uint16_t *)(uintptr_t)(node->details.items + node->details.count);
 }
 
 /* Copies to the cursor and moves it on. */
@@ -24,15 +32,17 @@ static void *pack(char **cursor, const void *source, size_t bytes)
     void *start = *cursor;
     if (bytes > 0) {
         memcpy(start, source, bytes);
+        *cursor += bytes;
     }
-    *cursor += bytes;
     return start;
 }
 
 static void each_interned(struct intern_pool *strings, struct node *node,
                           void (*visit)(struct intern_pool *strings, const char **text))
 {
-    visit(strings, &node->name);
+    if (node->labels.hostname != NULL && node->labels.hostname != node->name) {
+        visit(strings, &node->labels.hostname);
+    }
     for (size_t i = 0; i < node->annotations.count; i++) {
         visit(strings, &node->annotations.items[i].key);
         visit(strings, &node->annotations.items[i].value);
@@ -68,49 +78,78 @@ void node_pool_fini(struct node_pool *pool)
     intern_pool_fini(&pool->strings);
 }
 
-const struct node *packed_node_new(struct node_pool *pool, const struct node *node)
+/* What a fault adds to a node has a second block, with a hash of each taint's key at its end. The
+ * first block then keeps its size, so a mass failure leaves no holes behind. */
+static void pack_lists(struct node_pool *pool, struct node *node)
+{
+    size_t annotations = node->annotations.count * sizeof *node->annotations.items;
+    size_t taints = node->taints.count * sizeof *node->taints.items;
+    size_t details = node->details.count * sizeof *node->details.items;
+    size_t bytes = annotations + taints + details + node->taints.count * sizeof(uint16_t);
+    char *cursor = bytes > 0 ? slab_take(&pool->blocks, bytes) : NULL;
+    node->annotations.items = pack(&cursor, node->annotations.items, annotations);
+    node->taints.items = pack(&cursor, node->taints.items, taints);
+    node->details.items = pack(&cursor, node->details.items, details);
+    for (size_t i = 0; i < node->taints.count; i++) {
+        ((uint16_t *)(void *)cursor)[i] = (uint16_t)string_hash(node->taints.items[i].key);
+    }
+}
+
+static const struct node *pack_node(struct node_pool *pool, const struct node *node,
+                                    struct node_name *name)
 {
 #ifdef __SANITIZE_ADDRESS__
     pool->blocks.solitary = pool->label_sets.blocks.solitary = true;
 #endif
-    size_t annotations = node->annotations.count * sizeof *node->annotations.items;
-    size_t taints = node->taints.count * sizeof *node->taints.items;
     size_t conditions = node->conditions.count * sizeof *node->conditions.items;
-    size_t details = node->details.count * sizeof *node->details.items;
-    size_t key_hashes = node->taints.count * sizeof(uint16_t);
     size_t boot_id = node->boot_id != NULL ? strlen(node->boot_id) + 1 : 0;
     size_t uid = strlen(node->uid) + 1;
     size_t version = strlen(node->resource_version) + 1;
     size_t provider_id = strlen(node->provider_id) + 1;
 
-    struct packed_node *block =
-        slab_take(&pool->blocks, sizeof *block + annotations + taints + conditions + details +
-                                     key_hashes + boot_id + uid + version + provider_id);
+    struct packed_node *block = slab_take(&pool->blocks, sizeof *block + conditions + boot_id +
+                                                             uid + version + provider_id);
     char *cursor = (char *)(block + 1);
     block->references = 1;
     block->node = *node;
+    block->node.name = name->text;
+    name->references++;
     block->node.labels = label_sets_acquire(&pool->label_sets, &pool->strings, node->labels);
-    block->node.annotations.items = pack(&cursor, node->annotations.items, annotations);
-    block->node.taints.items = pack(&cursor, node->taints.items, taints);
-    block->node.conditions.items = pack(&cursor, node->conditions.items, conditions);
-    block->node.details.items = pack(&cursor, node->details.items, details);
-    for (size_t i = 0; i < node->taints.count; i++) {
-        key_hashes_of(&block->node)[i] = (uint16_t)string_hash(node->taints.items[i].key);
+    if (string_equal(block->node.labels.hostname, name->text)) {
+        block->node.labels.hostname = name->text;
     }
-    cursor += key_hashes;
+    block->node.conditions.items = pack(&cursor, node->conditions.items, conditions);
     block->node.boot_id = boot_id > 0 ? pack(&cursor, node->boot_id, boot_id) : NULL;
     block->node.uid = pack(&cursor, node->uid, uid);
     block->node.resource_version = pack(&cursor, node->resource_version, version);
     block->node.provider_id = pack(&cursor, node->provider_id, provider_id);
+    pack_lists(pool, &block->node);
     each_interned(&pool->strings, &block->node, acquire_text);
     return &block->node;
+}
+
+const struct node *packed_node_new(struct node_pool *pool, const struct node *node)
+{
+    size_t bytes = strlen(node->name) + 1;
+    struct node_name *name = memory_new(sizeof *name + bytes);
+    memcpy(name->text, node->name, bytes);
+    return pack_node(pool, node, name);
+}
+
+const struct node *packed_node_after(struct node_pool *pool, const struct node *node,
+                                     const struct node *before)
+{
+    return pack_node(pool, node, name_of(before));
 }
 
 const struct taint *packed_node_next_taint(const struct node *node, const char *key,
                                            const struct taint *previous)
 {
-    const uint16_t *hashes = key_hashes_of(node);
-    uint16_t hash = node->taints.count > 0 ? (uint16_t)string_hash(key) : 0;
+    if (node->taints.count == 0) {
+        return NULL;
+    }
+    const uint16_t *hashes = (const void *)(node->details.items + node->details.count);
+    uint16_t hash = (uint16_t)string_hash(key);
     size_t first = previous != NULL ? (size_t)(previous - node->taints.items) + 1 : 0;
     for (size_t i = first; i < node->taints.count; i++) {
         if (hashes[i] == hash && string_equal(node->taints.items[i].key, key)) {
@@ -132,6 +171,12 @@ void packed_node_release(struct node_pool *pool, const struct node *node)
     if (--block->references == 0) {
         label_sets_release(&pool->label_sets, &pool->strings, node->labels);
         each_interned(&pool->strings, &block->node, release_text);
+        if (node->annotations.items != NULL) {
+            slab_release(node->annotations.items);
+        }
+        if (--name_of(node)->references == 0) {
+            free(name_of(node));
+        }
         slab_release(block);
     }
 }

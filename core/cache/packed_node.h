@@ -1,4 +1,4 @@
-/* A node as it is kept: one immutable block, which shares what repeats across nodes. */
+/* A node as it is kept: immutable, and sharing what repeats across nodes. */
 #pragma once
 
 #include "core/cache/label_sets.h"
@@ -15,6 +15,9 @@ struct node_pool {
 void node_pool_fini(struct node_pool *pool);
 
 const struct node *packed_node_new(struct node_pool *pool, const struct node *node);
+/* A later version of a packed node. Its name has the same address. */
+const struct node *packed_node_after(struct node_pool *pool, const struct node *node,
+                                     const struct node *before);
 const struct node *packed_node_retain(const struct node *node);
 void packed_node_release(struct node_pool *pool, const struct node *node);
 

@@ -30,10 +30,11 @@ add_compile_options(
     "$<$<C_COMPILER_ID:GNU>:-Wduplicated-cond;-Wtrampolines>"
     -fPIE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
+# Built for size, since the mapped program is a third of the operator's memory.
 # Nothing unwinds through our code, and a debugger has the tables that come with -g.
 add_library(flavour_release INTERFACE)
 target_compile_options(flavour_release INTERFACE
-    $<IF:$<CONFIG:Debug>,-Og,-O2> -ffunction-sections -fdata-sections
+    $<IF:$<CONFIG:Debug>,-Og,-Os> -ffunction-sections -fdata-sections
     -fno-asynchronous-unwind-tables
     -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection)
 target_link_options(flavour_release INTERFACE
