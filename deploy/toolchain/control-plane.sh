@@ -61,6 +61,8 @@ find_provided() {
         return 1
     elif [[ $1 == helm && $(helm version --short 2>/dev/null) != v4.* ]]; then
         return 1
+    elif [[ $1 == cosign && $(cosign version 2>/dev/null) != *GitVersion:*v3.* ]]; then
+        return 1
     else
         type -P "$1"
     fi
