@@ -49,6 +49,15 @@ static const char *triggers_on(const struct node *node)
     return string_map_get(node->annotations, ANNOTATION_TRIGGERS);
 }
 
+static bool stays_selected(const struct policy *policy, struct seen_versions versions, size_t first)
+{
+    bool selected = true;
+    for (size_t i = first; i < versions.count; i++) {
+        selected = selected && oracle_selects(&policy->selector, versions.items[i].node);
+    }
+    return selected;
+}
+
 bool oracle_has_waited(const struct observed_state *observed_state, const struct object *policy,
                        const struct node *node, int64_t wait_ms, struct instant now)
 {
@@ -65,14 +74,13 @@ bool oracle_has_waited(const struct observed_state *observed_state, const struct
         age_ms =
             min_i64(age_ms, max_i64(now.wall_ms - node->created_ms, age_of(change->when, now)));
     }
-    /* The other state counts only if it was seen under this spec, and a recovery only if there was
-     * a taint to remove. A live watch shows the other state up to the very change, and one with a
-     * gap until it was last current. */
+    /* The other state counts only if it was seen under this spec and the node has been selected
+     * since, and a recovery only if there was a taint to remove. A live watch shows the other state
+     * up to the very change, and one with a gap until it was last current. */
     const struct seen_version *other = first > 0 ? change - 1 : NULL;
     bool followed = oracle_signal(spec, node) == ORACLE_MATCHED ||
                     oracle_own_taint(spec, change->node->taints) != NULL;
-    if (other != NULL && followed && oracle_selects(&spec->selector, other->node) &&
-        oracle_selects(&spec->selector, change->node) &&
+    if (other != NULL && followed && stays_selected(spec, versions, first - 1) &&
         observed_state_spec(observed_state, policy)->when.monotonic_ms < other->when.monotonic_ms) {
         int64_t other_age_ms =
             change->live ? age_of(change->when, now) : now.monotonic_ms - change->current_ms;
