@@ -5,6 +5,7 @@ fails the benchmark.
 """
 
 import json
+import resource
 import subprocess
 import sys
 import tempfile
@@ -63,12 +64,20 @@ CASES: list[tuple[str, int, Callable[[int], Iterable[Json]]]] = [
 ]
 
 
+def children_cpu_s() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(path: Path) -> Cost:
-    """GNU time starts it, since a child of Python would begin with Python's resident size."""
-    done = subprocess.run(["time", "-f", "%U %S %M", node_warden(), "plan", "-f", path], check=True,
+    """GNU time starts it, since a child of Python would begin with Python's resident size.
+
+    Its own times are in hundredths of a second, which is too coarse for the small cases.
+    """
+    before_s = children_cpu_s()
+    done = subprocess.run(["time", "-f", "%M", node_warden(), "plan", "-f", path], check=True,
                           stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    user_s, system_s, kib = map(float, done.stderr.split())
-    return Cost(user_s + system_s, kib / 1024)
+    return Cost(children_cpu_s() - before_s, int(done.stderr) / 1024)
 
 
 def cost_of(items: Iterable[Json]) -> Cost:
