@@ -100,10 +100,8 @@ json_t *crd_default_of(const struct field *field)
 /* Appends to the list under `key`, which it makes if there is none. */
 static void append(json_t *schema, const char *key, json_t *item)
 {
-    if (json_object_get(schema, key) == NULL) {
-        json_put(schema, key, json_array());
-    }
-    json_push(json_object_get(schema, key), item);
+    json_t *list = json_object_get(schema, key);
+    json_push(list != NULL ? list : json_add_array(schema, key), item);
 }
 
 static void add_rule(json_t *schema, const char *rule, const char *message)

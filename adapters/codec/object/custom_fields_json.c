@@ -56,13 +56,12 @@ void custom_fields_from_json(const json_t *json, struct arena *arena, struct par
 {
     const json_t *spec = json_object_get(json, "spec");
     const json_t *status = json_object_get(json, "status");
-    const json_t *workers = json_object_get(json_object_get(spec, "topology"), "workers");
+    const json_t *workers = JSON_AT(spec, "topology", "workers");
     struct custom_fields *fields = &item->custom;
     *fields = (struct custom_fields){0};
     schema_read_ignoring_faults(LEASE_SPEC, spec, arena, fields);
     schema_read_ignoring_faults(WORKERS, workers, arena, fields);
-    fields->has_finalizers =
-        json_array_size(json_object_get(json_object_get(json, "metadata"), "finalizers")) > 0;
+    fields->has_finalizers = json_array_size(JSON_AT(json, "metadata", "finalizers")) > 0;
 
     /* Cluster API's v1beta1 has these two in other places than v1beta2. */
     read_conditions(json_object_get(status, "v1beta2"), arena, &fields->conditions);

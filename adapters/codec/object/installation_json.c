@@ -27,8 +27,7 @@ static const json_t *common_service(const json_t *webhooks)
 {
     const json_t *first = NULL;
     for (size_t i = 0; i < json_array_size(webhooks); i++) {
-        const json_t *client = json_object_get(json_array_get(webhooks, i), "clientConfig");
-        const json_t *service = json_object_get(client, "service");
+        const json_t *service = JSON_AT(json_array_get(webhooks, i), "clientConfig", "service");
         first = i == 0 ? service : first;
         if (!json_equal(json_object_get(service, "name"), json_object_get(first, "name")) ||
             !json_equal(json_object_get(service, "namespace"),

@@ -130,7 +130,7 @@ json_t *node_to_json(const struct node *node)
     whole.details.count = 0;
     json_t *json = json_pack("{ssss}", "apiVersion", "v1", "kind", "Node");
     (void)json_object_update_new(json, schema_write(NODE, &whole));
-    json_t *conditions = json_object_get(json_object_get(json, "status"), "conditions");
+    json_t *conditions = JSON_AT(json, "status", "conditions");
     for (size_t i = 0; i < node->conditions.count; i++) {
         struct condition_detail detail =
             node_condition_detail(node, node->conditions.items[i].type);

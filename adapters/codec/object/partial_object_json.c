@@ -191,18 +191,18 @@ static bool read_fields(const json_t *json, struct arena *arena, struct partial_
     if (node[0] != '\0') {
         item->node_name = arena_string(arena, node);
     }
-    const json_t *owners = json_object_get(json_object_get(json, "metadata"), "ownerReferences");
+    const json_t *owners = JSON_AT(json, "metadata", "ownerReferences");
     for (size_t i = 0; i < json_array_size(owners); i++) {
         const json_t *owner = json_array_get(owners, i);
         if (json_is_true(json_object_get(owner, "controller"))) {
             item->controller_kind = arena_string(arena, json_string_at(owner, "kind"));
         }
     }
-    const json_t *source = json_object_get(json_object_get(json, "spec"), "source");
+    const json_t *source = JSON_AT(json, "spec", "source");
     if (source != NULL) {
         item->volume_name = arena_string(arena, json_string_at(source, "persistentVolumeName"));
     }
-    const json_t *attached = json_object_get(json_object_get(json, "status"), "volumesAttached");
+    const json_t *attached = JSON_AT(json, "status", "volumesAttached");
     for (size_t i = 0; i < json_array_size(attached); i++) {
         const char *name = arena_string(arena, json_string_at(json_array_get(attached, i), "name"));
         *ARENA_APPEND(arena, &item->volumes) =
@@ -231,7 +231,7 @@ struct partial_object partial_object_from_json(const json_t *json, struct arena 
     keep_known_keys(&item.labels);
     custom_fields_from_json(json, arena, &item);
 
-    const json_t *template = json_object_get(json_object_get(json, "spec"), "template");
+    const json_t *template = JSON_AT(json, "spec", "template");
     const json_t *payload = json_object_get(template, "spec");
     item.is_template = json_is_object(template);
     if (json_is_object(payload)) {

@@ -166,8 +166,7 @@ bool pod_holder_keeps_pod(const struct pod_holder *holder, const json_t *object,
 
 static void read_claims(const json_t *metadata, struct pod_placement *pod)
 {
-    const json_t *annotations = json_object_get(metadata, "annotations");
-    pod->claims_mirror = json_object_get(annotations, ANNOTATION_MIRROR_POD) != NULL;
+    pod->claims_mirror = JSON_AT(metadata, "annotations", ANNOTATION_MIRROR_POD) != NULL;
 
     const json_t *owners = json_object_get(metadata, "ownerReferences");
     for (size_t i = 0; i < json_array_size(owners); i++) {
@@ -220,11 +219,10 @@ struct patch {
 /* Takes over the value. Without one it is a removal. */
 static void add_operation(struct patch *patch, const char *below, json_t *value)
 {
-    json_t *operation = json_object();
+    json_t *operation = json_add_object(patch->operations);
     json_put_string(operation, "op", value != NULL ? "add" : "remove");
     json_put(operation, "path", json_sprintf("%s%s", buffer_string(&patch->path), below));
     json_put(operation, "value", value);
-    json_push(patch->operations, operation);
 }
 
 /* Creates the member if it is not there, since a patch cannot add below an absent parent. */
@@ -274,7 +272,7 @@ static void patch_pod(json_t *operations, const struct pod_holder *holder, const
 
 static void patch_annotations(json_t *operations, const json_t *object, struct string_map wanted)
 {
-    const json_t *present = json_object_get(json_object_get(object, "metadata"), "annotations");
+    const json_t *present = JSON_AT(object, "metadata", "annotations");
     struct patch patch = {.operations = operations};
     for (size_t i = 0; i < wanted.count; i++) {
         const char *key = wanted.items[i].key;
