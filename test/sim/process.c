@@ -102,7 +102,7 @@ struct process *process_new(struct world *world)
     engine.handover_ms = world->elects ? 0 : WRITE_TIMEOUT_MAX_MS;
     struct election_options election = {PROCESS_NAMESPACE, process->name, engine.seed};
     struct loop_ports ports = {
-        .cluster = {process, sync_kind, send_request, wait_for_input},
+        .cluster = {process, sync_kind, .send = send_request, .wait = wait_for_input},
         .clock = {process, read_clock},
         .events = discard_events_port(),
         .log = trace_log_port(process),
