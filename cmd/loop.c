@@ -20,6 +20,7 @@ struct loop {
 
     bool started;
     bool has_listed_nodes;
+    bool nodes_may_lag; /* They came from the server's cache, and nothing has been written yet. */
     struct shutdown shutdown;
     int64_t lead_until_ms; /* As the engine was last told. */
     bool lead_told;
@@ -82,10 +83,12 @@ static struct instant now_of(const struct loop *loop)
 static void sync_kind(struct loop *loop, enum kind kind)
 {
     const struct cluster_port *cluster = &loop->ports.cluster;
-    bool may_lag = kind == KIND_NODE && !loop->has_listed_nodes && loop->election != NULL &&
-                   !election_has_predecessor(loop->election);
-    loop->has_listed_nodes |= kind == KIND_NODE;
-    if (may_lag && cluster->sync_from_cache != NULL) {
+    if (kind == KIND_NODE) {
+        loop->nodes_may_lag = !loop->has_listed_nodes && cluster->sync_from_cache != NULL &&
+                              loop->election != NULL && !election_has_predecessor(loop->election);
+        loop->has_listed_nodes = true;
+    }
+    if (kind == KIND_NODE && loop->nodes_may_lag) {
         cluster->sync_from_cache(cluster->self, kind);
     } else {
         cluster->sync(cluster->self, kind);
@@ -97,6 +100,7 @@ static void carry_out(struct loop *loop, const struct effect *effect)
     const struct loop_ports *ports = &loop->ports;
     switch (effect->type) {
     case EFFECT_REQUEST:
+        loop->nodes_may_lag = false;
         ports->cluster.send(ports->cluster.self, &effect->request);
         return;
     case EFFECT_SYNC:
@@ -166,6 +170,17 @@ static void on_lease_reply(struct loop *loop, const struct reply *reply)
     forward_lead(loop);
 }
 
+/* A predecessor may have left no Lease, but it put a finalizer on each object before tainting for
+ * it. Gaining the lead anew makes the engine list again, and wait for that. */
+static void relist_after_predecessor(struct loop *loop, const struct input *input)
+{
+    if (loop->nodes_may_lag && input->type == INPUT_UPSERT_OBJECT && loop_is_leader(loop) &&
+        string_list_contains(input->object->finalizers, POLICY_FINALIZER)) {
+        step(loop, &(struct input){.type = INPUT_LEAD, .lead_until_ms = INT64_MIN});
+        step(loop, &(struct input){.type = INPUT_LEAD, .lead_until_ms = loop->lead_until_ms});
+    }
+}
+
 static void accept_input(void *context, const struct input *input)
 {
     struct loop *loop = context;
@@ -178,6 +193,7 @@ static void accept_input(void *context, const struct input *input)
         lifecycle_publisher_observe(loop->conditions, input, now_of(loop));
     } else {
         step(loop, input);
+        relist_after_predecessor(loop, input);
     }
 }
 

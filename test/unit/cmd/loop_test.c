@@ -1,0 +1,78 @@
+/* Which list of nodes a leader acts on, when it finds no Lease. */
+#include <criterion/criterion.h>
+
+#include "adapters/codec/object/object_json.h"
+#include "adapters/memory/client.h"
+#include "adapters/memory/discard.h"
+#include "cmd/loop.h"
+
+static struct cluster_port memory;
+static bool nodes_may_lag;
+static size_t writes[2]; /* By whether the nodes might have lagged. */
+
+static void sync_current(void *self, enum kind kind)
+{
+    nodes_may_lag &= kind != KIND_NODE;
+    memory.sync(self, kind);
+}
+
+static void sync_from_cache(void *self, enum kind kind)
+{
+    nodes_may_lag = true;
+    memory.sync(self, kind);
+}
+
+static void count_and_send(void *self, const struct request *request)
+{
+    if (request->type != REQUEST_GET_LEASE && request->type != REQUEST_PUT_LEASE) {
+        writes[nodes_may_lag]++;
+    }
+    memory.send(self, request);
+}
+
+static void put_policy(struct memory_cluster *cluster, const char *finalizer)
+{
+    json_auto_t *json = json_pack("{s{ss s[s*]} s{s{ss} s{s{ss ss}}}}", "metadata", "name", "p",
+                                  "finalizers", finalizer, "spec", "condition", "type", "Broken",
+                                  "remediations", "taint", "key", "broken", "effect", "NoSchedule");
+    struct object *policy = NULL;
+    struct error error;
+    cr_assert(object_from_json(KIND_POLICY, json, SCHEMA_STRICT, &policy, &error), "%s",
+              error.message);
+    memory_cluster_put_object(cluster, policy);
+    object_release(policy);
+}
+
+static void lead_over_policy(const char *finalizer)
+{
+    struct memory_cluster *cluster = memory_cluster_new();
+    struct memory_clock clock = {{.wall_ms = DAY_MS}};
+    struct memory_client *client = memory_client_new(cluster, &clock);
+    put_policy(cluster, finalizer);
+    memory = memory_client_port(client);
+    struct loop_ports ports = {
+        {memory.self, sync_current, sync_from_cache, count_and_send, memory.wait},
+        memory_clock_port(&clock),
+        discard_events_port(),
+        discard_log_port()};
+    struct loop *loop = loop_new(&(struct engine_options){.node_writes_max = 1},
+                                 &(struct election_options){"default", "me", 1}, ports);
+    while (clock.now.monotonic_ms < MINUTE_MS) {
+        loop_turn(loop, MINUTE_MS);
+    }
+    loop_free(loop);
+    memory_client_free(client);
+    memory_cluster_free(cluster);
+}
+
+Test(loop, the_first_operator_starts_from_the_cache)
+{
+    lead_over_policy(NULL);
+    cr_assert(writes[true] > 0 && writes[false] == 0);
+}
+
+Test(loop, a_finalizer_shows_a_predecessor_whose_lease_is_gone)
+{
+    lead_over_policy(POLICY_FINALIZER);
+    cr_assert(writes[true] == 0 && writes[false] > 0);
+}
