@@ -205,17 +205,14 @@ static bool may_mistake(const struct world *world, const struct sent_patch *lost
 static void judge_report(struct world *world, const struct process *process,
                          const struct change *change)
 {
-    /* Those that the process knows of come first, or an excused one would take their report. */
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t p = 0; p < world->report_log->count; p++) {
-            struct sent_patch *patch = &world->report_log->items[p];
-            if (is_of(patch, process, change->node.name) &&
-                is_known_to_sender(patch) == (pass == 0) && mark_reported(patch->made, change)) {
-                if (patch->reply_lost) {
-                    world_reach(world, "changes reported although the reply was lost");
-                }
-                return;
+    /* The newest comes first, or an excused patch with the same edit would take its report. */
+    for (size_t p = world->report_log->count; p-- > 0;) {
+        struct sent_patch *patch = &world->report_log->items[p];
+        if (is_of(patch, process, change->node.name) && mark_reported(patch->made, change)) {
+            if (patch->reply_lost) {
+                world_reach(world, "changes reported although the reply was lost");
             }
+            return;
         }
     }
     for (size_t p = 0; p < world->report_log->count; p++) {
