@@ -38,7 +38,7 @@ enum request_queue_lane request_queue_lane_of(const struct request *request)
         return LANE_LEASE;
     }
     if (request->type == REQUEST_DYNAMIC) {
-        return request->call.place.management ? LANE_MANAGEMENT : LANE_DYNAMIC;
+        return request->call.resource.management ? LANE_MANAGEMENT : LANE_DYNAMIC;
     }
     if (request->type == REQUEST_HISTORY) {
         return LANE_HISTORY;

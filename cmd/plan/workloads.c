@@ -1,7 +1,7 @@
 #include "cmd/plan/workloads.h"
 
+#include "adapters/codec/object/disruption_budget_json.h"
 #include "adapters/codec/object/partial_object_json.h"
-#include "adapters/codec/object/workload_json.h"
 #include "adapters/kube/list.h"
 #include "cmd/cli/printer.h"
 

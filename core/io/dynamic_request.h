@@ -26,7 +26,7 @@ struct resource_ref {
 /* Fields that the verb does not use are NULL or zero. */
 struct dynamic_request {
     enum verb verb;
-    struct resource_ref place;
+    struct resource_ref resource;
     const char *name;
 
     const char *label_selector;

@@ -8,7 +8,7 @@ static struct dynamic_request read_of(struct repair *repair, const struct cached
 {
     return (struct dynamic_request){
         .verb = VERB_LIST,
-        .place = {.api_version = "v1", .kind = "Node", .plural = "nodes"},
+        .resource = {.api_version = "v1", .kind = "Node", .plural = "nodes"},
         .field_selector = arena_format(&repair->ctx->arena, "metadata.name=%s", node->node->name),
     };
 }

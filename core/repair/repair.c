@@ -245,16 +245,16 @@ void repair_finish(struct repair *repair)
 /* The remedy for a call that the server forbids. */
 static const char *remedy_for(const struct dynamic_request *call)
 {
-    if (call->place.management) {
+    if (call->resource.management) {
         return "Grant the rights of the deploy component \"replace\" where the Machines are";
     }
-    if (string_starts_with(call->place.api_version, "karpenter.sh/")) {
+    if (string_starts_with(call->resource.api_version, "karpenter.sh/")) {
         return "Grant the rights of the deploy component \"replace\"";
     }
-    if (string_equal(call->place.plural, "leases")) {
+    if (string_equal(call->resource.plural, "leases")) {
         return "Grant the rights of the deploy component \"external\"";
     }
-    if (string_equal(call->place.api_version, "v1")) {
+    if (string_equal(call->resource.api_version, "v1")) {
         return "Grant the rights of the deploy component \"drain\"";
     }
     return "Apply the deploy component \"external\", and label the remediator's ClusterRole "
@@ -340,9 +340,9 @@ bool repair_list_orphans(struct repair *gc, const struct dynamic_request *call,
 {
     *items = (struct partial_objects){0};
     const struct response *response =
-        call->place.plural != NULL ? request_cache_ask(&gc->request_cache, call) : NULL;
+        call->resource.plural != NULL ? request_cache_ask(&gc->request_cache, call) : NULL;
     if (response == NULL) {
-        return call->place.plural == NULL;
+        return call->resource.plural == NULL;
     }
     if (response->outcome != OUTCOME_DONE && !response->forbidden) {
         repair_fail(gc, call, response);
@@ -383,12 +383,12 @@ static void report_if_pod_removed(const struct repair *repair, struct engine_con
                                   const struct reply *reply)
 {
     const struct dynamic_request *call = request_cache_in_flight(&repair->request_cache);
-    if (verb_writes(call->verb) && string_equal(call->place.kind, "Pod") &&
+    if (verb_writes(call->verb) && string_equal(call->resource.kind, "Pod") &&
         may_have_landed(reply)) {
-        report_pod_removal(ctx, (struct pod_removal){node_reference(repair),
-                                                     owner_reference(repair), call->place.namespace,
-                                                     call->name, call->verb == VERB_DELETE,
-                                                     reply->outcome == OUTCOME_UNKNOWN});
+        report_pod_removal(ctx, (struct pod_removal){
+                                    node_reference(repair), owner_reference(repair),
+                                    call->resource.namespace, call->name, call->verb == VERB_DELETE,
+                                    reply->outcome == OUTCOME_UNKNOWN});
     }
 }
 

@@ -188,8 +188,8 @@ static void send_call(struct repairs *repairs, struct repair *repair)
     if (call == NULL) {
         return;
     }
-    struct call_queue *calls = &repairs->call_queues[call->place.management];
-    if (calls->inflight.count < CALL_SLOTS[call->place.management] &&
+    struct call_queue *calls = &repairs->call_queues[call->resource.management];
+    if (calls->inflight.count < CALL_SLOTS[call->resource.management] &&
         repair->pass_number < heap_first_key(&calls->waiting)) {
         request_cache_send(&repair->request_cache, repair->ctx);
         vector_append(&calls->inflight, repair);

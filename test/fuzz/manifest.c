@@ -2,8 +2,8 @@
 #include "adapters/codec/file/manifest.h"
 
 #include "adapters/codec/json/tree.h"
+#include "adapters/codec/object/disruption_budget_json.h"
 #include "adapters/codec/object/partial_object_json.h"
-#include "adapters/codec/object/workload_json.h"
 #include "test/fuzz/target.h"
 
 struct objects {

@@ -30,7 +30,7 @@ static void check_request(struct arena *arena, enum request_type type,
 
 static void check_call(struct arena *arena, enum verb verb, const struct api_response *response)
 {
-    struct dynamic_request call = {verb, .place = {.kind = "Machine"}};
+    struct dynamic_request call = {verb, .resource = {.kind = "Machine"}};
     struct reply reply = dynamic_reply_decode(arena, 1, &call, response);
     check_reply(&reply, response);
     if (reply.outcome != OUTCOME_DONE) {

@@ -170,7 +170,7 @@ static void judge_request(struct world *world, const struct inflight_request *se
     if (sent->request.type != REQUEST_DYNAMIC || !verb_writes(call->verb)) {
         return;
     }
-    if (string_equal(call->place.kind, FAKE_KINDS[FAKE_POD])) {
+    if (string_equal(call->resource.kind, FAKE_KINDS[FAKE_POD])) {
         judge_pod(world, sent);
     } else if (request_is_call(&sent->request, VERB_CREATE, FAKE_REMEDIATION)) {
         judge_cause(world, sent, call->name, PHASE_REQUESTING);
@@ -187,7 +187,7 @@ static void note_read(struct world *world, const struct inflight_request *sent,
     (void)before;
     const struct dynamic_request *call = &sent->request.call;
     if (sent->request.type != REQUEST_DYNAMIC || sent->failed ||
-        !string_equal(call->place.plural, "nodes")) {
+        !string_equal(call->resource.plural, "nodes")) {
         return;
     }
     const char *name = call->field_selector + strlen("metadata.name=");

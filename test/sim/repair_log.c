@@ -73,7 +73,7 @@ struct repair_record repair_log_record(struct world *world, const struct node *n
 bool request_is_call(const struct request *request, enum verb verb, enum fake_kind kind)
 {
     return request->type == REQUEST_DYNAMIC && request->call.verb == verb &&
-           string_equal(request->call.place.kind, FAKE_KINDS[kind]);
+           string_equal(request->call.resource.kind, FAKE_KINDS[kind]);
 }
 
 const char *repair_log_written(const struct request *request)

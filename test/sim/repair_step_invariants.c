@@ -64,7 +64,8 @@ static void judge_call(struct world *world, const struct request *request)
                          string_map_get(call->annotations, "remediation.medik8s.io/node-name"),
                          string_map_get(call->annotations, ANNOTATION_NODE_UID), PHASE_REQUESTING);
         world->repair_log->remediations++;
-    } else if (call->sets_replicas && string_equal(call->place.kind, FAKE_KINDS[FAKE_DEPLOYMENT])) {
+    } else if (call->sets_replicas &&
+               string_equal(call->resource.kind, FAKE_KINDS[FAKE_DEPLOYMENT])) {
         judge_replicas(world);
     } else if (call->sets_replicas) {
         note_scale_down(world); /* Of one MachineSet. */

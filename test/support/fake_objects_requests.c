@@ -31,12 +31,12 @@ static enum fake_kind kind_at(const struct fake_objects *fake, const struct dyna
                                                fake->machine_api,
                                                "karpenter.sh/v1",
                                                "coordination.k8s.io/v1"};
-    const struct resource_ref *place = &call->place;
+    const struct resource_ref *resource = &call->resource;
     for (enum fake_kind kind = 0; kind < FAKE_KIND_COUNT; kind++) {
-        bool named = call->verb == VERB_DISCOVER ? string_equal(place->kind, FAKE_KINDS[kind])
-                                                 : string_equal(place->plural, PLURALS[kind]);
-        if (named && !fake->unserved[kind] && string_equal(place->api_version, apis[kind]) &&
-            place->management == (kind >= FAKE_MACHINE && kind <= FAKE_CLUSTER)) {
+        bool named = call->verb == VERB_DISCOVER ? string_equal(resource->kind, FAKE_KINDS[kind])
+                                                 : string_equal(resource->plural, PLURALS[kind]);
+        if (named && !fake->unserved[kind] && string_equal(resource->api_version, apis[kind]) &&
+            resource->management == (kind >= FAKE_MACHINE && kind <= FAKE_CLUSTER)) {
             return kind;
         }
     }
@@ -201,7 +201,7 @@ static struct reply answer_by_name(struct fake_objects *fake, enum fake_kind kin
                                    const struct dynamic_request *call, struct arena *arena)
 {
     struct fake_object *fake_object = fake_objects_find(fake, kind, call->name);
-    const char *namespace = call->place.namespace != NULL ? call->place.namespace : "";
+    const char *namespace = call->resource.namespace != NULL ? call->resource.namespace : "";
     if (fake_object == NULL || !string_equal(namespace, fake_object->item.namespace)) {
         return replied(OUTCOME_GONE, "404: not found");
     }
@@ -218,12 +218,12 @@ struct reply fake_objects_answer(void *self, const struct dynamic_request *call,
                                  struct arena *arena)
 {
     struct fake_objects *fake = self;
-    if (string_equal(call->place.plural, "nodes")) {
+    if (string_equal(call->resource.plural, "nodes")) {
         return list_node(fake, call, arena);
     }
-    if (string_equal(call->place.plural, "volumeattachments") ||
-        string_equal(call->place.plural, "persistentvolumeclaims") ||
-        string_equal(call->place.plural, "poddisruptionbudgets")) {
+    if (string_equal(call->resource.plural, "volumeattachments") ||
+        string_equal(call->resource.plural, "persistentvolumeclaims") ||
+        string_equal(call->resource.plural, "poddisruptionbudgets")) {
         return fake->others.answer != NULL ? fake->others.answer(fake->others.self, call, arena)
                                            : replied(OUTCOME_DONE, "");
     }

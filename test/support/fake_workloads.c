@@ -26,14 +26,14 @@ static struct reply answer_others(void *self, const struct dynamic_request *call
 {
     const struct fake_workloads *workloads = self;
     struct reply reply = {.message = "", .answer = {.next_page = "", .plural = ""}};
-    if (string_equal(call->place.plural, workloads->forbidden)) {
+    if (string_equal(call->resource.plural, workloads->forbidden)) {
         reply.outcome = OUTCOME_REJECTED;
         reply.forbidden = true;
         reply.message = "403: forbidden";
-    } else if (string_equal(call->place.plural, "persistentvolumeclaims")) {
+    } else if (string_equal(call->resource.plural, "persistentvolumeclaims")) {
         add_item(arena, &reply, arena_string(arena, call->name))->volume_name =
             arena_format(arena, "pv-%s", call->name);
-    } else if (string_equal(call->place.plural, "volumeattachments")) {
+    } else if (string_equal(call->resource.plural, "volumeattachments")) {
         for (size_t i = 0; i < workloads->attached.count; i++) {
             const struct pair *entry = &workloads->attached.items[i];
             if (string_equal(entry->value, call->on_node)) {

@@ -71,8 +71,8 @@ static json_t *creation_body(const struct dynamic_request *call)
                        "kind", json_from_string(owner->kind), "name", json_from_string(owner->name),
                        "uid", json_from_string(owner->uid)));
     json_t *spec = spec_of(call);
-    return json_pack("{so so so so}", "apiVersion", json_from_string(call->place.api_version),
-                     "kind", json_from_string(call->place.kind), "metadata", metadata, "spec",
+    return json_pack("{so so so so}", "apiVersion", json_from_string(call->resource.api_version),
+                     "kind", json_from_string(call->resource.kind), "metadata", metadata, "spec",
                      spec != NULL ? spec : json_object());
 }
 
@@ -113,7 +113,7 @@ static json_t *eviction_body(const struct dynamic_request *call)
 
 struct api_request dynamic_request_encode(const struct dynamic_request *call, int64_t timeout_ms)
 {
-    const struct resource_ref *resource = &call->place;
+    const struct resource_ref *resource = &call->resource;
     struct api_path path = {resource->api_version, resource->namespace, resource->plural,
                             call->verb != VERB_CREATE ? call->name : NULL,
                             call->verb == VERB_EVICT ? "eviction" : NULL};
@@ -170,8 +170,8 @@ static bool append(const struct destination *destination, struct partial_object 
 
 static bool is_about(const struct dynamic_request *call, const char *api_version, const char *kind)
 {
-    return string_equal(call->place.api_version, api_version) &&
-           string_equal(call->place.kind, kind);
+    return string_equal(call->resource.api_version, api_version) &&
+           string_equal(call->resource.kind, kind);
 }
 
 static bool add_item(void *context, const json_t *json, struct error *error)
@@ -224,7 +224,7 @@ static bool read_answer(struct arena *arena, const struct dynamic_request *call,
     if (call->verb == VERB_GET) {
         return add_item(&destination, json, error);
     }
-    answer->plural = arena_string(arena, plural_in(json, call->place.kind));
+    answer->plural = arena_string(arena, plural_in(json, call->resource.kind));
     return json_object_get(json, "resources") != NULL || error_set(error, "it lists no resources");
 }
 

@@ -2,7 +2,7 @@
 
 #include "adapters/codec/json/tree.h"
 #include "adapters/codec/object/custom_fields_json.h"
-#include "adapters/codec/object/workload_json.h"
+#include "adapters/codec/object/disruption_budget_json.h"
 #include "adapters/codec/schema/toleration.h"
 #include "core/base/instant.h"
 #include "core/model/timestamp.h"

@@ -68,7 +68,7 @@ static struct dynamic_request removal_of(const struct partial_object *pod, int64
     int64_t grace_s = max_i64(left_ms / SECOND_MS, 1);
     return (struct dynamic_request){
         .verb = left_ms <= 0 ? VERB_DELETE : VERB_EVICT,
-        .place = pods_in(pod->namespace),
+        .resource = pods_in(pod->namespace),
         .name = pod->name,
         .uid = pod->uid,
         .sets_grace = grace_s < grace_s_of(pod) || partial_object_is_deleting(pod),

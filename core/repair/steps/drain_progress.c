@@ -27,7 +27,7 @@ static bool read_items(struct repair *repair, const struct dynamic_request *call
         repair_block(repair,
                      "cannot %s %s. Apply this release's deploy component \"drain\", which grants "
                      "that: %s",
-                     VERB_NAMES[call->verb], call->place.plural, response->message);
+                     VERB_NAMES[call->verb], call->resource.plural, response->message);
         return false;
     }
     if (response != NULL && call->verb == VERB_GET && response->outcome == OUTCOME_GONE) {
@@ -136,12 +136,12 @@ static bool read_budgets(struct repair *repair, struct pods pods,
     struct arena *arena = &repair->ctx->arena;
     struct string_list namespaces = {0};
     for (size_t i = 0; i < pods.count; i++) {
-        struct dynamic_request list = {.verb = VERB_LIST, .place = BUDGETS};
-        list.place.namespace = pods.items[i]->namespace;
-        if (string_list_contains(namespaces, list.place.namespace)) {
+        struct dynamic_request list = {.verb = VERB_LIST, .resource = BUDGETS};
+        list.resource.namespace = pods.items[i]->namespace;
+        if (string_list_contains(namespaces, list.resource.namespace)) {
             continue;
         }
-        *ARENA_APPEND(arena, &namespaces) = list.place.namespace;
+        *ARENA_APPEND(arena, &namespaces) = list.resource.namespace;
         struct partial_objects items;
         if (!read_items(repair, &list, &items)) {
             return false;
@@ -194,7 +194,7 @@ static bool read_staying_volumes(struct repair *repair, const struct drain_progr
         for (size_t j = 0; j < pod->volumes.count && !pod_has_finished(pod); j++) {
             struct dynamic_request get = {
                 VERB_GET, CLAIMS, .name = pod_claim_name(arena, pod, &pod->volumes.items[j])};
-            get.place.namespace = pod->namespace;
+            get.resource.namespace = pod->namespace;
             struct partial_objects claims = {0};
             if (get.name[0] != '\0' && !read_items(repair, &get, &claims)) {
                 return false;

@@ -157,7 +157,7 @@ bool external_request_plan(struct repair *repair, const struct external_request 
 {
     *plan = (struct external_plan){read_template(repair, request), .name = request->name};
     struct dynamic_request everywhere = {VERB_LIST, request->resource, .name = NULL};
-    everywhere.place.namespace = NULL;
+    everywhere.resource.namespace = NULL;
     struct partial_objects objects;
     const char *holder = NULL;
     if (plan->template == NULL || !repair_list(repair, &everywhere, &objects) ||
@@ -189,7 +189,7 @@ void external_request_create(struct repair *repair, const struct external_reques
     const struct kind_names *names = kind_names(owner.kind);
     struct dynamic_request call = {
         .verb = VERB_CREATE,
-        .place = request->resource,
+        .resource = request->resource,
         .name = request->name,
         .owner = {names->api_version, names->kind, owner.name, owner.uid},
         .payload = template->payload,
@@ -206,7 +206,7 @@ bool external_request_find_orphans(struct repair *gc, const char *phase, struct 
     struct record fields = external_template_fields(gc);
     struct dynamic_request call = {.verb = VERB_LIST};
     struct partial_objects objects;
-    if (!locate(gc, fields, &call.place) || !repair_list_orphans(gc, &call, &objects)) {
+    if (!locate(gc, fields, &call.resource) || !repair_list_orphans(gc, &call, &objects)) {
         return false;
     }
     for (size_t i = 0; i < objects.count; i++) {

@@ -23,7 +23,7 @@ static const struct policy DRAINER = {
 
 static bool reads_node(const struct dynamic_request *call)
 {
-    return string_equal(call->place.plural, "nodes");
+    return string_equal(call->resource.plural, "nodes");
 }
 
 static struct reply answer(void *self, const struct dynamic_request *call, struct arena *arena)

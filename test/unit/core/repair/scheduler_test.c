@@ -29,12 +29,12 @@ static void feed(struct input input)
         if (effects.items[i].type != EFFECT_REQUEST || request->type != REQUEST_DYNAMIC) {
             continue;
         }
-        if (request->call.place.management) {
+        if (request->call.resource.management) {
             *ARENA_APPEND(&arena, &management_calls) = request->id;
             *ARENA_APPEND(&arena, &namespaces) =
-                arena_string(&arena, request->call.place.namespace);
+                arena_string(&arena, request->call.resource.namespace);
         }
-        if (string_equal(request->call.place.plural, "pods")) {
+        if (string_equal(request->call.resource.plural, "pods")) {
             pod_lists++;
             last_pod_list = request->id;
         }

@@ -1,4 +1,4 @@
-#include "adapters/codec/object/workload_json.h"
+#include "adapters/codec/object/disruption_budget_json.h"
 
 #define BUDGET(member) .offset = offsetof(struct disruption_budget, member)
 
