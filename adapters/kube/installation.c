@@ -1,36 +1,35 @@
 #include "adapters/kube/installation.h"
 
-#include "adapters/codec/api/request_http.h"
+#include "adapters/codec/api/dynamic_http.h"
+#include "adapters/codec/object/lease_json.h"
 #include "adapters/kube/request_sync.h"
+#include "core/election/election.h"
 
 #define OUR_NAMESPACE "node-warden-system"
-#define OUR_LABEL "labelSelector=app.kubernetes.io%2Fname%3Dnode-warden"
-#define LEASES_ROOT "/apis/coordination.k8s.io/v1"
-#define ADMISSION_ROOT "/apis/admissionregistration.k8s.io/v1"
-
-static const char *escaped(struct arena *arena, const char *text)
-{
-    CLEANUP(buffer_fini) struct buffer segment = {0};
-    request_path_escape(&segment, text);
-    return arena_string(arena, buffer_string(&segment));
-}
+#define OUR_LABEL "?labelSelector=app.kubernetes.io%2Fname%3Dnode-warden"
+#define DELETE_TIMEOUT_MS (10 * SECOND_MS)
+#define ADMISSION_API "admissionregistration.k8s.io/v1"
 
 /* Succeeds with a status of 2xx, 403 or 404. */
-static bool get(struct kube_client *client, const char *path, struct kube_response *response,
-                struct error *error)
+static bool get(struct kube_client *client, struct api_path path, const char *query,
+                struct kube_response *response, struct error *error)
 {
-    kube_response_fini(response);
-    return kube_request_sync(client, &(struct kube_request_sync){.method = "GET", .path = path},
-                             response, error) &&
-           (response->status == HTTP_FORBIDDEN || response->status == HTTP_NOT_FOUND ||
-            kube_response_check(response, error));
+    struct api_request request = api_request_new(path, 0);
+    buffer_append_string(&request.path, query);
+    return kube_request_sync(client, request, response, error) ||
+           response->status == HTTP_FORBIDDEN || response->status == HTTP_NOT_FOUND;
 }
 
-static bool read_leases(struct kube_client *client, const char *path, struct arena *arena,
+/* In every namespace if that is NULL. */
+static bool read_leases(struct kube_client *client, const char *namespace, struct arena *arena,
                         struct leases *leases, bool *forbidden, struct error *error)
 {
+    struct api_path path = {LEASE_API_VERSION, namespace, "leases",
+                            .name = namespace != NULL ? ELECTION_LEASE_NAME : NULL};
+    const char *query =
+        namespace != NULL ? "" : "?fieldSelector=metadata.name%3D" ELECTION_LEASE_NAME;
     CLEANUP(kube_response_fini) struct kube_response response = {0};
-    if (!get(client, path, &response, error)) {
+    if (!get(client, path, query, &response, error)) {
         return false;
     }
     *forbidden = *forbidden && response.status == HTTP_FORBIDDEN;
@@ -38,27 +37,18 @@ static bool read_leases(struct kube_client *client, const char *path, struct are
            installation_decode_leases(&response.body, arena, leases, error);
 }
 
-bool installation_find_leases(struct kube_client *client, const char *name, struct arena *arena,
+bool installation_find_leases(struct kube_client *client, struct arena *arena,
                               struct leases *leases, bool *forbidden, struct error *error)
 {
     *leases = (struct leases){0};
     *forbidden = true;
-    const char *everywhere =
-        arena_format(arena, LEASES_ROOT "/leases?fieldSelector=metadata.name%%3D%s", name);
-    if (!read_leases(client, everywhere, arena, leases, forbidden, error)) {
+    if (!read_leases(client, NULL, arena, leases, forbidden, error)) {
         return false;
     }
     const char *own = kube_client_namespace(client);
-    const char *const namespaces[] = {OUR_NAMESPACE, string_equal(own, OUR_NAMESPACE) ? NULL : own};
-    bool listed = !*forbidden;
-    for (size_t i = 0; !listed && i < COUNT_OF(namespaces) && namespaces[i] != NULL; i++) {
-        const char *path = arena_format(arena, LEASES_ROOT "/namespaces/%s/leases/%s",
-                                        escaped(arena, namespaces[i]), name);
-        if (!read_leases(client, path, arena, leases, forbidden, error)) {
-            return false;
-        }
-    }
-    return true;
+    return !*forbidden || (read_leases(client, OUR_NAMESPACE, arena, leases, forbidden, error) &&
+                           (own == NULL || string_equal(own, OUR_NAMESPACE) ||
+                            read_leases(client, own, arena, leases, forbidden, error)));
 }
 
 /* A Service or Deployment that we may not read is assumed to exist. */
@@ -66,12 +56,10 @@ static bool check_orphaned(struct kube_client *client,
                            const struct webhook_registration *registration, bool *orphaned,
                            struct error *error)
 {
-    CLEANUP(arena_fini) struct arena arena = {0};
     CLEANUP(kube_response_fini) struct kube_response response = {0};
-    const char *namespace = escaped(&arena, registration->service_namespace);
-    const char *service = arena_format(&arena, "/api/v1/namespaces/%s/services/%s", namespace,
-                                       escaped(&arena, registration->service_name));
-    if (!get(client, service, &response, error)) {
+    const char *namespace = registration->service_namespace;
+    struct api_path service = {"v1", namespace, "services", .name = registration->service_name};
+    if (!get(client, service, "", &response, error)) {
         return false;
     }
     *orphaned = response.status == HTTP_NOT_FOUND;
@@ -79,9 +67,8 @@ static bool check_orphaned(struct kube_client *client,
         return true;
     }
     size_t count = 1;
-    const char *deployments =
-        arena_format(&arena, "/apis/apps/v1/namespaces/%s/deployments?%s", namespace, OUR_LABEL);
-    if (!get(client, deployments, &response, error) ||
+    struct api_path deployments = {"apps/v1", namespace, .plural = "deployments"};
+    if (!get(client, deployments, OUR_LABEL, &response, error) ||
         (response.status == HTTP_OK && !installation_decode_count(&response.body, &count, error))) {
         return false;
     }
@@ -96,7 +83,7 @@ bool installation_find_orphans(struct kube_client *client, const char *resource,
     CLEANUP(kube_response_fini) struct kube_response response = {0};
     struct webhook_registrations ours = {0};
     *orphans = (struct webhook_registrations){0};
-    if (!get(client, arena_format(arena, ADMISSION_ROOT "/%s?%s", resource, OUR_LABEL), &response,
+    if (!get(client, (struct api_path){ADMISSION_API, .plural = resource}, OUR_LABEL, &response,
              error) ||
         (response.status == HTTP_OK &&
          !installation_decode_webhooks(&response.body, arena, &ours, error))) {
@@ -118,16 +105,13 @@ bool installation_find_orphans(struct kube_client *client, const char *resource,
 bool installation_delete_orphan(struct kube_client *client, const char *resource,
                                 const struct webhook_registration *orphan, struct error *error)
 {
-    CLEANUP(arena_fini) struct arena arena = {0};
-    CLEANUP(buffer_fini) struct buffer options = {0};
+    /* The uid spares a configuration that was made again meanwhile. */
+    struct dynamic_request call = {VERB_DELETE,
+                                   {.api_version = ADMISSION_API, .plural = resource},
+                                   orphan->name,
+                                   .uid = orphan->uid};
     CLEANUP(kube_response_fini) struct kube_response response = {0};
-    installation_encode_deletion(orphan->uid, &options);
-    struct kube_request_sync call = {
-        .method = "DELETE",
-        .path =
-            arena_format(&arena, ADMISSION_ROOT "/%s/%s", resource, escaped(&arena, orphan->name)),
-        .body = buffer_string(&options),
-    };
-    return kube_request_sync(client, &call, &response, error) &&
-           (response.status == HTTP_NOT_FOUND || kube_response_check(&response, error));
+    return kube_request_sync(client, dynamic_request_encode(&call, DELETE_TIMEOUT_MS), &response,
+                             error) ||
+           response.status == HTTP_NOT_FOUND;
 }

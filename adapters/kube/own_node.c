@@ -12,26 +12,13 @@ enum {
     PEER_PAGES_MAX = 4, /* Each is one EndpointSlice, of at most 100 endpoints by default. */
 };
 
-static struct span span_of(const struct buffer *buffer)
-{
-    return (struct span){buffer_string(buffer), buffer->length};
-}
-
-static bool call(const struct own_node *node, struct kube_request_sync request,
-                 struct kube_response *response, struct error *error)
-{
-    return kube_request_sync(node->client, &request, response, error) &&
-           kube_response_check(response, error);
-}
-
 static bool get_node(void *self, struct agent_conditions *conditions, struct buffer *reboot_request,
                      struct error *error)
 {
     const struct own_node *node = self;
-    CLEANUP(buffer_fini) struct buffer path = {0};
     CLEANUP(kube_response_fini) struct kube_response response = {0};
-    buffer_format(&path, "/api/v1/nodes/%s", node->name);
-    return call(node, (struct kube_request_sync){"GET", .path = path.bytes}, &response, error) &&
+    return kube_request_sync(node->client, api_request_of_kind(KIND_NODE, node->name, NULL, 0),
+                             &response, error) &&
            agent_node_decode(span_of(&response.body), conditions, reboot_request, error);
 }
 
@@ -39,17 +26,15 @@ static bool write_conditions(void *self, const struct agent_conditions *conditio
                              struct error *error)
 {
     const struct own_node *node = self;
-    CLEANUP(buffer_fini) struct buffer path = {0};
-    CLEANUP(buffer_fini) struct buffer patch = {0};
-    CLEANUP(kube_response_fini) struct kube_response response = {0};
+    struct api_request request =
+        api_request_with_body(api_request_of_kind(KIND_NODE, node->name, "status", 0), "PATCH",
+                              MEDIA_STRATEGIC_PATCH, "");
+    request.accept = METADATA_ONLY;
     /* The server gives up before we do, so an old write cannot land after a newer one. */
-    buffer_format(&path, "/api/v1/nodes/%s/status?timeout=8s&fieldManager=node-warden-agent",
-                  node->name);
-    agent_conditions_encode(conditions, &patch);
-    return call(node,
-                (struct kube_request_sync){"PATCH", path.bytes, MEDIA_STRATEGIC_PATCH, patch.bytes,
-                                           .accept = METADATA_ONLY},
-                &response, error);
+    buffer_append_string(&request.path, "?timeout=8s&fieldManager=node-warden-agent");
+    agent_conditions_encode(conditions, &request.body);
+    CLEANUP(kube_response_fini) struct kube_response response = {0};
+    return kube_request_sync(node->client, request, &response, error);
 }
 
 struct watch {
@@ -105,17 +90,18 @@ static bool list_peers(void *self, struct peers *peers, struct error *error)
 {
     const struct own_node *node = self;
     const char *namespace = kube_client_namespace(node->client);
+    struct api_path path = {"discovery.k8s.io/v1", namespace != NULL ? namespace : "kube-system",
+                            .plural = "endpointslices"};
     CLEANUP(buffer_fini) struct buffer next_page = {0};
     *peers = (struct peers){0};
     for (int page = 0; page < PEER_PAGES_MAX; page++) {
-        CLEANUP(buffer_fini) struct buffer path = {0};
+        struct api_request request = api_request_new(path, 0);
+        buffer_append_string(&request.path, "?limit=1");
+        request_path_parameter(&request.path, "labelSelector",
+                               "kubernetes.io/service-name=" PROBE_SERVICE);
+        request_path_parameter(&request.path, "continue", next_page.bytes);
         CLEANUP(kube_response_fini) struct kube_response response = {0};
-        buffer_append_string(&path, "/apis/discovery.k8s.io/v1/namespaces/");
-        request_path_escape(&path, namespace != NULL ? namespace : "kube-system");
-        buffer_append_string(&path, "/endpointslices?limit=1&labelSelector=kubernetes.io%2F"
-                                    "service-name%3D" PROBE_SERVICE "&continue=");
-        request_path_escape(&path, buffer_string(&next_page));
-        if (!call(node, (struct kube_request_sync){"GET", .path = path.bytes}, &response, error) ||
+        if (!kube_request_sync(node->client, request, &response, error) ||
             !agent_peers_decode(span_of(&response.body), node->name, peers, &next_page, error)) {
             return false;
         }

@@ -33,67 +33,52 @@ static void keep_handle(struct kube_client *client, struct transfer *transfer)
     pthread_mutex_unlock(&client->lock);
 }
 
-static struct api_request encode(const struct kube_request_sync *call)
-{
-    struct api_request request = {.method = call->method,
-                                  .accept = call->accept != NULL ? call->accept : MEDIA_JSON};
-    buffer_append_string(&request.path, call->path);
-    if (call->body != NULL) {
-        request.content_type = call->content_type != NULL ? call->content_type : MEDIA_JSON;
-        buffer_append_string(&request.body, call->body);
-    }
-    return request;
-}
-
 static int64_t left_ms(int64_t deadline_ms)
 {
     return max_i64(1, deadline_ms - system_now().monotonic_ms);
 }
 
-static bool attempt(struct kube_client *client, const struct kube_request_sync *call,
-                    int64_t deadline_ms, struct kube_response *response, uint64_t *generation,
-                    struct error *error)
+/* Returns the generation of the credentials that it used. */
+static uint64_t attempt(struct kube_client *client, struct api_request request, int64_t deadline_ms,
+                        struct kube_response *response, struct error *error)
 {
     struct transfer transfer;
-    transfer_init(&transfer, client, take_idle_handle(client), encode(call), left_ms(deadline_ms));
-    if (call->body_bytes_max != 0) {
-        transfer.body_bytes_max = call->body_bytes_max;
-    }
+    transfer_init(&transfer, client, take_idle_handle(client), request, left_ms(deadline_ms));
     CURLcode code = curl_easy_perform(transfer.handle);
     transfer_account(&transfer);
-    *generation = transfer.credential_generation;
-    *response = (struct kube_response){0};
+
+    kube_response_fini(response);
     if (code == CURLE_OK) {
         *response = (struct kube_response){transfer_status(&transfer), transfer.body};
         transfer.body = (struct buffer){0};
     } else {
         error_set(error, "%s: %s", client->config.server, transfer_failure(&transfer, code));
     }
+    uint64_t generation = transfer.credential_generation;
+    transfer.request = (struct api_request){0}; /* It may be sent again. */
     keep_handle(client, &transfer);
     transfer_fini(&transfer);
-    return code == CURLE_OK;
+    return generation;
 }
 
-bool kube_request_sync(struct kube_client *client, const struct kube_request_sync *call,
+bool kube_request_sync(struct kube_client *client, struct api_request request,
                        struct kube_response *response, struct error *error)
 {
-    int64_t deadline_ms =
-        system_now().monotonic_ms + (call->timeout_ms != 0 ? call->timeout_ms : DEFAULT_TIMEOUT_MS);
-    uint64_t generation = 0;
-    if (!attempt(client, call, deadline_ms, response, &generation, error)) {
-        return false;
+    int64_t deadline_ms = system_now().monotonic_ms +
+                          (request.timeout_ms != 0 ? request.timeout_ms : DEFAULT_TIMEOUT_MS);
+    uint64_t generation = attempt(client, request, deadline_ms, response, error);
+    if (response->status == HTTP_UNAUTHORIZED &&
+        credentials_await_newer(client->credentials, generation, left_ms(deadline_ms))) {
+        (void)attempt(client, request, deadline_ms, response, error);
     }
-    if (response->status != HTTP_UNAUTHORIZED ||
-        !credentials_await_newer(client->credentials, generation, left_ms(deadline_ms))) {
-        return true;
-    }
-    kube_response_fini(response);
-    return attempt(client, call, deadline_ms, response, &generation, error);
+    api_request_fini(&request);
+    return response->status != 0 && kube_response_check(response, error);
 }
 
 void kube_response_fini(struct kube_response *response)
 {
     buffer_fini(&response->body);
+    response->status = 0;
 }
 
 bool kube_response_check(const struct kube_response *response, struct error *error)
@@ -102,11 +87,9 @@ bool kube_response_check(const struct kube_response *response, struct error *err
         return true;
     }
     CLEANUP(arena_fini) struct arena arena = {0};
-    const char *body = buffer_string(&response->body);
-    struct api_response whole = {.code = response->status,
-                                 .content_type = body[0] == '{' ? MEDIA_JSON : "text/plain",
-                                 .body = body,
-                                 .body_bytes = response->body.length};
+    struct span body = span_of(&response->body);
+    struct api_response whole = {response->status, body.bytes[0] == '{' ? MEDIA_JSON : NULL,
+                                 .body = body};
     struct api_status status = api_status_decode(&arena, &whole);
     return error_set(error, "%s", api_status_describe(&arena, &status));
 }

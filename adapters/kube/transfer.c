@@ -185,15 +185,8 @@ struct api_response transfer_response(struct transfer *transfer)
     curl_off_t retry_after_s = 0;
     curl_easy_getinfo(transfer->handle, CURLINFO_CONTENT_TYPE, &content_type);
     curl_easy_getinfo(transfer->handle, CURLINFO_RETRY_AFTER, &retry_after_s);
-    (void)snprintf(transfer->retry_after, sizeof transfer->retry_after, "%lld",
-                   (long long)retry_after_s);
-    return (struct api_response){
-        .code = transfer_status(transfer),
-        .content_type = content_type,
-        .retry_after = retry_after_s > 0 ? transfer->retry_after : NULL,
-        .body = buffer_string(&transfer->body),
-        .body_bytes = transfer->body.length,
-    };
+    return (struct api_response){transfer_status(transfer), content_type, retry_after_s,
+                                 span_of(&transfer->body)};
 }
 
 bool transfer_is_sent(const struct transfer *transfer)

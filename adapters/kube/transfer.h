@@ -31,7 +31,6 @@ struct transfer {
     struct tls_client tls;
     struct curl_slist *headers;
     struct curl_slist *connect_to;
-    char retry_after[24];
     char failure[CURL_ERROR_SIZE];
 };
 

@@ -23,8 +23,8 @@ static bool wait_for_expiry(const struct cleanup *cleanup, struct leases first, 
         if (system_stop_requested()) {
             return error_set(error, "interrupted");
         }
-        if (!installation_find_leases(cleanup->connection.client, ELECTION_LEASE_NAME, &arena,
-                                      &leases, &forbidden, error)) {
+        if (!installation_find_leases(cleanup->connection.client, &arena, &leases, &forbidden,
+                                      error)) {
             return false;
         }
         const struct lease *lease = leases_find_renewed(first, leases);
@@ -44,8 +44,7 @@ bool cleanup_check_leases(struct cleanup *cleanup, struct error *error)
     CLEANUP(arena_fini) struct arena arena = {0};
     struct leases leases;
     bool forbidden = false;
-    if (!installation_find_leases(cleanup->connection.client, ELECTION_LEASE_NAME, &arena, &leases,
-                                  &forbidden, error)) {
+    if (!installation_find_leases(cleanup->connection.client, &arena, &leases, &forbidden, error)) {
         return false;
     }
     if (forbidden) {

@@ -33,11 +33,9 @@ static bool read_timeline(struct session *session, struct history_filter filter,
     struct history_request list = {HISTORY_LIST, "", .page = ""};
     for (int page = 0; page < PAGES_MAX; page++) {
         CLEANUP(arena_fini) struct arena scratch = {0};
-        const struct buffer *body = &session->response.body;
         struct history_answer answer;
         if (!session_send(session, history_request_encode(&list, MINUTE_MS), error) ||
-            !history_answer_decode(&scratch, (struct span){buffer_string(body), body->length},
-                                   &answer, error)) {
+            !history_answer_decode(&scratch, span_of(&session->response.body), &answer, error)) {
             return error_wrap(error, "%s",
                               session->response.status == HTTP_NOT_FOUND
                                   ? "the NodeRepair CRD is not installed"

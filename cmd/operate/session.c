@@ -25,14 +25,7 @@ void session_fini(struct session *session)
 
 bool session_send(struct session *session, struct api_request request, struct error *error)
 {
-    struct kube_request_sync call = {request.method,       request.path.bytes,
-                                     request.content_type, request.body.bytes,
-                                     request.accept,       .timeout_ms = request.timeout_ms};
-    kube_response_fini(&session->response);
-    session->response.status = 0;
-    bool answered = kube_request_sync(session->client, &call, &session->response, error);
-    api_request_fini(&request);
-    return answered && kube_response_check(&session->response, error);
+    return kube_request_sync(session->client, request, &session->response, error);
 }
 
 bool session_list_names(struct session *session, enum kind kind, const char *label_selector,

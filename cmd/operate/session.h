@@ -22,7 +22,7 @@ struct session_flags {
 
 struct session {
     struct kube_client *client;
-    struct kube_response response; /* To the latest request. Its status is 0 if none came. */
+    struct kube_response response; /* To the latest request. */
     bool as_json;
     struct command_results results;
     struct arena arena;

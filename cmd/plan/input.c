@@ -168,16 +168,19 @@ struct leader plan_input_leader(struct plan_input *input)
 {
     struct leases leases;
     bool forbidden = false;
-    struct error error = {"you lack the right to get leases in the operator's namespace"};
+    struct error error;
     if (!input->live) {
         return (struct leader){LEADER_UNKNOWN, "", "no cluster was read"};
     }
-    if (!installation_find_leases(input->client, ELECTION_LEASE_NAME, &input->arena, &leases,
-                                  &forbidden, &error) ||
-        forbidden) {
+    if (!installation_find_leases(input->client, &input->arena, &leases, &forbidden, &error)) {
         return (struct leader){
             LEADER_UNKNOWN, "",
             arena_format(&input->arena, "the leader is not known: %s", error.message)};
+    }
+    if (forbidden) {
+        return (struct leader){LEADER_UNKNOWN, "",
+                               "the leader is not known: you lack the right to get leases in the "
+                               "operator's namespace"};
     }
     return leader_of(leases, system_now().wall_ms, &input->arena);
 }

@@ -127,8 +127,8 @@ static bool list_pods(struct kube_client *client, struct kube_list list, struct 
                       struct error *error)
 {
     CLEANUP(arena_fini) struct arena scratch = {0};
-    list.api = "/api/v1";
-    list.plural = "pods";
+    list.path.api_version = "v1";
+    list.path.plural = "pods";
     if (reading.node != NULL) {
         list.field_selector = arena_format(&scratch, "spec.nodeName=%s", reading.node);
     }
@@ -184,7 +184,7 @@ static bool read_budgets(struct workloads *workloads, struct kube_client *client
         return true;
     }
     progress_show("Reading PodDisruptionBudgets");
-    struct kube_list all = {"/apis/policy/v1", .plural = "poddisruptionbudgets"};
+    struct kube_list all = {.path = {"policy/v1", .plural = "poddisruptionbudgets"}};
     if (!kube_list(client, &all, (struct list_page_sink){workloads, .accept = accept_live_budget},
                    error)) {
         return false;
@@ -197,7 +197,7 @@ static bool read_budgets(struct workloads *workloads, struct kube_client *client
         if (disruption_is_counted(budget) || costs[i].expected == 0) {
             continue;
         }
-        struct kube_list selected = {.namespace = budget->namespace,
+        struct kube_list selected = {.path.namespace = budget->namespace,
                                      .label_selector = selector_describe(arena, &budget->selector)};
         if (!list_pods(client, selected, (struct pod_reading){.workloads = workloads}, error)) {
             return false;

@@ -1,5 +1,6 @@
 #include "cmd/serve/servers.h"
 
+#include "adapters/codec/api/media_type.h"
 #include "adapters/http/object_webhook.h"
 #include "adapters/kube/request_sync.h"
 #include "adapters/metrics/process.h"
@@ -56,13 +57,13 @@ static void handle_scrape(void *context, const struct http_request *request,
 static enum review_outcome post_review(void *client, const char *path, const char *body,
                                        struct buffer *answer, struct error *error)
 {
-    struct kube_request_sync call = {"POST", path, .body = body, .timeout_ms = REVIEW_TIMEOUT_MS};
+    struct api_request request = {"POST", MEDIA_JSON, MEDIA_JSON, .timeout_ms = REVIEW_TIMEOUT_MS};
+    buffer_append_string(&request.path, path);
+    buffer_append_string(&request.body, body);
     CLEANUP(kube_response_fini) struct kube_response response = {0};
-    if (!kube_request_sync(client, &call, &response, error)) {
-        return REVIEW_OUTAGE;
-    }
-    if (!kube_response_check(&response, error)) {
-        return response.status >= FIRST_SERVER_ERROR ? REVIEW_OUTAGE : REVIEW_REFUSED;
+    if (!kube_request_sync(client, request, &response, error)) {
+        return response.status == 0 || response.status >= FIRST_SERVER_ERROR ? REVIEW_OUTAGE
+                                                                             : REVIEW_REFUSED;
     }
     buffer_append(answer, response.body.bytes, response.body.length);
     return REVIEW_ANSWERED;

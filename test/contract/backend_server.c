@@ -1,5 +1,6 @@
 #include <criterion/criterion.h>
 
+#include "adapters/codec/api/media_type.h"
 #include "adapters/codec/json/tree.h"
 #include "adapters/kube/cluster.h"
 #include "adapters/kube/request_sync.h"
@@ -24,27 +25,19 @@ static void call(struct on_server *backend, const char *method, enum kind kind, 
                  const json_t *body)
 {
     const struct kind_names *names = kind_names(kind);
-    struct buffer path = {0};
-    struct buffer text = {0};
-    buffer_format(&path, "/%s/%s/%s/%s", string_equal(names->api_version, "v1") ? "api" : "apis",
-                  names->api_version, names->plural, item);
+    struct api_request request = {method, .accept = MEDIA_JSON};
+    buffer_format(&request.path, "/%s/%s/%s/%s",
+                  string_equal(names->api_version, "v1") ? "api" : "apis", names->api_version,
+                  names->plural, item);
     if (body != NULL) {
-        json_print(&text, body);
+        request.content_type = string_equal(method, "PATCH") ? MEDIA_MERGE_PATCH : MEDIA_JSON;
+        json_print(&request.body, body);
     }
-    struct kube_request_sync request = {
-        .method = method,
-        .path = path.bytes,
-        .content_type = string_equal(method, "PATCH") ? "application/merge-patch+json" : NULL,
-        .body = text.bytes,
-    };
-    struct kube_response response;
+    struct kube_response response = {0};
     struct error error;
-    cr_assert(kube_request_sync(backend->client, &request, &response, &error), "%s", error.message);
-    cr_assert(response.status / 100 == 2, "%s %s: %s", method, path.bytes,
-              buffer_string(&response.body));
+    cr_assert(kube_request_sync(backend->client, request, &response, &error), "%s %s/%s: %s",
+              method, names->plural, item, error.message);
     kube_response_fini(&response);
-    buffer_fini(&text);
-    buffer_fini(&path);
 }
 
 static void create(void *self, enum kind kind, const json_t *manifest)

@@ -79,7 +79,7 @@ static void check_other_replies(struct sample sample)
 
 void fuzz_reply(struct sample sample)
 {
-    struct api_response response = {200, MEDIA_JSON, NULL, sample.bytes.bytes, sample.bytes.length};
+    struct api_response response = {200, MEDIA_JSON, 0, sample.bytes};
     check_request(sample.arena, REQUEST_PATCH_NODE, &response);
     check_request(sample.arena, REQUEST_GET_LEASE, &response);
     check_call(sample.arena, VERB_DISCOVER, &response);
@@ -87,7 +87,7 @@ void fuzz_reply(struct sample sample)
     check_call(sample.arena, VERB_LIST, &response);
 
     response.code = 429;
-    response.retry_after = sample.text;
+    response.retry_after_s = strtoll(sample.text, NULL, 10);
     check_call(sample.arena, VERB_EVICT, &response);
 
     const char *const media_types[] = {MEDIA_JSON, MEDIA_PROTOBUF, "text/plain"};

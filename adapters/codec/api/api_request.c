@@ -49,6 +49,15 @@ void api_request_fini(struct api_request *request)
     buffer_fini(&request->body);
 }
 
+struct api_request api_request_with_body(struct api_request request, const char *method,
+                                         const char *content_type, const char *body)
+{
+    request.method = method;
+    request.content_type = content_type;
+    buffer_append_string(&request.body, body);
+    return request;
+}
+
 struct api_request api_request_read(struct api_request request)
 {
     buffer_format(&request.path, "?timeout=%gs",
@@ -59,9 +68,7 @@ struct api_request api_request_read(struct api_request request)
 struct api_request api_request_write(struct api_request request, const char *method,
                                      const char *content_type, json_t *body)
 {
-    request = api_request_read(request);
-    request.method = method;
-    request.content_type = content_type;
+    request = api_request_with_body(api_request_read(request), method, content_type, "");
     buffer_append_string(&request.path, "&fieldManager=" FIELD_MANAGER);
     json_print(&request.body, body);
     json_decref(body);

@@ -32,6 +32,10 @@ struct api_request api_request_of_kind(enum kind kind, const char *name, const c
                                        int64_t timeout_ms);
 void api_request_fini(struct api_request *request);
 
+/* Makes it a request of another method, with a copy of the text for its body. */
+struct api_request api_request_with_body(struct api_request request, const char *method,
+                                         const char *content_type, const char *body);
+
 /* Both complete a new request, and begin its query with when the server should give up. A write
  * takes over `body`. */
 struct api_request api_request_read(struct api_request request);

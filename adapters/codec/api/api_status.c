@@ -104,12 +104,9 @@ static struct api_status bounded(struct arena *arena, struct fields fields)
 
 struct api_status api_status_decode(struct arena *arena, const struct api_response *response)
 {
-    struct fields fields = read_fields(arena, response->content_type, api_response_body(response));
+    struct fields fields = read_fields(arena, response->content_type, response->body);
     fields.code = response->code;
-    if (response->retry_after != NULL) { /* A date, which Kubernetes never sends, reads as 0. */
-        fields.retry_after_s =
-            max_i64(fields.retry_after_s, strtoll(response->retry_after, NULL, 10));
-    }
+    fields.retry_after_s = max_i64(fields.retry_after_s, response->retry_after_s);
     return bounded(arena, fields);
 }
 
@@ -123,9 +120,4 @@ const char *api_status_describe(struct arena *arena, const struct api_status *st
 {
     return arena_format(arena, "%d%s%s%s%s", status->code, status->reason[0] != '\0' ? " " : "",
                         status->reason, status->message[0] != '\0' ? ": " : "", status->message);
-}
-
-struct span api_response_body(const struct api_response *response)
-{
-    return (struct span){response->body_bytes > 0 ? response->body : "", response->body_bytes};
 }

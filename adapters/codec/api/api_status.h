@@ -7,10 +7,9 @@
 /* A whole HTTP response. It owns nothing. */
 struct api_response {
     int code;
-    const char *content_type; /* Either header is NULL if absent. */
-    const char *retry_after;
-    const char *body;
-    size_t body_bytes;
+    const char *content_type; /* NULL if absent. */
+    int64_t retry_after_s;    /* 0 if absent. */
+    struct span body;
 };
 
 /* No string is NULL, and each is valid UTF-8. */
@@ -30,5 +29,3 @@ struct api_status api_status_in_stream(struct arena *arena, const char *media_ty
 
 /* Such as "403 Forbidden: nodes is forbidden: ...". */
 const char *api_status_describe(struct arena *arena, const struct api_status *status);
-
-struct span api_response_body(const struct api_response *response);

@@ -235,7 +235,7 @@ static void read_eviction_failure(struct arena *arena, const struct api_response
 {
     json_auto_t *json = NULL;
     struct error ignored;
-    if (!json_split_parse(api_response_body(response), &json, &ignored)) {
+    if (!json_split_parse(response->body, &json, &ignored)) {
         return;
     }
     const char *refusal = NULL;
@@ -277,7 +277,7 @@ struct reply dynamic_reply_decode(struct arena *arena, uint64_t id,
                           .resource_version = "",
                           .answer = {.next_page = "", .plural = ""}};
     struct error error;
-    if (!read_answer(arena, call, api_response_body(response), &reply.answer, &error)) {
+    if (!read_answer(arena, call, response->body, &reply.answer, &error)) {
         reply.outcome = OUTCOME_UNKNOWN;
         reply.message = arena_format(arena, "the answer cannot be read: %s", error.message);
     } else if (call->verb == VERB_DISCOVER && reply.answer.plural[0] == '\0') {

@@ -59,7 +59,7 @@ struct reply reply_decode(struct arena *arena, uint64_t id, enum request_type ty
         reply.forbidden = status.code == HTTP_FORBIDDEN;
         reply.message = api_status_describe(arena, &status);
         reply.retry_after_ms = status.retry_after_ms;
-    } else if (!read_success(arena, api_response_body(response), &reply, &error)) {
+    } else if (!read_success(arena, response->body, &reply, &error)) {
         reply.outcome = OUTCOME_UNKNOWN;
         reply.message = arena_format(arena, "%d, but the answer cannot be read: %s", response->code,
                                      error.message);

@@ -3,12 +3,17 @@
 
 #include <string.h>
 
-#include "core/base/compiler.h"
+#include "core/base/buffer.h"
 
 struct span {
     const char *bytes;
     size_t length;
 };
+
+static inline struct span span_of(const struct buffer *buffer)
+{
+    return (struct span){buffer_string(buffer), buffer->length};
+}
 
 /* Splits off the first `length` bytes, or all if there are fewer. */
 static inline struct span span_take(struct span *span, size_t length)

@@ -72,9 +72,3 @@ bool installation_decode_count(const struct buffer *body, size_t *count, struct 
     *count = json_array_size(items);
     return items != NULL || error_set(error, "the answer is not a list");
 }
-
-void installation_encode_deletion(const char *uid, struct buffer *json)
-{
-    json_auto_t *options = json_pack("{s{so}}", "preconditions", "uid", json_from_string(uid));
-    json_print(json, options);
-}

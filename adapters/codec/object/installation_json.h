@@ -30,6 +30,3 @@ MUST_USE bool installation_decode_webhooks(const struct buffer *body, struct are
 
 MUST_USE bool installation_decode_count(const struct buffer *body, size_t *count,
                                         struct error *error);
-
-/* Appends DeleteOptions that spare an object that was recreated meanwhile. */
-void installation_encode_deletion(const char *uid, struct buffer *json);

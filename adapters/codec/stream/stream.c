@@ -83,7 +83,7 @@ bool stream_gather(struct stream *stream, struct span part, bool last, struct sp
     stream->oversized |= part.length > 0;
     if (!last || stream->gathered.length > 0) {
         buffer_append(&stream->gathered, frame->bytes, frame->length);
-        *frame = (struct span){buffer_string(&stream->gathered), stream->gathered.length};
+        *frame = span_of(&stream->gathered);
     }
     return last;
 }

@@ -9,7 +9,7 @@ static struct ca_bundle_configuration configuration_of(struct arena *arena, cons
 {
     return (struct ca_bundle_configuration){
         .title = arena_format(arena, "%s %s", kind, name),
-        .path = arena_format(arena, "/apis/admissionregistration.k8s.io/v1/%s/%s", plural, name),
+        .path = {"admissionregistration.k8s.io/v1", NULL, plural, arena_string(arena, name)},
         .optional = optional,
     };
 }
@@ -41,9 +41,10 @@ bool ca_bundle_read(struct ca_bundle *injector, struct error *error)
 {
     for (size_t i = 0; i < CA_BUNDLE_CONFIGURATIONS; i++) {
         struct ca_bundle_configuration *configuration = &injector->configurations[i];
-        struct kube_request_sync call = {"GET", configuration->path,
-                                         .timeout_ms = CA_BUNDLE_CALL_TIMEOUT_MS};
-        if (!kube_request_sync(injector->client, &call, &configuration->response, error)) {
+        struct api_request request =
+            api_request_new(configuration->path, CA_BUNDLE_CALL_TIMEOUT_MS);
+        if (!kube_request_sync(injector->client, request, &configuration->response, error) &&
+            configuration->response.status == 0) {
             return error_wrap(error, "%s", configuration->title);
         }
     }
@@ -92,16 +93,13 @@ int64_t ca_bundle_age_ms(const struct ca_bundle *injector, const char *bundle_pe
     return lasts ? now.monotonic_ms - injector->since_ms : 0;
 }
 
-bool ca_bundle_write(struct kube_client *client, struct kube_request_sync call, bool *lost_race,
+bool ca_bundle_write(struct kube_client *client, struct api_request request, bool *lost_race,
                      struct error *error)
 {
-    call.timeout_ms = CA_BUNDLE_CALL_TIMEOUT_MS;
     CLEANUP(kube_response_fini) struct kube_response response = {0};
-    if (!kube_request_sync(client, &call, &response, error)) {
-        return false;
-    }
+    bool written = kube_request_sync(client, request, &response, error);
     *lost_race |= response.status == HTTP_CONFLICT;
-    return kube_response_check(&response, error);
+    return written;
 }
 
 static bool fill_in(const struct ca_bundle *injector,
@@ -115,9 +113,10 @@ static bool fill_in(const struct ca_bundle *injector,
     if (patch.length == 0) {
         return true;
     }
-    struct kube_request_sync call = {"PATCH", configuration->path,
-                                     .content_type = MEDIA_STRATEGIC_PATCH, .body = patch.bytes};
-    if (!ca_bundle_write(injector->client, call, lost_race, error)) {
+    struct api_request request =
+        api_request_with_body(api_request_new(configuration->path, CA_BUNDLE_CALL_TIMEOUT_MS),
+                              "PATCH", MEDIA_STRATEGIC_PATCH, patch.bytes);
+    if (!ca_bundle_write(injector->client, request, lost_race, error)) {
         return false;
     }
     LOG(injector->log, LOG_INFO, "caBundle filled in", {"configuration", configuration->title});

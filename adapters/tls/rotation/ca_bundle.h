@@ -17,7 +17,7 @@ struct ca_bundle {
     struct log_port log;
     struct ca_bundle_configuration {
         const char *title;
-        const char *path;
+        struct api_path path;
         bool optional; /* May be missing, or forbidden to us. */
         struct kube_response response;
     } configurations[CA_BUNDLE_CONFIGURATIONS];
@@ -43,5 +43,5 @@ MUST_USE bool ca_bundle_inject(struct ca_bundle *injector, const char *bundle_pe
                                struct instant now, bool *lost_race, struct error *error);
 
 /* A write that names a version. Sets `*lost_race` if it failed because another came first. */
-MUST_USE bool ca_bundle_write(struct kube_client *client, struct kube_request_sync call,
+MUST_USE bool ca_bundle_write(struct kube_client *client, struct api_request request,
                               bool *lost_race, struct error *error);

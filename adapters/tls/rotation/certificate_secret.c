@@ -22,8 +22,6 @@
 struct certificate_secret {
     struct certificate_secret_options options;
     struct cert_bundle_terms terms;
-    const char *secrets_path;
-    const char *secret_path;
     struct arena arena;
     struct ticker *ticker;
     _Atomic int64_t authority_expiry_ms;
@@ -51,19 +49,22 @@ static const char *value_of(const struct secret *secret, const char *key)
     return string_or_empty(string_map_get(secret->data, key));
 }
 
+/* `name` is NULL for the collection. */
+static struct api_request to_secret(const struct certificate_secret *rotator, const char *name)
+{
+    struct api_path path = {"v1", rotator->options.namespace, "secrets", .name = name};
+    return api_request_new(path, CA_BUNDLE_CALL_TIMEOUT_MS);
+}
+
 static bool read_secret(const struct certificate_secret *rotator, struct reconcile *reconcile,
                         struct error *error)
 {
-    struct kube_request_sync call = {"GET", rotator->secret_path,
-                                     .timeout_ms = CA_BUNDLE_CALL_TIMEOUT_MS};
     CLEANUP(kube_response_fini) struct kube_response response = {0};
-    if (!kube_request_sync(rotator->options.client, &call, &response, error)) {
-        return false;
-    }
     reconcile->secret = (struct secret){.resource_version = ""};
-    if (response.status != HTTP_NOT_FOUND &&
-        (!kube_response_check(&response, error) ||
-         !secret_decode(&response.body, &reconcile->arena, &reconcile->secret, error))) {
+    bool read = kube_request_sync(rotator->options.client,
+                                  to_secret(rotator, rotator->options.secret), &response, error) &&
+                secret_decode(&response.body, &reconcile->arena, &reconcile->secret, error);
+    if (!read && response.status != HTTP_NOT_FOUND) {
         return false;
     }
     const struct secret *secret = &reconcile->secret;
@@ -84,18 +85,14 @@ static bool write_secret(const struct certificate_secret *rotator, struct reconc
         {"tls.crt", reconcile->certs.leaf.chain},
         {"tls.key", reconcile->certs.leaf.key},
     };
-    CLEANUP(buffer_fini) struct buffer body = {0};
-    secret_encode(rotator->options.secret,
-                  &(struct secret){reconcile->secret.resource_version, {data, COUNT_OF(data)}},
-                  &body);
-    bool exists = reconcile->secret.resource_version[0] != '\0';
-    struct kube_request_sync call = {
-        .method = exists ? "PATCH" : "POST",
-        .path = exists ? rotator->secret_path : rotator->secrets_path,
-        .content_type = exists ? MEDIA_MERGE_PATCH : NULL,
-        .body = body.bytes,
-    };
-    return ca_bundle_write(rotator->options.client, call, &reconcile->lost_race, error);
+    const char *name = rotator->options.secret;
+    struct secret secret = {reconcile->secret.resource_version, {data, COUNT_OF(data)}};
+    struct api_request request =
+        secret.resource_version[0] != '\0'
+            ? api_request_with_body(to_secret(rotator, name), "PATCH", MEDIA_MERGE_PATCH, "")
+            : api_request_with_body(to_secret(rotator, NULL), "POST", MEDIA_JSON, "");
+    secret_encode(name, &secret, &request.body);
+    return ca_bundle_write(rotator->options.client, request, &reconcile->lost_race, error);
 }
 
 /* Checking signatures is costly, so an unchanged Secret is judged by the dates alone. */
@@ -231,9 +228,6 @@ struct certificate_secret *certificate_secret_new(const struct certificate_secre
     rotator->terms.dns_name =
         arena_format(arena, "%s.%s.svc", options->service, options->namespace);
     rotator->terms.lifetimes = options->lifetimes;
-    rotator->secrets_path =
-        arena_format(arena, "/api/v1/namespaces/%s/secrets", options->namespace);
-    rotator->secret_path = arena_format(arena, "%s/%s", rotator->secrets_path, options->secret);
     rotator->authority_expiry_ms = TIME_UNSET;
     ca_bundle_init(&rotator->ca_bundle, options->client, options->configuration, options->log);
     rotator->ticker = ticker_new(reconcile_once, rotator, error);

@@ -153,8 +153,7 @@ Test(captured, answers_to_a_patch)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         CLEANUP(body_fini) struct body body = load(cases[i].name, KIND_NODE, STREAM_LIST);
-        struct api_response response = {cases[i].code, body.content_type, NULL, body.bytes.bytes,
-                                        body.bytes.length};
+        struct api_response response = {cases[i].code, body.content_type, 0, span_of(&body.bytes)};
         struct reply reply = reply_decode(&arena, 1, REQUEST_PATCH_NODE, &response);
         cr_assert_eq(reply.outcome, cases[i].outcome, "%s", cases[i].name);
         cr_assert(string_starts_with(reply.message, cases[i].message), "%s", reply.message);
