@@ -7,7 +7,8 @@
 #include "adapters/system/clock.h"
 #include "adapters/system/signals.h"
 
-bool connection_init(struct connection *connection, struct kube_source source, struct log_port log,
+bool connection_init(struct connection *connection, struct kube_source source,
+                     const char *management_kubeconfig, struct log_port log,
                      struct metrics_port metrics, struct error *error)
 {
     *connection = (struct connection){.client = kube_client_new(source, log, metrics, error)};
@@ -26,17 +27,12 @@ bool connection_init(struct connection *connection, struct kube_source source, s
         .log = log,
     };
     system_catch_stop(kube_cluster_wake, connection->cluster);
-    return true;
-}
 
-bool connection_add_management(struct connection *connection, const char *kubeconfig,
-                               struct metrics_port metrics, struct error *error)
-{
-    if (kubeconfig == NULL || kubeconfig[0] == '\0') {
+    if (string_or_empty(management_kubeconfig)[0] == '\0') {
         return true;
     }
-    connection->management = kube_client_new((struct kube_source){kubeconfig, NULL},
-                                             connection->ports.log, metrics, error);
+    connection->management =
+        kube_client_new((struct kube_source){management_kubeconfig, NULL}, log, metrics, error);
     if (connection->management == NULL) {
         return error_wrap(error, "--management-kubeconfig");
     }

@@ -12,15 +12,13 @@ struct connection {
     char identity[128]; /* Of this process: the host's name, "_" and a random number. */
 };
 
-/* Until _fini, SIGTERM and SIGINT wake the cluster port and set system_stop_requested(). */
+/* Cluster API's objects are reached by `management_kubeconfig`, unless that is NULL or "". Until
+ * _fini, which is due even after a failure, SIGTERM and SIGINT wake the cluster port and set
+ * system_stop_requested(). */
 MUST_USE bool connection_init(struct connection *connection, struct kube_source source,
-                              struct log_port log, struct metrics_port metrics,
-                              struct error *error);
+                              const char *management_kubeconfig, struct log_port log,
+                              struct metrics_port metrics, struct error *error);
 void connection_fini(struct connection *connection);
-
-/* Reaches Cluster API's objects by this kubeconfig from now on, unless it is NULL or "". */
-MUST_USE bool connection_add_management(struct connection *connection, const char *kubeconfig,
-                                        struct metrics_port metrics, struct error *error);
 
 /* Stops the loop cleanly, which takes a bounded time, and lets the last Events out. */
 void connection_wind_down(struct connection *connection, struct loop *loop);

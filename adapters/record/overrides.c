@@ -124,8 +124,10 @@ static bool follow(struct overrides *overrides, enum kind kind, const char *name
     return true;
 }
 
-void overrides_pass(struct overrides *overrides, const struct input *input, struct input_sink sink)
+static void on_live_input(void *context, const struct input *input)
 {
+    struct overrides *overrides = context;
+    struct input_sink sink = overrides->sink;
     struct input passed = *input;
     if (input->type == INPUT_KIND_ABSENT) { /* An override may be of a kind that has no CRD. */
         sink.accept(sink.context, &(struct input){.type = INPUT_SYNC_BEGIN, .kind = input->kind});
@@ -144,4 +146,24 @@ void overrides_pass(struct overrides *overrides, const struct input *input, stru
         return;
     }
     sink.accept(sink.context, &passed);
+}
+
+static void sync_kind(void *self, enum kind kind)
+{
+    const struct overrides *overrides = self;
+    overrides->live.sync(overrides->live.self, kind);
+}
+
+static void wait_for_input(void *self, int64_t deadline_ms, struct input_sink sink)
+{
+    struct overrides *overrides = self;
+    overrides->sink = sink;
+    overrides->live.wait(overrides->live.self, deadline_ms,
+                         (struct input_sink){overrides, on_live_input});
+}
+
+struct cluster_port overrides_port(struct overrides *overrides, struct cluster_port live)
+{
+    overrides->live = live;
+    return (struct cluster_port){.self = overrides, .sync = sync_kind, .wait = wait_for_input};
 }

@@ -10,6 +10,8 @@
 struct overrides {
     struct vector all;
     uint64_t last_uid;
+    struct cluster_port live;
+    struct input_sink sink; /* For the length of a wait. */
 };
 
 void overrides_fini(struct overrides *overrides);
@@ -23,5 +25,5 @@ MUST_USE bool overrides_load(struct overrides *overrides, struct string_list fil
 const struct object *overrides_displacing(const struct overrides *overrides,
                                           const struct object *recorded);
 
-/* Passes an observation on as it would be with the overrides in place. */
-void overrides_pass(struct overrides *overrides, const struct input *input, struct input_sink sink);
+/* The live cluster as it would be with the overrides in place. The port has no `send`. */
+struct cluster_port overrides_port(struct overrides *overrides, struct cluster_port live);

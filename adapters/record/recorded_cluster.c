@@ -15,10 +15,9 @@ static bool has_next(const struct recorded_cluster *cluster)
 }
 
 void recorded_cluster_init(struct recorded_cluster *cluster, struct reader *reader,
-                           struct overrides *overrides, struct recorded_cluster_observer observer)
+                           struct recorded_cluster_observer observer)
 {
-    *cluster =
-        (struct recorded_cluster){.reader = reader, .overrides = overrides, .observer = observer};
+    *cluster = (struct recorded_cluster){.reader = reader, .observer = observer};
     write_filter_init(&cluster->filter);
     read_next(cluster);
     if (has_next(cluster)) {
@@ -31,9 +30,9 @@ void recorded_cluster_fini(struct recorded_cluster *cluster)
     write_filter_fini(&cluster->filter);
 }
 
-static void pass(struct recorded_cluster *cluster, struct input input, struct input_sink sink)
+static void pass(struct input input, struct input_sink sink)
 {
-    overrides_pass(cluster->overrides, &input, sink);
+    sink.accept(sink.context, &input);
 }
 
 static void pass_deletions(struct recorded_cluster *cluster, enum kind kind,
@@ -43,7 +42,7 @@ static void pass_deletions(struct recorded_cluster *cluster, enum kind kind,
         if (kind == KIND_NODE) {
             write_filter_forget(&cluster->filter, names.items[i]);
         }
-        pass(cluster, (struct input){INPUT_DELETE, kind, .name = names.items[i]}, sink);
+        pass((struct input){INPUT_DELETE, kind, .name = names.items[i]}, sink);
     }
 }
 
@@ -56,7 +55,7 @@ static bool pass_input(struct recorded_cluster *cluster, const struct recorded *
     switch (input.type) {
     case INPUT_UPSERT_NODE:
         input.node = write_filter_apply(&cluster->filter, recorded->change.node_before, input.node);
-        pass(cluster, input, sink);
+        pass(input, sink);
         return true;
     case INPUT_UPSERT_OBJECT:
     case INPUT_SYNC_BEGIN:
@@ -64,7 +63,7 @@ static bool pass_input(struct recorded_cluster *cluster, const struct recorded *
     case INPUT_WATCH_LOST:
     case INPUT_WATCH_RESUMED:
     case INPUT_KIND_ABSENT:
-        pass(cluster, input, sink);
+        pass(input, sink);
         return true;
     case INPUT_DELETE:
         return true;
@@ -79,8 +78,7 @@ static bool pass_heartbeat(struct recorded_cluster *cluster, const struct record
     const struct node *node = &recorded->record.node;
     write_filter_note_heartbeat(&cluster->filter, node->name);
     if (recorded->has_heartbeat_times) {
-        pass(cluster,
-             (struct input){INPUT_UPSERT_NODE, KIND_NODE,
+        pass((struct input){INPUT_UPSERT_NODE, KIND_NODE,
                             .node = write_filter_apply(&cluster->filter, node, node)},
              sink);
     }
@@ -119,7 +117,7 @@ static bool take_step(struct recorded_cluster *cluster, struct input_sink sink)
 
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         if (cluster->asked[kind] && !cluster->mentioned[kind]) {
-            pass(cluster, (struct input){.type = INPUT_KIND_ABSENT, .kind = kind}, sink);
+            pass((struct input){.type = INPUT_KIND_ABSENT, .kind = kind}, sink);
             passed = true;
         }
         cluster->asked[kind] = false;

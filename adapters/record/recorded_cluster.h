@@ -1,12 +1,11 @@
 /* A recording as a cluster to read from, in virtual time: what happened, less what the recorded
- * operator wrote, and with overrides for some objects. Put a dry-run cluster in front of it for
- * writes. */
+ * operator wrote. Put a dry-run cluster in front of it for writes. */
 #pragma once
 
 #include "adapters/memory/clock.h"
-#include "adapters/record/overrides.h"
 #include "adapters/record/reader.h"
 #include "adapters/record/write_filter.h"
+#include "ports/cluster.h"
 
 /* Sees each line as its time comes. */
 struct recorded_cluster_observer {
@@ -22,7 +21,6 @@ struct recorded_cluster {
     struct error error;
 
     struct reader *reader;
-    struct overrides *overrides;
     struct recorded_cluster_observer observer;
     const struct recorded *next; /* NULL after a failure. */
     struct write_filter filter;
@@ -30,9 +28,9 @@ struct recorded_cluster {
     bool mentioned[KIND_COUNT];
 };
 
-/* The reader and the overrides must outlive the cluster. */
+/* The reader must outlive the cluster. */
 void recorded_cluster_init(struct recorded_cluster *cluster, struct reader *reader,
-                           struct overrides *overrides, struct recorded_cluster_observer observer);
+                           struct recorded_cluster_observer observer);
 void recorded_cluster_fini(struct recorded_cluster *cluster);
 
 /* The port has no `send`, and its `wait` moves the clock. */

@@ -48,12 +48,11 @@ static enum exit_status run(const void *parsed, const char *operand, struct erro
     struct system_log log = {.descriptor = STDERR_FILENO, .level = LOG_WARNING};
     struct cleanup cleanup = options->cleanup;
     /* Webhooks go before the objects, whose finalizers they might stop us from removing. */
-    bool finished = connection_init(&cleanup.connection, options->source, system_log_port(&log),
-                                    (struct metrics_port){0}, error) &&
-                    connection_add_management(&cleanup.connection, options->management_kubeconfig,
-                                              (struct metrics_port){0}, error) &&
-                    cleanup_check_leases(&cleanup, error) && cleanup_webhooks(&cleanup, error) &&
-                    cleanup_objects(&cleanup, error);
+    bool finished =
+        connection_init(&cleanup.connection, options->source, options->management_kubeconfig,
+                        system_log_port(&log), (struct metrics_port){0}, error) &&
+        cleanup_check_leases(&cleanup, error) && cleanup_webhooks(&cleanup, error) &&
+        cleanup_objects(&cleanup, error);
     connection_fini(&cleanup.connection);
     if (!finished) {
         return EXIT_ERROR;

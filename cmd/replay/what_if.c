@@ -1,6 +1,7 @@
 /* A dry run of the past: the real loop reads the recording, and writes to a copy in memory. */
 #include "adapters/memory/discard.h"
 #include "adapters/memory/dry_run_cluster.h"
+#include "adapters/record/overrides.h"
 #include "adapters/record/recorded_cluster.h"
 #include "cmd/loop.h"
 #include "cmd/replay/replay.h"
@@ -73,10 +74,10 @@ static void conclude(struct what_if *what_if, const struct engine *engine, enum 
 static bool simulate(struct what_if *what_if, struct reader *reader, struct error *error)
 {
     CLEANUP(recorded_cluster_fini) struct recorded_cluster recorded_cluster;
-    recorded_cluster_init(&recorded_cluster, reader, &what_if->overrides,
+    recorded_cluster_init(&recorded_cluster, reader,
                           (struct recorded_cluster_observer){what_if, on_recorded});
-    struct dry_run_cluster *dry_run_cluster =
-        dry_run_cluster_new(recorded_cluster_port(&recorded_cluster));
+    struct dry_run_cluster *dry_run_cluster = dry_run_cluster_new(
+        overrides_port(&what_if->overrides, recorded_cluster_port(&recorded_cluster)));
     struct loop_ports ports = {dry_run_cluster_port(dry_run_cluster),
                                memory_clock_port(&recorded_cluster.clock), discard_events_port(),
                                discard_log_port()};

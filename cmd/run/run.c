@@ -1,28 +1,114 @@
-#include "cmd/run/run.h"
-
-#include "adapters/record/override_cluster.h"
+/* The operator: the loop on a real cluster, and the servers that are given its snapshots, its
+ * metrics and its health. */
+#include "adapters/record/overrides.h"
 #include "adapters/record/recorder.h"
 #include "adapters/system/clock.h"
 #include "adapters/system/signals.h"
+#include "cmd/cli/command.h"
+#include "cmd/cli/flags_cluster.h"
+#include "cmd/cli/flags_io.h"
+#include "cmd/cli/flags_log.h"
 #include "cmd/connection.h"
 #include "cmd/run/dry_run.h"
+#include "cmd/run/metrics.h"
 #include "cmd/run/notifications.h"
-#include "cmd/run/serve.h"
+#include "cmd/run/publisher.h"
+#include "cmd/serve/servers.h"
+#include "core/base/limits.h"
 #include "core/model/syntax.h"
+
+#define GAUGE_INTERVAL_MS SECOND_MS
+
+struct run_options {
+    struct kube_source source;
+    const char *management_kubeconfig;
+
+    bool dry_run;
+    struct string_list files;
+    bool leader_elect;
+    const char *election_namespace;
+    size_t status_list_limit;
+    const char *record;
+    size_t record_max_bytes;
+    const char *notify_url_file;
+    const char *notify_format;
+
+    struct serve_flags serve;
+    struct log_flags log;
+    bool unused;
+};
+
+#define FIELD(name) offsetof(struct run_options, name)
+
+static const struct flag RUN_FLAGS[] = {
+    {.name = "dry-run",
+     .type = FLAG_BOOL,
+     .offset = FIELD(dry_run),
+     .help = "Print each change when it would be made, and only read the cluster."},
+    {.name = "filename",
+     .alias = "f",
+     .type = FLAG_LIST,
+     .offset = FIELD(files),
+     .placeholder = "FILE",
+     .help = "With --dry-run: objects to try without applying them, in place of those of the same "
+             "name or taint key. May be repeated."},
+    {.name = "leader-elect",
+     .type = FLAG_BOOL,
+     .offset = FIELD(leader_elect),
+     .help = "Act only while holding the Lease " ELECTION_LEASE_NAME
+             ", so that several replicas can run."},
+    {.name = "leader-election-namespace",
+     .offset = FIELD(election_namespace),
+     .placeholder = "NAME",
+     .help = "Where the Lease is. Unless given: the pod's namespace, or the context's."},
+    {.name = "status-list-limit",
+     .type = FLAG_NUMBER,
+     .offset = FIELD(status_list_limit),
+     .placeholder = "N",
+     .fallback = "500",
+     .max = LIMIT_STATUS_LIST,
+     .help = "The most node names in one list of a status, up to 5000. Counts stay exact."},
+    {.name = "record",
+     .offset = FIELD(record),
+     .placeholder = "FILE",
+     .help = "Write a recording for `replay`. An earlier one there is kept, as FILE.1 and so on."},
+    {.name = "record-max-bytes",
+     .type = FLAG_NUMBER,
+     .offset = FIELD(record_max_bytes),
+     .placeholder = "N",
+     .fallback = "268435456",
+     .max = SIZE_MAX / 2,
+     .help = "The most that the recording takes on disk. At half of it, FILE becomes FILE.previous "
+             "and a new one begins."},
+    {.name = "notify-url-file",
+     .offset = FIELD(notify_url_file),
+     .placeholder = "FILE",
+     .help = "Post news of repairs and guards to the URL that this file holds."},
+    {.name = "notify-format",
+     .type = FLAG_CHOICE,
+     .offset = FIELD(notify_format),
+     .placeholder = "slack|json",
+     .fallback = "slack",
+     .help = "What the receiver of those posts takes."},
+    /* Go operators take it. We speak HTTP/1.1 only, which is their default. */
+    {.name = "enable-http2", .type = FLAG_BOOL, .offset = FIELD(unused)},
+    {0},
+};
 
 /* Whatever is still zero was never started. */
 struct process {
     const struct run_options *options;
     struct system_log log;
-    struct serve *serve;
+    struct servers servers;
     struct connection connection;
     struct election_options election;
     struct overrides overrides;
-    struct override_cluster override_cluster;
     struct dry_run dry_run;
     struct loop *loop;
     struct recorder *recorder;
     struct notifications *notifications;
+    struct run_metrics metrics;
+    int64_t gauges_due_ms;
 };
 
 static bool plan_election(struct process *process, struct error *error)
@@ -66,7 +152,7 @@ static bool start_notifications(struct process *process, struct error *error)
     struct notifications_options notifications = {
         options->notify_url_file,
         string_equal(options->notify_format, "json") ? NOTIFICATION_JSON : NOTIFICATION_SLACK,
-        process->connection.ports.log, serve_metrics_port(process->serve)};
+        process->connection.ports.log, process->servers.metrics};
     process->notifications = notifications_new(notifications, process->loop, error);
     return process->notifications != NULL || error_wrap(error, "--notify-url-file");
 }
@@ -86,15 +172,15 @@ static bool start(struct process *process, struct error *error)
 {
     const struct run_options *options = process->options;
     struct log_port log = system_log_port(&process->log);
-    if (!log_flags_apply(&options->log, &process->log, error) || !load_files(process, error)) {
+    struct serve_flags serve = options->serve;
+    if (!log_flags_apply(&options->log, &process->log, error) || !load_files(process, error) ||
+        !serve_flags_settle(&serve, options->dry_run, log, error)) {
         return false;
     }
-    process->serve = serve_new(&options->serve, options->dry_run, log, error);
-    if (process->serve == NULL ||
-        !connection_init(&process->connection, options->source, log,
-                         serve_metrics_port(process->serve), error) ||
-        !connection_add_management(&process->connection, options->management_kubeconfig,
-                                   serve_metrics_port(process->serve), error)) {
+    struct servers *servers = &process->servers;
+    servers_init(servers, serve, log);
+    if (!connection_init(&process->connection, options->source, options->management_kubeconfig, log,
+                         servers->metrics, error)) {
         return false;
     }
     bool elects = options->leader_elect && !options->dry_run;
@@ -110,9 +196,7 @@ static bool start(struct process *process, struct error *error)
     };
     struct loop_ports ports = process->connection.ports;
     if (options->files.count > 0) {
-        process->override_cluster =
-            (struct override_cluster){.live = ports.cluster, .overrides = &process->overrides};
-        ports.cluster = override_cluster_port(&process->override_cluster);
+        ports.cluster = overrides_port(&process->overrides, ports.cluster);
     }
     if (options->dry_run) {
         ports = dry_run_init(&process->dry_run, ports, process->log.json);
@@ -133,33 +217,64 @@ static bool start(struct process *process, struct error *error)
     LOG(log, LOG_INFO, "starting", {"version", NODE_WARDEN_VERSION},
         {"server", kube_client_server(process->connection.client)},
         {"identity", process->connection.identity});
-    return serve_start(process->serve, process->connection.client, process->loop, error);
+    if (servers->registry != NULL) {
+        run_metrics_init(&process->metrics, process->loop, servers->metrics);
+    }
+    return servers_start(servers, process->connection.client, error);
+}
+
+static void report_turn(struct process *process, struct instant now)
+{
+    const struct engine *engine = loop_engine(process->loop);
+    struct servers *servers = &process->servers;
+    /* A ready replica is sent pods, which it cannot place without their policies and namespaces. */
+    bool first_sync = !atomic_load(&servers->health.has_synced) && engine_is_synced(engine) &&
+                      engine_has_tried_all_kinds(engine);
+    if (servers->registry != NULL && (first_sync || now.monotonic_ms >= process->gauges_due_ms)) {
+        process->gauges_due_ms = now.monotonic_ms + GAUGE_INTERVAL_MS;
+        run_metrics_refresh(&process->metrics, now);
+        servers_measure_certificates(servers);
+    }
+    if (first_sync) {
+        atomic_store(&servers->health.has_synced, true);
+    }
+    health_note_turn(&servers->health);
 }
 
 static void operate(struct process *process)
 {
+    struct publisher publisher = {.snapshots = process->servers.snapshots};
+    int64_t publish_due_ms = TIME_NEVER;
     while (!system_stop_requested()) {
-        serve_turn(process->serve);
+        loop_turn(process->loop, publish_due_ms);
+        struct instant now = system_now();
+        if (publisher.snapshots != NULL) {
+            publish_due_ms =
+                publisher_update(&publisher, loop_engine(process->loop), now.monotonic_ms);
+        }
+        report_turn(process, now);
     }
-    serve_withdraw(process->serve);
+    atomic_store(&process->servers.health.stopping, true);
     LOG(process->connection.ports.log, LOG_INFO, "stopping", {0});
     connection_wind_down(&process->connection, process->loop);
 }
 
 static void release(struct process *process)
 {
-    serve_stop(process->serve);
+    servers_stop(&process->servers);
     recorder_free(process->recorder);
     notifications_free(process->notifications);
     loop_free(process->loop);
     dry_run_fini(&process->dry_run);
     overrides_fini(&process->overrides);
     connection_fini(&process->connection);
-    serve_free(process->serve);
+    run_metrics_fini(&process->metrics);
+    servers_fini(&process->servers);
 }
 
-enum exit_status run_operator(const struct run_options *options, struct error *error)
+static enum exit_status run(const void *options, const char *operand, struct error *error)
 {
+    (void)operand;
     CLEANUP(release) struct process process = {.options = options};
     if (!start(&process, error)) {
         return EXIT_ERROR;
@@ -167,3 +282,29 @@ enum exit_status run_operator(const struct run_options *options, struct error *e
     operate(&process);
     return EXIT_OK;
 }
+
+const struct command RUN_COMMAND = {
+    .name = "run",
+    .summary = "Run the operator",
+    .description = "Runs the operator: watches nodes and policies, and adds and removes taints, "
+                   "until SIGTERM or SIGINT. An API server that cannot be reached is tried again "
+                   "for ever, and nothing changes meanwhile.",
+    .examples =
+        {
+            {"Run against the current kubeconfig context", "run"},
+            {"See what it would do, with read-only rights", "run --dry-run"},
+            {"Try a policy that has not been applied", "run --dry-run -f policy.yaml"},
+            {"Run as one of several replicas in a cluster", "run --leader-elect"},
+        },
+    .groups =
+        {
+            {CLUSTER_FLAGS, FIELD(source)},
+            {MANAGEMENT_FLAGS, FIELD(management_kubeconfig)},
+            {RUN_FLAGS, 0},
+            {RECURSIVE_FLAGS, FIELD(files)},
+            {SERVE_FLAGS, FIELD(serve)},
+            {LOG_FLAGS, FIELD(log)},
+        },
+    .options_bytes = sizeof(struct run_options),
+    .run = run,
+};
