@@ -84,6 +84,10 @@ static void replace_escaped_nuls(char *text)
 
 bool json_split_parse(struct span value, json_t **tree, struct error *error)
 {
+    if (utf8_valid_length(value.bytes, value.length) == value.length &&
+        memmem(value.bytes, value.length, "\\u0000", strlen("\\u0000")) == NULL) {
+        return json_parse(value.bytes, value.length, tree, error);
+    }
     CLEANUP(arena_fini) struct arena arena = {0};
     char *text = (char *)utf8_repair(&arena, value.bytes, value.length);
     replace_escaped_nuls(text);
