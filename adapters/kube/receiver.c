@@ -10,15 +10,9 @@
 /* It is reached as an API server with no authority of its own would be: by the system's
  * authorities, and through the proxy that the environment names. */
 struct destination {
-    struct arena arena;
     struct kubeconfig config;
     struct endpoint endpoint;
 };
-
-static void destination_fini(struct destination *destination)
-{
-    arena_fini(&destination->arena);
-}
 
 static bool is_url(const char *text)
 {
@@ -30,13 +24,14 @@ static bool is_url(const char *text)
            (string_starts_with(text, "https://") || string_starts_with(text, "http://"));
 }
 
-static bool locate(const char *path, struct destination *destination, struct error *error)
+static bool locate(const char *path, struct arena *arena, struct destination *destination,
+                   struct error *error)
 {
     if (strstr(path, "://") != NULL) {
         return error_set(error, "give the name of a file that holds the URL, which is a secret");
     }
     const char *url = NULL;
-    if (!client_config_read_file(path, &destination->arena, &url, error)) {
+    if (!client_config_read_file(path, arena, &url, error)) {
         return false;
     }
     url += string_starts_with(url, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
@@ -44,13 +39,14 @@ static bool locate(const char *path, struct destination *destination, struct err
     if (!is_url(url)) {
         return error_set(error, "%s must hold one http:// or https:// URL, and nothing else", path);
     }
-    return endpoint_plan(&destination->config, &destination->arena, &destination->endpoint, error);
+    return endpoint_plan(&destination->config, arena, &destination->endpoint, error);
 }
 
 bool receiver_check(const struct receiver *receiver, struct error *error)
 {
-    CLEANUP(destination_fini) struct destination destination = {0};
-    if (!locate(receiver->url_path, &destination, error)) {
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct destination destination = {0};
+    if (!locate(receiver->url_path, &arena, &destination, error)) {
         return false;
     }
     return !string_starts_with(destination.config.server, "https://") ||
@@ -98,8 +94,9 @@ static struct post_result result_of(CURL *handle, CURLcode code, const struct tl
 
 struct post_result receiver_post(struct receiver *receiver, const char *json, struct error *error)
 {
-    CLEANUP(destination_fini) struct destination destination = {0};
-    if (!locate(receiver->url_path, &destination, error)) {
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct destination destination = {0};
+    if (!locate(receiver->url_path, &arena, &destination, error)) {
         return (struct post_result){.outcome = POST_FAILED};
     }
     struct tls_client tls = {.config = &destination.config};

@@ -138,9 +138,7 @@ static enum exit_status run(const void *parsed, const char *node, struct error *
     }
     history_timeline_sort(timeline);
     if (session.as_json) {
-        CLEANUP(buffer_fini) struct buffer json = {0};
-        node_repairs_print_json(&json, timeline);
-        (void)fputs(json.bytes, stdout);
+        node_repairs_print_json(stdout, timeline);
     } else {
         print_text(timeline, filter);
     }

@@ -53,9 +53,7 @@ enum exit_status session_conclude(struct session *session, const struct plan *pl
 {
     progress_clear();
     if (session->as_json && (succeeded || session->results.count > 0)) {
-        CLEANUP(buffer_fini) struct buffer json = {0};
-        command_results_print_json(&json, session->results, plan);
-        (void)fputs(json.bytes, stdout);
+        command_results_print_json(stdout, session->results, plan);
     }
     return succeeded ? EXIT_OK : EXIT_ERROR;
 }

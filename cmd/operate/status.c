@@ -38,9 +38,7 @@ static bool show(const struct session *session, const struct status_options *opt
     }
     struct overview overview = plan_input_overview(&input);
     if (session->as_json) {
-        CLEANUP(buffer_fini) struct buffer json = {0};
-        overview_print_json(&json, &overview);
-        (void)fputs(json.bytes, stdout);
+        overview_print_json(stdout, &overview);
     } else {
         if (options->watch) {
             screen_clear();

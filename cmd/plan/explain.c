@@ -59,9 +59,7 @@ static void explain(struct plan_input *input, const struct node *stored, bool as
     plan_input_assess_pods(input, &plan);
 
     if (as_json) {
-        CLEANUP(buffer_fini) struct buffer json = {0};
-        explanations_print_json(&json, node.name, &plan, explanations);
-        (void)fputs(json.bytes, stdout);
+        explanations_print_json(stdout, node.name, &plan, explanations);
     } else {
         print_text(&node, explanations, &plan, input->live);
     }

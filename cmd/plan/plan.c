@@ -56,9 +56,7 @@ static enum exit_status run_plan(const void *parsed, const char *operand, struct
     }
 
     if (string_equal(options->input.output, "json")) {
-        CLEANUP(buffer_fini) struct buffer json = {0};
-        plan_print_json(&json, &plan);
-        (void)fputs(json.bytes, stdout);
+        plan_print_json(stdout, &plan);
     } else {
         plan_print_text(&plan, options->input.live);
     }

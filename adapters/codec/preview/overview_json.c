@@ -45,7 +45,7 @@ static void put_node(json_t *json, const struct overview_node *node)
     json_put_string(json, "message", node->message);
 }
 
-void overview_print_json(struct buffer *out, const struct overview *overview)
+void overview_print_json(FILE *out, const struct overview *overview)
 {
     json_t *json = json_object();
     json_put(json, "now", time_to_json(overview->now_ms));
@@ -66,8 +66,7 @@ void overview_print_json(struct buffer *out, const struct overview *overview)
     report_print(out, json);
 }
 
-void command_results_print_json(struct buffer *out, struct command_results results,
-                                const struct plan *plan)
+void command_results_print_json(FILE *out, struct command_results results, const struct plan *plan)
 {
     json_t *json = json_object();
     json_put(json, "plan", plan != NULL ? plan_to_json(plan) : NULL);
@@ -81,7 +80,7 @@ void command_results_print_json(struct buffer *out, struct command_results resul
     report_print(out, json);
 }
 
-void node_repairs_print_json(struct buffer *out, struct node_repairs repairs)
+void node_repairs_print_json(FILE *out, struct node_repairs repairs)
 {
     json_t *json = json_pack("{ssss}", "apiVersion", "v1", "kind", "List");
     json_t *items = json_add_array(json, "items");

@@ -1,7 +1,8 @@
 /* The -o json output of the commands that operate a cluster. docs/commands.md has the keys. */
 #pragma once
 
-#include "core/base/buffer.h"
+#include <stdio.h>
+
 #include "core/model/node_repair.h"
 #include "core/overview/overview.h"
 
@@ -17,11 +18,10 @@ struct command_results {
     size_t count;
 };
 
-void overview_print_json(struct buffer *out, const struct overview *overview);
+void overview_print_json(FILE *out, const struct overview *overview);
 
 /* The plan may be NULL. */
-void command_results_print_json(struct buffer *out, struct command_results results,
-                                const struct plan *plan);
+void command_results_print_json(FILE *out, struct command_results results, const struct plan *plan);
 
 /* As a List that `kubectl get noderepairs` could have printed. */
-void node_repairs_print_json(struct buffer *out, struct node_repairs repairs);
+void node_repairs_print_json(FILE *out, struct node_repairs repairs);

@@ -164,12 +164,12 @@ json_t *plan_to_json(const struct plan *plan)
     return json;
 }
 
-void plan_print_json(struct buffer *out, const struct plan *plan)
+void plan_print_json(FILE *out, const struct plan *plan)
 {
     report_print(out, plan_to_json(plan));
 }
 
-void explanations_print_json(struct buffer *out, const char *node, const struct plan *plan,
+void explanations_print_json(FILE *out, const char *node, const struct plan *plan,
                              struct explanations explanations)
 {
     json_t *json = json_object();

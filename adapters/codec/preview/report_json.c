@@ -14,9 +14,10 @@ json_t *reference_to_json(struct reference reference)
         arena_format(&arena, "%s/%s", kind_names(reference.kind)->kind, reference.name));
 }
 
-void report_print(struct buffer *out, json_t *report)
+void report_print(FILE *out, json_t *report)
 {
-    json_print_indented(out, report);
-    buffer_append_string(out, "\n");
+    CLEANUP(buffer_fini) struct buffer text = {0};
+    json_print_indented(&text, report);
+    (void)fprintf(out, "%s\n", text.bytes);
     json_decref(report);
 }
