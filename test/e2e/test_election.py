@@ -72,8 +72,20 @@ class Election(ClusterTest):
         eventually(lambda: versions(standby_proxy), ["0", None])
         standby.signal(signal.SIGTERM)
         standby.wait()
-        _, restarted_proxy, _ = self.start_leader()
+        restarted, restarted_proxy, _ = self.start_leader()
         self.assertEqual(versions(restarted_proxy), [None])
+
+        restarted.signal(signal.SIGKILL)
+        restarted.wait()
+        self.cluster.delete(LEASE)
+        self.cluster.make_sick("n0")
+        proxy = self.start_proxy()
+        proxy.delay(lambda r: r.path == "/api/v1/nodes" and "resourceVersion" not in r.query, 1)
+        self.start_elected(via=proxy.url)
+        eventually(self.cluster.tainted, ["n0"])
+        current = proxy.requests("GET", "/api/v1/nodes")[-1]
+        self.assertNotIn("resourceVersion", current.query)
+        self.assertGreater(proxy.requests("PATCH", "/api/v1/nodes")[0].at, current.at + 1)
 
     def test_takeover_after_a_clean_stop(self):
         # Waiting out the Lease takes more than 10 s.
