@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/instant.h"
+#include "core/model/kind.h"
 
 struct engine_options {
     uint64_t seed; /* For jitter. */
@@ -14,6 +15,8 @@ struct engine_options {
     bool undo_all;
     /* Gives up on undoing a repair as soon as that is blocked, and says what is left. */
     bool abandon;
-    /* There may be NodeConfigs that it is not shown, so what an unknown one has set stays. */
-    bool configs_incomplete;
+    /* There may be objects of the kind that it is not shown, so what an unknown one has set stays.
+     */
+    bool incomplete[KIND_COUNT];
+    bool configs_incomplete; /* The same as `incomplete[KIND_CONFIG]`. */
 };

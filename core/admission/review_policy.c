@@ -15,8 +15,7 @@ static const struct object *key_owner(const struct review *review)
     for (size_t i = 0; i < snapshot->objects[KIND_POLICY].count; i++) {
         const struct object *other = snapshot->objects[KIND_POLICY].items[i];
         bool shares_key =
-            !string_equal(other->name, proposed->name) &&
-            string_equal(other->spec.policy->taint.key, proposed->spec.policy->taint.key);
+            !string_equal(other->name, proposed->name) && object_displaces(proposed, other);
         /* Ages are whole seconds, so a newcomer could otherwise win on its name. */
         bool came_first = review->scope == SCOPE_CREATE || object_is_older_than(other, proposed);
         if (shares_key && came_first && (owner == NULL || object_is_older_than(other, owner))) {

@@ -64,3 +64,9 @@ bool object_is_older_than(const struct object *object, const struct object *othe
     }
     return strcmp(object->name, other->name) < 0;
 }
+
+bool object_displaces(const struct object *applied, const struct object *existing)
+{
+    return applied->kind == KIND_POLICY && existing->kind == KIND_POLICY &&
+           string_equal(applied->spec.policy->taint.key, existing->spec.policy->taint.key);
+}

@@ -55,3 +55,6 @@ bool object_spec_is_new(const struct object *object, const struct object *before
 
 /* Orders objects by age and then by name. One that has not been applied yet is the youngest. */
 bool object_is_older_than(const struct object *object, const struct object *other);
+
+/* Whether both are policies with one taint key, so that only one of them can act. */
+bool object_displaces(const struct object *applied, const struct object *existing);

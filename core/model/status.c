@@ -29,11 +29,11 @@ void status_add_condition(struct arena *arena, struct status *status,
 void status_add_ready(struct arena *arena, struct status *status, struct status_condition ready,
                       bool stalled, const struct status *previous)
 {
-    ready.type = "Ready";
+    ready.type = STATUS_READY;
     status_add_count(arena, status, "observedGeneration", ready.generation);
     status_add_condition(arena, status, ready, previous);
     if (stalled) {
-        ready.type = "Stalled";
+        ready.type = STATUS_STALLED;
         ready.status = CONDITION_TRUE;
         status_add_condition(arena, status, ready, previous);
     }

@@ -5,6 +5,15 @@
 #include "core/base/arena.h"
 #include "core/model/condition_status.h"
 
+/* The words of a status that the core also reads back. */
+#define STATUS_READY "Ready"
+#define STATUS_STALLED "Stalled"
+#define STATUS_REMEDIATING "Remediating"
+#define STATUS_HELD_BACK "HeldBack"
+#define STATUS_SIGNAL_PRESENT "SignalPresent"
+#define STATUS_REASON_PAUSED "Paused"
+#define STATUS_STEP_WAITING "Waiting" /* Of a repair that has not begun. */
+
 struct status_count {
     const char *field; /* Such as "matchedCount". */
     int64_t value;
@@ -37,6 +46,11 @@ struct status_repair {
     const char *message;
     bool blocked; /* Changes only with the message, so status_equal() passes over it. */
 };
+
+static inline bool status_repair_is_waiting(const struct status_repair *repair)
+{
+    return string_equal(repair->step, STATUS_STEP_WAITING);
+}
 
 /* A repair that has been admitted to the machine steps. A missing text is "". */
 struct status_machine_repair {

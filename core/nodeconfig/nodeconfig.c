@@ -32,7 +32,7 @@ static void forget_names(const struct nodeconfig *nodeconfig, struct config *con
 /* The last matching node may have been relabelled while no operator ran. */
 static bool status_shows_a_match(const struct object *object)
 {
-    const struct status_condition *ready = status_condition(&object->status, "Ready");
+    const struct status_condition *ready = status_condition(&object->status, STATUS_READY);
     return ready != NULL && ready->generation == object->generation &&
            status_count(&object->status, "matchedCount") > 0;
 }

@@ -3,7 +3,6 @@
 #include "core/nodeconfig/guard.h"
 #include "core/nodeconfig/setting.h"
 
-#define READY "Ready"
 #define CONFLICT "Conflict"
 
 enum {
@@ -102,7 +101,7 @@ static struct status_condition readiness(const struct config *config, struct pro
                                          struct arena *arena)
 {
     const struct config_gauges *gauges = &config->gauges;
-    struct status_condition ready = {.type = READY, .status = CONDITION_FALSE};
+    struct status_condition ready = {.type = STATUS_READY, .status = CONDITION_FALSE};
     if (problem.message != NULL) {
         ready.reason = reason_name(problem.reason);
         ready.message = problem.message;
@@ -222,7 +221,7 @@ static void warn(const struct nodeconfig *nodeconfig, const struct config *confi
                  struct engine_context *ctx, const struct status *status)
 {
     const struct cached_object *cached = config->cached;
-    if (cached_object_condition_is_news(cached, status_condition(status, READY))) {
+    if (cached_object_condition_is_news(cached, status_condition(status, STATUS_READY))) {
         cached_object_warn(cached, ctx, problem_of(nodeconfig, config, &ctx->arena));
     }
     const struct status_condition *lost = status_condition(status, CONFLICT);

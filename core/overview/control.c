@@ -34,8 +34,8 @@ struct object *control_resumed(struct object *object, struct arena *arena)
 
 struct maintenance_progress control_progress_of(const struct object *maintenance)
 {
-    const struct status_condition *ready = status_condition(&maintenance->status, "Ready");
-    const struct status_condition *stalled = status_condition(&maintenance->status, "Stalled");
+    const struct status_condition *ready = status_condition(&maintenance->status, STATUS_READY);
+    const struct status_condition *stalled = status_condition(&maintenance->status, STATUS_STALLED);
     if (ready == NULL || ready->generation != maintenance->generation) {
         return (struct maintenance_progress){.reason = "", .message = ""};
     }

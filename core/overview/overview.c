@@ -8,6 +8,7 @@
 #include "core/model/duration.h"
 #include "core/overview/control.h"
 #include "core/repair/state.h"
+#include "core/repair/steps/drain.h"
 #include "core/view.h"
 
 static const struct lease *last_renewed(struct leases leases)
@@ -114,7 +115,7 @@ static void add_repairs(struct rows *rows, const struct status *status, const st
     for (size_t i = 0; i < status->repairs.count; i++) {
         const struct status_repair *repair = &status->repairs.items[i];
         struct overview_node *row = row_for(rows, repair->node);
-        row->in_step = !string_equal(repair->step, phase_name(NULL));
+        row->in_step = !status_repair_is_waiting(repair);
         row->tainted |= kind_names(rows->by.kind)->planned; /* No remediatedNodes lists it. */
         if (row->in_step || string_equal(row->state, "Tainted") ||
             string_equal(row->state, "Due")) {
@@ -160,24 +161,24 @@ static bool gives_reason(const struct status *status, const char *type, const ch
 /* A node that is held back is the policy at work, and has a row of its own. */
 static enum urgency urgency_of(const struct plan_object *object, const char *reason)
 {
-    if (gives_reason(&object->status, "Stalled", reason)) {
+    if (gives_reason(&object->status, STATUS_STALLED, reason)) {
         return URGENCY_STALLED;
     }
     if (string_equal(reason, reason_name(REASON_GUARD_TRIPPED))) {
         return URGENCY_GUARD_TRIPPED;
     }
-    return gives_reason(&object->status, "HeldBack", reason) ? URGENCY_NONE : URGENCY_OTHER;
+    return gives_reason(&object->status, STATUS_HELD_BACK, reason) ? URGENCY_NONE : URGENCY_OTHER;
 }
 
 static struct overview_object summarise(const struct plan_object *object, bool paused,
                                         struct arena *arena)
 {
     const struct status *status = &object->status;
-    const struct status_condition *ready = status_condition(status, "Ready");
+    const struct status_condition *ready = status_condition(status, STATUS_READY);
     struct overview_object summary = {object->reference, ready != NULL ? ready->reason : "Unknown",
                                       ready != NULL ? ready->message : "", .paused = paused};
     if (object->reference.kind == KIND_POLICY && !object->invalid) {
-        if (gives_reason(status, "Remediating", reason_name(REASON_GUARD_TRIPPED))) {
+        if (gives_reason(status, STATUS_REMEDIATING, reason_name(REASON_GUARD_TRIPPED))) {
             summary.state = reason_name(REASON_GUARD_TRIPPED);
         }
         summary.message = arena_format(
@@ -191,6 +192,13 @@ static struct overview_object summarise(const struct plan_object *object, bool p
         }
     }
     return summary;
+}
+
+const char *overview_object_state(const struct overview_object *object, struct arena *arena)
+{
+    return object->paused && !string_equal(object->state, STATUS_REASON_PAUSED)
+               ? arena_format(arena, STATUS_REASON_PAUSED ",%s", object->state)
+               : object->state;
 }
 
 static void add_object(struct overview *overview, const struct plan_object *object,
@@ -233,7 +241,7 @@ static void add_node_problems(struct overview *overview, struct arena *arena)
         if (node->urgency == URGENCY_REPAIR_FAILED) {
             reason = reason_name(REASON_REPAIR_FAILED);
         } else if (node->urgency == URGENCY_REPAIR_BLOCKED) {
-            bool drains = string_equal(node->state, "Draining");
+            bool drains = string_equal(node->state, DRAIN_DRAINING);
             reason = reason_name(drains ? REASON_DRAIN_BLOCKED : REASON_REPAIR_BLOCKED);
         }
         if (node->urgency != URGENCY_NONE) {

@@ -77,6 +77,9 @@ struct overview {
     } nodes; /* Those that need a person, those in a step, the tainted, and those that wait. */
 };
 
+/* Its state, after "Paused," if it is paused and the state does not say so. */
+const char *overview_object_state(const struct overview_object *object, struct arena *arena);
+
 /* One look cannot see a Lease being renewed, so this trusts the holder's clock and ours. */
 struct leader leader_of(struct leases leases, int64_t now_ms, struct arena *arena);
 

@@ -209,12 +209,12 @@ static struct status_condition readiness(const struct cached_object *policy, str
                                          struct arena *arena)
 {
     if (problem.message != NULL) {
-        return (struct status_condition){"Ready", CONDITION_FALSE, reason_name(problem.reason),
+        return (struct status_condition){STATUS_READY, CONDITION_FALSE, reason_name(problem.reason),
                                          .message = problem.message};
     }
     const struct matches *matches = policy->state;
     size_t matched = matches->matched.count;
-    struct status_condition ready = {.type = "Ready", .status = CONDITION_TRUE};
+    struct status_condition ready = {.type = STATUS_READY, .status = CONDITION_TRUE};
     if (spec_of(policy)->mode == PLACEMENT_WARN) {
         ready.reason = "Warning";
         ready.message =
@@ -265,7 +265,7 @@ void placement_controller_report(const struct placement_controller *placement,
         if (cached_object_status_is_due(policy, ctx)) {
             struct status status = placement_controller_status(placement, policy, list_limit,
                                                                ctx->now.wall_ms, &ctx->arena);
-            if (cached_object_condition_is_news(policy, status_condition(&status, "Ready"))) {
+            if (cached_object_condition_is_news(policy, status_condition(&status, STATUS_READY))) {
                 cached_object_warn(policy, ctx, problem_of(placement, policy, &ctx->arena));
             }
             cached_object_report(policy, ctx, &status);

@@ -33,14 +33,14 @@ static int compare_changes(const void *left, const void *right)
 /* By Kubernetes' convention a condition is True when something is amiss, and these are not. */
 static bool is_warning(enum kind kind, const struct status_condition *condition)
 {
-    if (string_equal(condition->type, "Ready")) {
+    if (string_equal(condition->type, STATUS_READY)) {
         /* A maintenance is not ready for as long as it has work to do. */
         return condition->status != CONDITION_TRUE && !kind_names(kind)->planned;
     }
-    if (string_equal(condition->type, "SignalPresent")) {
+    if (string_equal(condition->type, STATUS_SIGNAL_PRESENT)) {
         return condition->status == CONDITION_FALSE;
     }
-    if (string_equal(condition->type, "Remediating")) {
+    if (string_equal(condition->type, STATUS_REMEDIATING)) {
         return string_equal(condition->reason, reason_name(REASON_INVALID_SPEC)) ||
                string_equal(condition->reason, reason_name(REASON_GUARD_TRIPPED));
     }
@@ -56,6 +56,7 @@ static void collect_warnings(struct plan_object *object, struct arena *arena)
         if (is_warning(object->reference.kind, condition) &&
             !string_list_contains(reasons, condition->reason)) {
             *ARENA_APPEND(arena, &reasons) = condition->reason;
+            object->no_signal |= string_equal(condition->type, STATUS_SIGNAL_PRESENT);
             *ARENA_APPEND(arena, &object->warnings) =
                 (struct pair){condition->reason, condition->message};
         }

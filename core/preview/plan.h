@@ -15,6 +15,7 @@ struct plan_object {
         size_t count;
     } warnings; /* The reason and message of each condition that someone must look into. */
     bool invalid;
+    bool no_signal; /* One of the warnings is that no node reports to the policy. */
 };
 
 struct plan {

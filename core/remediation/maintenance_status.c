@@ -219,7 +219,7 @@ static struct verdict verdict_of(const struct draft *draft)
     struct string_list left = nodes[active ? PROGRESS_ACTIVE : PROGRESS_WAITING];
     if (left.count > 0) {
         const char *state = active ? "InProgress" : "Waiting";
-        return (struct verdict){spec->policy.paused ? "Paused" : state,
+        return (struct verdict){spec->policy.paused ? STATUS_REASON_PAUSED : state,
                                 .message = arena_format(draft->arena, "%s; %s", tally,
                                                         describe_node(draft, left.items[0]))};
     }

@@ -98,9 +98,9 @@ static bool has_reason(const struct status *status, const char *type, enum reaso
  * that an earlier process left. */
 static void restart_guard(struct guard *guard, const struct status *stored)
 {
-    bool tripped = stored != NULL ? has_reason(stored, CONDITION_REMEDIATING, REASON_GUARD_TRIPPED)
+    bool tripped = stored != NULL ? has_reason(stored, STATUS_REMEDIATING, REASON_GUARD_TRIPPED)
                                   : guard->was_tripped || guard->tripped_count > 0;
-    bool reopening = stored != NULL ? has_reason(stored, CONDITION_HELD_BACK, REASON_GUARD_REOPENED)
+    bool reopening = stored != NULL ? has_reason(stored, STATUS_HELD_BACK, REASON_GUARD_REOPENED)
                                     : guard->was_reopening || guard->reopening_count > 0;
     guard_fini(guard);
     guard->was_tripped = tripped;

@@ -9,9 +9,6 @@
 #include "core/remediation/gauges.h"
 #include "core/remediation/guard.h"
 
-#define CONDITION_REMEDIATING "Remediating"
-#define CONDITION_HELD_BACK "HeldBack"
-
 /* See blocker.h. */
 enum blocker {
     BLOCKER_NONE,

@@ -26,7 +26,7 @@ static struct status_condition remediating(const struct remediation *remediation
         return because(CONDITION_FALSE, "InvalidSpec", problem);
     }
     if (policy_state_spec(state)->paused) {
-        return because(CONDITION_FALSE, "Paused",
+        return because(CONDITION_FALSE, STATUS_REASON_PAUSED,
                        arena_format(arena, "no taint is added while paused; %s",
                                     nodes_that(tallies[NODE_SET_PENDING], "is pending",
                                                "are pending", arena)));
@@ -92,7 +92,8 @@ static struct status_condition ready(const struct remediation *remediation,
             return because(CONDITION_FALSE, reason_name(UNREADY[i]), message);
         }
     }
-    return because(CONDITION_TRUE, policy_state_spec(state)->paused ? "Paused" : "Active",
+    return because(CONDITION_TRUE,
+                   policy_state_spec(state)->paused ? STATUS_REASON_PAUSED : "Active",
                    state->limits.disruptive ? "the policy disrupts the nodes that it acts on"
                                             : "the policy only marks nodes");
 }
@@ -101,7 +102,7 @@ static struct status_condition ready(const struct remediation *remediation,
 static struct status_condition held_back(const struct remediation *remediation,
                                          const struct policy_state *state, struct arena *arena)
 {
-    struct status_condition condition = {.type = CONDITION_HELD_BACK, .status = CONDITION_TRUE};
+    struct status_condition condition = {.type = STATUS_HELD_BACK, .status = CONDITION_TRUE};
     for (enum blocker blocker = 0; blocker < BLOCKER_COUNT; blocker++) {
         enum reason reason = blocker_info(blocker)->reason;
         const char *message = policy_problem_message(remediation, state, reason, arena);
@@ -163,8 +164,8 @@ struct status policy_status(const struct remediation *remediation, const struct 
          .reason = clash,
          .message = policy_problem_message(remediation, state, REASON_TAINT_CLASH, arena)},
     };
-    conditions[0].type = CONDITION_REMEDIATING;
-    conditions[1].type = "SignalPresent";
+    conditions[0].type = STATUS_REMEDIATING;
+    conditions[1].type = STATUS_SIGNAL_PRESENT;
     for (size_t i = 0; i < COUNT_OF(conditions); i++) {
         conditions[i].generation = object->generation;
         conditions[i].transition_ms = now_ms;

@@ -102,7 +102,7 @@ static void report_budget(const struct remediation *remediation, struct engine_c
 {
     struct status status = budget_status(&remediation->budget_tracker, &remediation->queue,
                                          cached->object, ctx->now.wall_ms, &ctx->arena);
-    const struct status_condition *ready = status_condition(&status, "Ready");
+    const struct status_condition *ready = status_condition(&status, STATUS_READY);
     report_with_warning(ctx, cached, &status, ready->status == CONDITION_FALSE ? ready : NULL);
 }
 
@@ -116,7 +116,8 @@ static void report_policy(const struct remediation *remediation, struct engine_c
         struct status status = (state->is_maintenance ? maintenance_status : policy_status)(
             remediation, state, list_limit, ctx->now.wall_ms, &ctx->arena);
         report_with_warning(ctx, state->cached, &status,
-                            state->is_maintenance ? status_condition(&status, "Stalled") : NULL);
+                            state->is_maintenance ? status_condition(&status, STATUS_STALLED)
+                                                  : NULL);
     }
 }
 

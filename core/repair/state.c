@@ -1,5 +1,7 @@
 #include "core/repair/state.h"
 
+#include "core/model/status.h"
+
 const struct phase PHASE_PENDING = {.name = "Pending"};
 const struct phase PHASE_RECOVERING = {.name = "Recovering"};
 const struct phase PHASE_VERIFYING = {.name = "Verifying"};
@@ -13,7 +15,7 @@ bool repair_fields_need_verifying(struct record fields)
 
 const char *phase_name(const struct phase *phase)
 {
-    return phase != NULL ? phase->name : "Waiting";
+    return phase != NULL ? phase->name : STATUS_STEP_WAITING;
 }
 
 static bool find_phase(const struct step_type *const *types, const char *name,

@@ -8,7 +8,6 @@
 #include "core/repair/steps/drain_cordon.h"
 #include "core/repair/steps/drain_evict.h"
 
-#define DRAINING "Draining"
 #define DRAINED "Drained"
 
 /* After a drain that reached its deadline: the `forced_until_ms` of its recheck. */
@@ -218,7 +217,7 @@ bool drain_still_holds(struct repair *repair, const char *phase)
 
 static void begin(struct repair *repair)
 {
-    drain_begin(repair, DRAINING, repair->state.fields);
+    drain_begin(repair, DRAIN_DRAINING, repair->state.fields);
 }
 
 /* Pods can come back while the taint is off, so a drain does not outlast it. */
@@ -247,7 +246,7 @@ static const char *describe(const struct repair_steps *steps, struct arena *aren
 }
 
 static const struct phase PHASES[] = {
-    {DRAINING, .run = drain, .counts_pauses = true},
+    {DRAIN_DRAINING, .run = drain, .counts_pauses = true},
     {DRAINED, .result = STEP_DONE, .message = "drained"},
     {0},
 };

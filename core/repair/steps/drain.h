@@ -4,6 +4,8 @@
 #include "core/drain/pod_rule.h"
 #include "core/repair/repair.h"
 
+#define DRAIN_DRAINING "Draining"
+
 extern const struct step_type DRAIN_STEP;
 
 /* For the drain that the node's record shows, or else for one that begins now. No timeout has run
