@@ -75,20 +75,14 @@ static void report_policies_and_budgets(struct engine *engine)
                  !engine->handing_over);
 }
 
-static struct status status_of_policy(const struct engine *engine,
-                                      const struct cached_object *cached, size_t list_limit,
-                                      struct arena *arena)
+static void status_of_policy(const struct engine *engine, struct status_draft *draft)
 {
-    return policy_status(&engine->remediation, cached->state, list_limit, engine->ctx.now.wall_ms,
-                         arena);
+    policy_status(&engine->remediation, draft);
 }
 
-static struct status status_of_maintenance(const struct engine *engine,
-                                           const struct cached_object *cached, size_t list_limit,
-                                           struct arena *arena)
+static void status_of_maintenance(const struct engine *engine, struct status_draft *draft)
 {
-    return maintenance_status(&engine->remediation, cached->state, list_limit,
-                              engine->ctx.now.wall_ms, arena);
+    maintenance_status(&engine->remediation, draft);
 }
 
 static void on_budget(struct engine *engine, struct cached_object *cached,
@@ -105,13 +99,9 @@ static void forget_budget(struct engine *engine, struct cached_object *cached)
     remediation_on_budgets(&engine->remediation);
 }
 
-static struct status status_of_budget(const struct engine *engine,
-                                      const struct cached_object *cached, size_t list_limit,
-                                      struct arena *arena)
+static void status_of_budget(const struct engine *engine, struct status_draft *draft)
 {
-    (void)list_limit;
-    return budget_status(&engine->remediation.budget_tracker, &engine->remediation.queue,
-                         cached->object, engine->ctx.now.wall_ms, arena);
+    budget_status(&engine->remediation.budget_tracker, &engine->remediation.queue, draft);
 }
 
 /* NodeConfigs. */
@@ -181,12 +171,9 @@ static void report_configs(struct engine *engine)
                       !engine->handing_over);
 }
 
-static struct status status_of_config(const struct engine *engine,
-                                      const struct cached_object *cached, size_t list_limit,
-                                      struct arena *arena)
+static void status_of_config(const struct engine *engine, struct status_draft *draft)
 {
-    return nodeconfig_status(&engine->nodeconfig, cached->state, list_limit,
-                             engine->ctx.now.wall_ms, arena);
+    nodeconfig_status(&engine->nodeconfig, draft);
 }
 
 /* Placement policies and namespaces share one controller. */
@@ -233,12 +220,9 @@ static void report_placements(struct engine *engine)
                                 engine->options.status_list_limit);
 }
 
-static struct status status_of_placement(const struct engine *engine,
-                                         const struct cached_object *cached, size_t list_limit,
-                                         struct arena *arena)
+static void status_of_placement(const struct engine *engine, struct status_draft *draft)
 {
-    return placement_controller_status(placement_of(engine), cached, list_limit,
-                                       engine->ctx.now.wall_ms, arena);
+    placement_controller_status(placement_of(engine), draft);
 }
 
 static const struct controller_ops OPS[KIND_COUNT] = {

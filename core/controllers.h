@@ -26,8 +26,7 @@ struct controller_ops {
     bool (*is_busy)(const struct engine *engine);
     /* Writes the finalizers and statuses that are due. */
     void (*report)(struct engine *engine);
-    struct status (*status)(const struct engine *engine, const struct cached_object *cached,
-                            size_t list_limit, struct arena *arena);
+    void (*status)(const struct engine *engine, struct status_draft *draft);
     reviewer *review; /* A kind that has one gets a validating webhook. */
 };
 

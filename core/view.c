@@ -51,10 +51,12 @@ const struct object *view_object(const struct engine *engine, enum kind kind, si
 struct status view_status(const struct engine *engine, enum kind kind, size_t index,
                           size_t list_limit, struct arena *arena)
 {
-    const struct cached_object *cached = cached_object_at(engine, kind, index);
-    const struct controller_ops *ops = controller_of(kind);
-    return ops->status != NULL ? ops->status(engine, cached, list_limit, arena)
-                               : (struct status){0};
+    struct status_draft draft = {cached_object_at(engine, kind, index), list_limit,
+                                 engine->ctx.now.wall_ms, .arena = arena};
+    if (controller_of(kind)->status != NULL) {
+        controller_of(kind)->status(engine, &draft);
+    }
+    return draft.status;
 }
 
 struct policy_gauges view_policy_gauges(const struct engine *engine, size_t index)

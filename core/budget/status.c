@@ -63,33 +63,26 @@ static bool misses_every_policy(const struct declared_budget *declared,
     return declared->policies.labels.count + declared->policies.expressions.count > 0;
 }
 
-static struct status_condition unready(enum reason reason, const char *message)
-{
-    return (struct status_condition){
-        .status = CONDITION_FALSE, .reason = reason_name(reason), .message = message};
-}
-
-static struct status_condition readiness(const struct budget_tracker *tracker,
-                                         const struct declared_budget *declared,
-                                         struct budget_gauges gauges, struct arena *arena)
+static struct verdict readiness(const struct budget_tracker *tracker,
+                                const struct declared_budget *declared, struct budget_gauges gauges,
+                                struct arena *arena)
 {
     if (declared->problem != NULL) {
-        return unready(
+        return verdict_stalled(
             REASON_INVALID_SPEC,
             arena_format(arena, "%s; until that is mended it allows nothing", declared->problem));
     }
     if (gauges.selected == 0) {
-        return unready(REASON_NO_NODES_SELECTED,
-                       "spec.nodeSelector selects no node, so the budget limits nothing");
+        return verdict_false(reason_name(REASON_NO_NODES_SELECTED),
+                             "spec.nodeSelector selects no node, so the budget limits nothing");
     }
     if (misses_every_policy(declared, tracker->policies)) {
-        return unready(REASON_NO_POLICIES_SELECTED,
-                       "spec.policySelector selects no policy, so the budget limits nothing");
+        return verdict_false(reason_name(REASON_NO_POLICIES_SELECTED),
+                             "spec.policySelector selects no policy, so the budget limits nothing");
     }
     const char *closure = declared_budget_describe_closure(declared, arena);
     if (closure != NULL) {
-        return (struct status_condition){
-            .status = CONDITION_TRUE, .reason = "OutsideWindow", .message = closure};
+        return verdict_true("OutsideWindow", closure);
     }
     bool has_room = false;
     for (size_t i = 0; i < declared->usages.count; i++) {
@@ -99,29 +92,22 @@ static struct status_condition readiness(const struct budget_tracker *tracker,
     bool summed = declared->topology_key[0] != '\0';
     const char *use = summed ? arena_format(arena, "%zu of %zu in use", gauges.used, gauges.allowed)
                              : budget_usage_describe(declared->usages.items[0], arena);
-    return (struct status_condition){
-        .status = CONDITION_TRUE,
-        .reason = has_room ? "Available" : "Exhausted",
-        .message = arena_format(arena, "%s, %zu waiting%s", use, gauges.waiting,
-                                summed ? describe_full_values(declared, arena) : ""),
-    };
+    return verdict_true(has_room ? "Available" : "Exhausted",
+                        arena_format(arena, "%s, %zu waiting%s", use, gauges.waiting,
+                                     summed ? describe_full_values(declared, arena) : ""));
 }
 
-struct status budget_status(const struct budget_tracker *tracker, const struct queue *queue,
-                            const struct object *budget, int64_t now_ms, struct arena *arena)
+void budget_status(const struct budget_tracker *tracker, const struct queue *queue,
+                   struct status_draft *draft)
 {
-    const struct declared_budget *declared = budget_tracker_find(tracker, budget->name);
-    struct budget_gauges gauges = budget_gauges(tracker, queue, budget->name);
-    struct status status = {0};
-    status_add_count(arena, &status, "selectedCount", (int64_t)gauges.selected);
-    status_add_count(arena, &status, "allowedCount", (int64_t)gauges.allowed);
-    status_add_count(arena, &status, "usedCount", (int64_t)gauges.used);
-    status_add_count(arena, &status, "waitingCount", (int64_t)gauges.waiting);
+    const char *name = draft->cached->object->name;
+    const struct declared_budget *declared = budget_tracker_find(tracker, name);
+    struct budget_gauges gauges = budget_gauges(tracker, queue, name);
+    status_draft_count(draft, "selectedCount", gauges.selected);
+    status_draft_count(draft, "allowedCount", gauges.allowed);
+    status_draft_count(draft, "usedCount", gauges.used);
+    status_draft_count(draft, "waitingCount", gauges.waiting);
     if (declared != NULL) {
-        struct status_condition ready = readiness(tracker, declared, gauges, arena);
-        ready.generation = budget->generation;
-        ready.transition_ms = now_ms;
-        status_add_ready(arena, &status, ready, declared->problem != NULL, &budget->status);
+        status_draft_ready(draft, readiness(tracker, declared, gauges, draft->arena));
     }
-    return status;
 }

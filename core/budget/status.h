@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/budget/queue.h"
+#include "core/cache/status_draft.h"
 
 struct budget_gauges {
     size_t selected;
@@ -14,5 +15,5 @@ struct budget_gauges {
 struct budget_gauges budget_gauges(const struct budget_tracker *tracker, const struct queue *queue,
                                    const char *name);
 
-struct status budget_status(const struct budget_tracker *tracker, const struct queue *queue,
-                            const struct object *budget, int64_t now_ms, struct arena *arena);
+void budget_status(const struct budget_tracker *tracker, const struct queue *queue,
+                   struct status_draft *draft);

@@ -1,7 +1,5 @@
 #include "core/cache/cached_object.h"
 
-#include "core/io/report.h"
-
 #define STATUS_WRITE_INTERVAL_MS SECOND_MS
 
 /* Working out a status walks the nodes, so even one that proves unchanged is paced. */
@@ -103,14 +101,6 @@ int64_t cached_object_deadline_ms(const struct cached_object *cached)
         return pending_write_deadline_ms(&cached->pending);
     }
     return cached->status_stale ? cached->status_after_ms : TIME_NEVER;
-}
-
-void cached_object_warn(const struct cached_object *cached, struct engine_context *ctx,
-                        struct problem problem)
-{
-    if (problem.message != NULL) {
-        report_problem(ctx, cached_object_reference(cached), problem.reason, problem.message);
-    }
 }
 
 bool cached_object_condition_is_news(const struct cached_object *cached,

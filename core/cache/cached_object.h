@@ -44,10 +44,6 @@ void cached_object_on_reply(struct cached_object *cached, struct engine_context 
 /* The monotonic time at which the object's next write may go, or TIME_NEVER if it needs none. */
 int64_t cached_object_deadline_ms(const struct cached_object *cached);
 
-/* A Warning Event on the object and a line in the log, if there is a problem. */
-void cached_object_warn(const struct cached_object *cached, struct engine_context *ctx,
-                        struct problem problem);
-
 /* Whether a bad condition deserves a warning: the stored status has another reason for it, and this
  * is not the retry of a failed write. */
 bool cached_object_condition_is_news(const struct cached_object *cached,

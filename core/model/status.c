@@ -26,19 +26,6 @@ void status_add_condition(struct arena *arena, struct status *status,
     *ARENA_APPEND(arena, &status->conditions) = condition;
 }
 
-void status_add_ready(struct arena *arena, struct status *status, struct status_condition ready,
-                      bool stalled, const struct status *previous)
-{
-    ready.type = STATUS_READY;
-    status_add_count(arena, status, "observedGeneration", ready.generation);
-    status_add_condition(arena, status, ready, previous);
-    if (stalled) {
-        ready.type = STATUS_STALLED;
-        ready.status = CONDITION_TRUE;
-        status_add_condition(arena, status, ready, previous);
-    }
-}
-
 static const struct status_count *find_count(const struct status *status, const char *field)
 {
     for (size_t i = 0; i < status->counts.count; i++) {

@@ -98,11 +98,6 @@ void status_add_list(struct arena *arena, struct status *status, const char *fie
 void status_add_condition(struct arena *arena, struct status *status,
                           struct status_condition condition, const struct status *previous);
 
-/* Adds what kstatus reads: observedGeneration, `Ready`, and while `stalled` a `Stalled` condition
- * with the same reason and message. Stalled means that only a person can make it ready. */
-void status_add_ready(struct arena *arena, struct status *status, struct status_condition ready,
-                      bool stalled, const struct status *previous);
-
 /* 0, an empty list and NULL for what is absent. */
 int64_t status_count(const struct status *status, const char *field);
 struct string_list status_list(const struct status *status, const char *field);

@@ -1,5 +1,6 @@
 #include "core/nodeconfig/report.h"
 
+#include "core/io/report.h"
 #include "core/nodeconfig/guard.h"
 #include "core/nodeconfig/setting.h"
 
@@ -51,85 +52,74 @@ static const char *and_others(struct arena *arena, const char *sentence, size_t 
     return nodes == 1 ? sentence : arena_format(arena, "%s (%zu nodes in all)", sentence, nodes);
 }
 
-static const char *describe_no_match(const struct config *config, struct arena *arena)
+static struct verdict without_match(const struct config *config, struct arena *arena)
 {
-    if (!config_suspends_undo(config) || config->managed == 0) {
-        return "no node matches spec.match";
+    struct verdict verdict =
+        verdict_false(reason_name(REASON_NO_NODES_MATCHED), "no node matches spec.match");
+    /* With nothing left on any node, it may just be waiting for its pool to scale up. */
+    verdict.stalled = config->managed > 0;
+    if (verdict.stalled && config_suspends_undo(config)) {
+        verdict.message =
+            arena_format(arena,
+                         "no node matches spec.match, so what it set on %zu node%s is left in "
+                         "place; correct spec.match, or delete the config to undo it",
+                         config->managed, string_plural(config->managed));
     }
-    return arena_format(arena,
-                        "no node matches spec.match, so what it set on %zu node%s is left in "
-                        "place; correct spec.match, or delete the config to undo it",
-                        config->managed, string_plural(config->managed));
+    return verdict;
 }
 
-static struct problem problem_of(const struct nodeconfig *nodeconfig, const struct config *config,
-                                 struct arena *arena)
+static struct verdict progress_of(const struct config *config, struct arena *arena)
+{
+    const struct config_gauges *gauges = &config->gauges;
+    if (config->role == CONFIG_LEAVING) {
+        return verdict_false("Removing", arena_format(arena, "%zu node%s to go", config->managed,
+                                                      string_plural(config->managed)));
+    }
+    if (gauges->pending > 0) {
+        bool guarded = cached_object_has_finalizer(config->cached, CONFIG_FINALIZER);
+        return verdict_false("Applying",
+                             arena_format(arena, "%zu node%s to go%s", gauges->pending,
+                                          string_plural(gauges->pending),
+                                          guarded ? "" : ", once the finalizer has been added"));
+    }
+    if (gauges->matched == 0) {
+        return without_match(config, arena);
+    }
+    return verdict_true(
+        "Applied", arena_format(arena, "applied in full to %zu of %zu matching node%s",
+                                gauges->applied, gauges->matched, string_plural(gauges->matched)));
+}
+
+static struct verdict readiness(const struct nodeconfig *nodeconfig, const struct config *config,
+                                struct arena *arena)
 {
     const struct config_gauges *gauges = &config->gauges;
     if (config->role == CONFIG_INVALID) {
-        return (struct problem){REASON_INVALID_SPEC, arena_string(arena, config->problem)};
+        return verdict_stalled(REASON_INVALID_SPEC, arena_string(arena, config->problem));
     }
     if (config->role == CONFIG_ACTIVE && config->names_undecided > 0) {
         const char *message = arena_format(
             arena, "a name pattern takes too many steps on node %s, which is left alone",
             config_first_marked(config, nodeconfig->nodes, MARK_NAME_UNDECIDED)->node->name);
-        return (struct problem){REASON_PATTERN_TOO_COSTLY,
-                                and_others(arena, message, config->names_undecided)};
+        return verdict_stalled(REASON_PATTERN_TOO_COSTLY,
+                               and_others(arena, message, config->names_undecided));
     }
     if (config->guard.tripped) {
         size_t held = config->lacking_no_execute;
         const char *message = arena_format(
             arena, "%s, so it is held back from %zu node%s; narrow spec.match or raise the limit",
             config_guard_describe(config, arena), held, string_plural(held));
-        return (struct problem){REASON_GUARD_TRIPPED, message};
+        return verdict_stalled(REASON_GUARD_TRIPPED, message);
     }
     if (gauges->stuck > 0) {
         struct problem blocker = nodeconfig_blocker(
             nodeconfig, config_first_marked(config, nodeconfig->nodes, MARK_STUCK), arena);
         if (blocker.message != NULL) {
-            return (struct problem){blocker.reason,
-                                    and_others(arena, blocker.message, gauges->stuck)};
+            return verdict_stalled(blocker.reason,
+                                   and_others(arena, blocker.message, gauges->stuck));
         }
     }
-    if (config->role == CONFIG_ACTIVE && gauges->pending == 0 && gauges->matched == 0) {
-        return (struct problem){REASON_NO_NODES_MATCHED, describe_no_match(config, arena)};
-    }
-    return (struct problem){0};
-}
-
-static struct status_condition readiness(const struct config *config, struct problem problem,
-                                         struct arena *arena)
-{
-    const struct config_gauges *gauges = &config->gauges;
-    struct status_condition ready = {.type = STATUS_READY, .status = CONDITION_FALSE};
-    if (problem.message != NULL) {
-        ready.reason = reason_name(problem.reason);
-        ready.message = problem.message;
-    } else if (config->role == CONFIG_LEAVING) {
-        ready.reason = "Removing";
-        ready.message = arena_format(arena, "%zu node%s to go", config->managed,
-                                     string_plural(config->managed));
-    } else if (gauges->pending > 0) {
-        bool guarded = cached_object_has_finalizer(config->cached, CONFIG_FINALIZER);
-        ready.reason = "Applying";
-        ready.message = arena_format(arena, "%zu node%s to go%s", gauges->pending,
-                                     string_plural(gauges->pending),
-                                     guarded ? "" : ", once the finalizer has been added");
-    } else {
-        ready.status = CONDITION_TRUE;
-        ready.reason = "Applied";
-        ready.message =
-            arena_format(arena, "applied in full to %zu of %zu matching node%s", gauges->applied,
-                         gauges->matched, string_plural(gauges->matched));
-    }
-    return ready;
-}
-
-/* A config with no node and nothing left on any may just be waiting for its pool to scale up. */
-static bool is_stalled(const struct config *config, struct problem problem)
-{
-    return problem.message != NULL &&
-           (problem.reason != REASON_NO_NODES_MATCHED || config->managed > 0);
+    return progress_of(config, arena);
 }
 
 static const char *describe_losses(const struct nodeconfig *nodeconfig, const struct config *config,
@@ -153,12 +143,11 @@ static const char *describe_losses(const struct nodeconfig *nodeconfig, const st
                                         : text;
 }
 
-static struct status_condition conflict(const struct nodeconfig *nodeconfig,
-                                        const struct config *config, struct arena *arena)
+static struct verdict conflict(const struct nodeconfig *nodeconfig, const struct config *config,
+                               struct arena *arena)
 {
     if (config->gauges.outranked == 0) {
-        return (struct status_condition){CONFLICT, CONDITION_FALSE, "NoConflict",
-                                         .message = "no other config overrides this one"};
+        return verdict_false("NoConflict", "no other config overrides this one");
     }
     /* Ranks are out of date between a config's change and the next tick. */
     const char *losses =
@@ -167,35 +156,26 @@ static struct status_condition conflict(const struct nodeconfig *nodeconfig,
             : describe_losses(nodeconfig, config,
                               config_first_marked(config, nodeconfig->nodes, MARK_OUTRANKED),
                               arena);
-    return (struct status_condition){CONFLICT, CONDITION_TRUE, "Outranked",
-                                     .message =
-                                         and_others(arena, losses, config->gauges.outranked)};
+    return verdict_true("Outranked", and_others(arena, losses, config->gauges.outranked));
 }
 
-struct status nodeconfig_status(const struct nodeconfig *nodeconfig, const struct config *config,
-                                size_t list_limit, int64_t now_ms, struct arena *arena)
+void nodeconfig_status(const struct nodeconfig *nodeconfig, struct status_draft *draft)
 {
-    struct status status = {.lists_truncated = config->gauges.matched > list_limit};
+    const struct config *config = draft->cached->state;
     struct string_list names = {0};
-    for (size_t i = 0; i < nodeconfig->nodes->entries.count && names.count < list_limit; i++) {
+    for (size_t i = 0; i < nodeconfig->nodes->entries.count && names.count < draft->list_limit;
+         i++) {
         const struct cached_node *cached = node_store_at(nodeconfig->nodes, i);
         if ((config_marks(config, cached) & MARK_MATCHED) != 0) {
-            *ARENA_APPEND(arena, &names) = cached->node->name;
+            *ARENA_APPEND(draft->arena, &names) = cached->node->name;
         }
     }
-    status_add_count(arena, &status, "matchedCount", (int64_t)config->gauges.matched);
-    status_add_count(arena, &status, "appliedCount", (int64_t)config->gauges.applied);
-    status_add_list(arena, &status, "matchedNodes", names);
-
-    const struct object *object = config->cached->object;
-    struct problem problem = problem_of(nodeconfig, config, arena);
-    struct status_condition ready = readiness(config, problem, arena);
-    struct status_condition lost = conflict(nodeconfig, config, arena);
-    ready.generation = lost.generation = object->generation;
-    ready.transition_ms = lost.transition_ms = now_ms;
-    status_add_ready(arena, &status, ready, is_stalled(config, problem), &object->status);
-    status_add_condition(arena, &status, lost, &object->status);
-    return status;
+    draft->status.lists_truncated = config->gauges.matched > draft->list_limit;
+    status_draft_count(draft, "matchedCount", config->gauges.matched);
+    status_draft_count(draft, "appliedCount", config->gauges.applied);
+    status_add_list(draft->arena, &draft->status, "matchedNodes", names);
+    status_draft_ready(draft, readiness(nodeconfig, config, draft->arena));
+    status_draft_condition(draft, CONFLICT, conflict(nodeconfig, config, draft->arena));
 }
 
 void nodeconfig_add_waits(const struct nodeconfig *nodeconfig, struct arena *arena,
@@ -217,17 +197,17 @@ void nodeconfig_add_waits(const struct nodeconfig *nodeconfig, struct arena *are
     }
 }
 
-static void warn(const struct nodeconfig *nodeconfig, const struct config *config,
-                 struct engine_context *ctx, const struct status *status)
+static void write_status(const struct nodeconfig *nodeconfig, struct cached_object *cached,
+                         struct engine_context *ctx, size_t list_limit)
 {
-    const struct cached_object *cached = config->cached;
-    if (cached_object_condition_is_news(cached, status_condition(status, STATUS_READY))) {
-        cached_object_warn(cached, ctx, problem_of(nodeconfig, config, &ctx->arena));
-    }
-    const struct status_condition *lost = status_condition(status, CONFLICT);
+    struct status_draft draft = status_draft_of(cached, ctx, list_limit);
+    nodeconfig_status(nodeconfig, &draft);
+    status_draft_warn(&draft, ctx);
+    const struct status_condition *lost = status_condition(&draft.status, CONFLICT);
     if (lost->status == CONDITION_TRUE && cached_object_condition_is_news(cached, lost)) {
-        cached_object_warn(cached, ctx, (struct problem){REASON_CONFLICT, lost->message});
+        report_problem(ctx, cached_object_reference(cached), REASON_CONFLICT, lost->message);
     }
+    cached_object_report(cached, ctx, &draft.status);
 }
 
 static void update_finalizer(const struct config *config, struct engine_context *ctx,
@@ -255,10 +235,7 @@ void nodeconfig_report(const struct nodeconfig *nodeconfig, struct engine_contex
             update_finalizer(config, ctx, may_release);
         }
         if (cached_object_status_is_due(cached, ctx)) {
-            struct status status =
-                nodeconfig_status(nodeconfig, config, list_limit, ctx->now.wall_ms, &ctx->arena);
-            warn(nodeconfig, config, ctx, &status);
-            cached_object_report(cached, ctx, &status);
+            write_status(nodeconfig, cached, ctx, list_limit);
         }
         if (nodeconfig->sees_all && status_first) {
             update_finalizer(config, ctx, may_release);

@@ -1,11 +1,11 @@
 /* Writes to NodeConfigs themselves: finalizers, status and Events. */
 #pragma once
 
+#include "core/cache/status_draft.h"
 #include "core/model/explanation.h"
 #include "core/nodeconfig/nodeconfig.h"
 
-struct status nodeconfig_status(const struct nodeconfig *nodeconfig, const struct config *config,
-                                size_t list_limit, int64_t now_ms, struct arena *arena);
+void nodeconfig_status(const struct nodeconfig *nodeconfig, struct status_draft *draft);
 
 /* Appends the nodes from which a guard holds a taint back. */
 void nodeconfig_add_waits(const struct nodeconfig *nodeconfig, struct arena *arena,

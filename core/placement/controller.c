@@ -178,81 +178,65 @@ struct placement_gauges placement_controller_gauges(const struct cached_object *
                                      spec_of(policy)->problem == NULL};
 }
 
-static struct problem problem_of(const struct placement_controller *placement,
-                                 const struct cached_object *policy, struct arena *arena)
+static struct verdict describe_reach(const struct cached_object *policy, struct arena *arena)
+{
+    const struct matches *matches = policy->state;
+    size_t matched = matches->matched.count;
+    size_t spared = matches->spared.count;
+    bool warns = spec_of(policy)->mode == PLACEMENT_WARN;
+    const char *message =
+        warns ? arena_format(arena, "warns in %zu namespace%s", matched, string_plural(matched))
+              : arena_format(arena, "applies in %zu of the %zu namespace%s that it matches",
+                             matches->applied, matched, string_plural(matched));
+    if (spared > 0) {
+        message = arena_format(
+            arena, "%s; it spares %zu system namespace%s that no pattern names exactly, such as %s",
+            message, spared, string_plural(spared), name_of(matches->spared.items[0]));
+    }
+    return verdict_true(warns ? "Warning" : "Enforcing", message);
+}
+
+static struct verdict readiness(const struct placement_controller *placement,
+                                const struct cached_object *policy, struct arena *arena)
 {
     const struct placement *spec = spec_of(policy);
-    const struct matches *matches = policy->state;
+    const struct vector *undecided = &((const struct matches *)policy->state)->undecided;
     if (spec->problem != NULL) {
         const char *result = spec->matches_nothing          ? "matches no namespace"
                              : spec->mode == PLACEMENT_WARN ? "only warns of that"
                                                             : "denies pods wherever it applies";
-        return (struct problem){
+        return verdict_stalled(
             REASON_INVALID_SPEC,
-            arena_format(arena, "%s; until that is mended it %s", spec->problem, result)};
+            arena_format(arena, "%s; until that is mended it %s", spec->problem, result));
     }
     if (placement->sight != NAMESPACES_KNOWN) {
-        return (struct problem){
-            REASON_NAMESPACES_UNKNOWN,
-            "namespaces cannot be listed; is the placement component installed?"};
+        return (struct verdict){
+            CONDITION_FALSE, reason_name(REASON_NAMESPACES_UNKNOWN),
+            "namespaces cannot be listed; is the placement component installed?",
+            .stalled = undecided->count > 0};
     }
-    if (matches->undecided.count > 0) {
-        return (struct problem){REASON_PATTERN_TOO_COSTLY,
-                                arena_format(arena,
-                                             "a name pattern takes too many steps on namespace %s",
-                                             name_of(matches->undecided.items[0]))};
+    if (undecided->count > 0) {
+        return verdict_stalled(REASON_PATTERN_TOO_COSTLY,
+                               arena_format(arena,
+                                            "a name pattern takes too many steps on namespace %s",
+                                            name_of(undecided->items[0])));
     }
-    return (struct problem){0};
+    return describe_reach(policy, arena);
 }
 
-static struct status_condition readiness(const struct cached_object *policy, struct problem problem,
-                                         struct arena *arena)
+void placement_controller_status(const struct placement_controller *placement,
+                                 struct status_draft *draft)
 {
-    if (problem.message != NULL) {
-        return (struct status_condition){STATUS_READY, CONDITION_FALSE, reason_name(problem.reason),
-                                         .message = problem.message};
-    }
-    const struct matches *matches = policy->state;
-    size_t matched = matches->matched.count;
-    struct status_condition ready = {.type = STATUS_READY, .status = CONDITION_TRUE};
-    if (spec_of(policy)->mode == PLACEMENT_WARN) {
-        ready.reason = "Warning";
-        ready.message =
-            arena_format(arena, "warns in %zu namespace%s", matched, string_plural(matched));
-    } else {
-        ready.reason = "Enforcing";
-        ready.message = arena_format(arena, "applies in %zu of the %zu namespace%s that it matches",
-                                     matches->applied, matched, string_plural(matched));
-    }
-    size_t spared = matches->spared.count;
-    if (spared > 0) {
-        ready.message = arena_format(
-            arena, "%s; it spares %zu system namespace%s that no pattern names exactly, such as %s",
-            ready.message, spared, string_plural(spared), name_of(matches->spared.items[0]));
-    }
-    return ready;
-}
-
-struct status placement_controller_status(const struct placement_controller *placement,
-                                          const struct cached_object *policy, size_t list_limit,
-                                          int64_t now_ms, struct arena *arena)
-{
-    const struct matches *matches = policy->state;
-    struct status status = {.lists_truncated = matches->matched.count > list_limit};
+    const struct matches *matches = draft->cached->state;
     struct string_list names = {0};
-    for (size_t i = 0; i < matches->matched.count && i < list_limit; i++) {
-        *ARENA_APPEND(arena, &names) = name_of(matches->matched.items[i]);
+    for (size_t i = 0; i < matches->matched.count && i < draft->list_limit; i++) {
+        *ARENA_APPEND(draft->arena, &names) = name_of(matches->matched.items[i]);
     }
-    status_add_count(arena, &status, "matchedCount", (int64_t)matches->matched.count);
-    status_add_count(arena, &status, "appliedCount", (int64_t)matches->applied);
-    status_add_list(arena, &status, "matchedNamespaces", names);
-
-    struct status_condition ready = readiness(policy, problem_of(placement, policy, arena), arena);
-    ready.generation = policy->object->generation;
-    ready.transition_ms = now_ms;
-    bool stalled = spec_of(policy)->problem != NULL || matches->undecided.count > 0;
-    status_add_ready(arena, &status, ready, stalled, &policy->object->status);
-    return status;
+    draft->status.lists_truncated = matches->matched.count > draft->list_limit;
+    status_draft_count(draft, "matchedCount", matches->matched.count);
+    status_draft_count(draft, "appliedCount", matches->applied);
+    status_add_list(draft->arena, &draft->status, "matchedNamespaces", names);
+    status_draft_ready(draft, readiness(placement, draft->cached, draft->arena));
 }
 
 void placement_controller_report(const struct placement_controller *placement,
@@ -263,12 +247,10 @@ void placement_controller_report(const struct placement_controller *placement,
         /* The end of the wait makes every status stale again. */
         policy->status_stale &= !placement->silent && placement->sight != NAMESPACES_AWAITED;
         if (cached_object_status_is_due(policy, ctx)) {
-            struct status status = placement_controller_status(placement, policy, list_limit,
-                                                               ctx->now.wall_ms, &ctx->arena);
-            if (cached_object_condition_is_news(policy, status_condition(&status, STATUS_READY))) {
-                cached_object_warn(policy, ctx, problem_of(placement, policy, &ctx->arena));
-            }
-            cached_object_report(policy, ctx, &status);
+            struct status_draft draft = status_draft_of(policy, ctx, list_limit);
+            placement_controller_status(placement, &draft);
+            status_draft_warn(&draft, ctx);
+            cached_object_report(policy, ctx, &draft.status);
         }
     }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/cache/object_cache.h"
+#include "core/cache/status_draft.h"
 #include "core/placement/gauges.h"
 
 enum namespace_sight {
@@ -36,6 +37,5 @@ void placement_controller_report(const struct placement_controller *placement,
                                  struct engine_context *ctx, size_t list_limit);
 
 struct placement_gauges placement_controller_gauges(const struct cached_object *policy);
-struct status placement_controller_status(const struct placement_controller *placement,
-                                          const struct cached_object *policy, size_t list_limit,
-                                          int64_t now_ms, struct arena *arena);
+void placement_controller_status(const struct placement_controller *placement,
+                                 struct status_draft *draft);

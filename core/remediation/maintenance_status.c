@@ -33,14 +33,14 @@ struct draft {
     const struct object *object;
     int64_t now_ms;
     struct arena *arena;
-    struct status status;
+    struct status *status;
     struct string_list nodes[PROGRESS_COUNT];
     size_t total;
 };
 
 static bool has_stopped(const struct draft *draft)
 {
-    return status_count(&draft->status, STATUS_FAILED_REPAIRS) > 0;
+    return status_count(draft->status, STATUS_FAILED_REPAIRS) > 0;
 }
 
 static struct string_list stored_nodes(const struct draft *draft, enum progress progress)
@@ -63,8 +63,8 @@ static struct string_list names_of_interest(const struct draft *draft)
     add_names(draft->arena, &names, draft->object->spec.maintenance->node_names);
     add_names(draft->arena, &names, stored_nodes(draft, PROGRESS_DONE));
     add_names(draft->arena, &names, stored_nodes(draft, PROGRESS_FAILED));
-    for (size_t i = 0; i < draft->status.machine_repairs.count; i++) {
-        *ARENA_APPEND(draft->arena, &names) = draft->status.machine_repairs.items[i].node;
+    for (size_t i = 0; i < draft->status->machine_repairs.count; i++) {
+        *ARENA_APPEND(draft->arena, &names) = draft->status->machine_repairs.items[i].node;
     }
     for (size_t i = 0; i < nodes->entries.count; i++) {
         if (policy_state_lists(draft->maintenance, node_store_at(nodes, i), NODE_SET_SELECTED)) {
@@ -77,8 +77,8 @@ static struct string_list names_of_interest(const struct draft *draft)
 /* For a node that is gone, or that is not the maintenance's to work on. */
 static enum progress progress_of_absent(const struct draft *draft, const char *name)
 {
-    for (size_t i = 0; i < draft->status.machine_repairs.count; i++) {
-        const struct status_machine_repair *entry = &draft->status.machine_repairs.items[i];
+    for (size_t i = 0; i < draft->status->machine_repairs.count; i++) {
+        const struct status_machine_repair *entry = &draft->status->machine_repairs.items[i];
         if (string_equal(entry->node, name) && machine_repair_is_open(entry)) {
             return PROGRESS_ACTIVE;
         }
@@ -132,27 +132,27 @@ static void add_progress(struct draft *draft, size_t list_limit)
 {
     const struct status *stored = &draft->object->status;
     bool valid = draft->maintenance->spec_problem == NULL;
-    status_add_count(draft->arena, &draft->status, "selectedCount",
+    status_add_count(draft->arena, draft->status, "selectedCount",
                      valid ? (int64_t)draft->total : status_count(stored, "selectedCount"));
-    draft->status.lists_truncated |= !valid && stored->lists_truncated;
+    draft->status->lists_truncated |= !valid && stored->lists_truncated;
     for (enum progress progress = 0; progress < PROGRESS_COUNT; progress++) {
         struct string_list names = valid ? draft->nodes[progress] : stored_nodes(draft, progress);
         const char *count = FIELDS[progress].count;
-        status_add_count(draft->arena, &draft->status, count,
+        status_add_count(draft->arena, draft->status, count,
                          valid ? (int64_t)names.count : status_count(stored, count));
         if (valid && progress != PROGRESS_DONE && names.count > list_limit) {
             names.count = list_limit;
-            draft->status.lists_truncated = true;
+            draft->status->lists_truncated = true;
         }
-        status_add_list(draft->arena, &draft->status, FIELDS[progress].list, names);
+        status_add_list(draft->arena, draft->status, FIELDS[progress].list, names);
     }
 }
 
 /* Such as "n1 is in step Draining: evicting ...". */
 static const char *describe_node(const struct draft *draft, const char *name)
 {
-    for (size_t i = 0; i < draft->status.repairs.count; i++) {
-        const struct status_repair *repair = &draft->status.repairs.items[i];
+    for (size_t i = 0; i < draft->status->repairs.count; i++) {
+        const struct status_repair *repair = &draft->status->repairs.items[i];
         if (string_equal(repair->node, name)) {
             return arena_format(draft->arena, "%s is %s%s%s", name, repair->step,
                                 repair->message[0] != '\0' ? ": " : "", repair->message);
@@ -183,13 +183,6 @@ static const char *describe_stop(const struct draft *draft)
         draft->object->name);
 }
 
-struct verdict {
-    const char *reason;
-    const char *message;
-    bool ready;
-    bool stalled;
-};
-
 static struct verdict verdict_of(const struct draft *draft)
 {
     const struct policy_state *maintenance = draft->maintenance;
@@ -197,58 +190,45 @@ static struct verdict verdict_of(const struct draft *draft)
     const struct string_list *nodes = draft->nodes;
     bool holds = spec->action == MAINTENANCE_HOLD;
     if (maintenance->spec_problem != NULL) {
-        return (struct verdict){reason_name(REASON_INVALID_SPEC), maintenance->spec_problem,
-                                .stalled = true};
+        return verdict_stalled(REASON_INVALID_SPEC, maintenance->spec_problem);
     }
     if (maintenance->role == ROLE_RELEASING) {
-        return (struct verdict){"Releasing", .message = "its nodes are being given back"};
+        return verdict_false("Releasing", "its nodes are being given back");
     }
     if (maintenance->planned.refusal != NULL) {
-        return (struct verdict){reason_name(maintenance->planned.refusal_reason),
-                                maintenance->planned.refusal, .stalled = true};
+        return verdict_stalled(maintenance->planned.refusal_reason, maintenance->planned.refusal);
     }
     const char *tally =
         arena_format(draft->arena, "%zu of %zu node%s %s", nodes[PROGRESS_DONE].count, draft->total,
                      string_plural(draft->total), holds ? "drained" : "done");
     if (has_stopped(draft) || nodes[PROGRESS_FAILED].count > 0) {
-        return (struct verdict){reason_name(REASON_MAINTENANCE_STOPPED),
-                                arena_format(draft->arena, "%s; %s", tally, describe_stop(draft)),
-                                .stalled = true};
+        return verdict_stalled(REASON_MAINTENANCE_STOPPED,
+                               arena_format(draft->arena, "%s; %s", tally, describe_stop(draft)));
     }
     bool active = nodes[PROGRESS_ACTIVE].count > 0;
     struct string_list left = nodes[active ? PROGRESS_ACTIVE : PROGRESS_WAITING];
     if (left.count > 0) {
         const char *state = active ? "InProgress" : "Waiting";
-        return (struct verdict){spec->policy.paused ? STATUS_REASON_PAUSED : state,
-                                .message = arena_format(draft->arena, "%s; %s", tally,
-                                                        describe_node(draft, left.items[0]))};
+        return verdict_false(
+            spec->policy.paused ? STATUS_REASON_PAUSED : state,
+            arena_format(draft->arena, "%s; %s", tally, describe_node(draft, left.items[0])));
     }
     struct string_list skipped = nodes[PROGRESS_SKIPPED];
-    return (struct verdict){holds ? "Drained" : "Completed",
-                            arena_format(draft->arena, "%s%s%s", tally,
-                                         skipped.count > 0 ? "; released or gone: " : "",
-                                         node_names_describe(skipped, draft->arena)),
-                            .ready = true};
+    return verdict_true(holds ? "Drained" : "Completed",
+                        arena_format(draft->arena, "%s%s%s", tally,
+                                     skipped.count > 0 ? "; released or gone: " : "",
+                                     node_names_describe(skipped, draft->arena)));
 }
 
-struct status maintenance_status(const struct remediation *remediation,
-                                 const struct policy_state *maintenance, size_t list_limit,
-                                 int64_t now_ms, struct arena *arena)
+void maintenance_status(const struct remediation *remediation, struct status_draft *next)
 {
-    const struct object *object = maintenance->cached->object;
-    struct draft draft = {remediation, maintenance, object, now_ms, .arena = arena};
-    repair_set_describe(&remediation->repairs, object->uid, list_limit, arena, &draft.status);
-    slow_start_describe(&remediation->repairs, object->uid, now_ms, arena, &draft.status);
-    if (maintenance->spec_problem == NULL) {
+    struct draft draft = {remediation,  next->cached->state, next->cached->object,
+                          next->now_ms, next->arena,         .status = &next->status};
+    repair_set_describe(&remediation->repairs, next);
+    slow_start_describe(&remediation->repairs, next);
+    if (draft.maintenance->spec_problem == NULL) {
         classify_nodes(&draft);
     }
-    add_progress(&draft, list_limit);
-    struct verdict verdict = verdict_of(&draft);
-    struct status_condition ready = {.status = verdict.ready ? CONDITION_TRUE : CONDITION_FALSE,
-                                     .reason = verdict.reason,
-                                     .message = verdict.message,
-                                     .generation = object->generation,
-                                     .transition_ms = now_ms};
-    status_add_ready(arena, &draft.status, ready, verdict.stalled, &object->status);
-    return draft.status;
+    add_progress(&draft, next->list_limit);
+    status_draft_ready(next, verdict_of(&draft));
 }

@@ -3,6 +3,4 @@
 
 #include "core/remediation/state.h"
 
-struct status maintenance_status(const struct remediation *remediation,
-                                 const struct policy_state *maintenance, size_t list_limit,
-                                 int64_t now_ms, struct arena *arena);
+void maintenance_status(const struct remediation *remediation, struct status_draft *next);

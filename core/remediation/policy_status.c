@@ -4,15 +4,9 @@
 #include "core/remediation/policy_problems.h"
 #include "core/repair/slow_start_status.h"
 
-static struct status_condition because(enum condition_status status, const char *reason,
-                                       const char *message)
-{
-    return (struct status_condition){.status = status, .reason = reason, .message = message};
-}
-
 /* The first reason that applies. */
-static struct status_condition remediating(const struct remediation *remediation,
-                                           const struct policy_state *state, struct arena *arena)
+static struct verdict remediating(const struct remediation *remediation,
+                                  const struct policy_state *state, struct arena *arena)
 {
     const size_t *tallies = state->tallies;
     const char *type = trigger_name(policy_state_spec(state), arena);
@@ -23,86 +17,85 @@ static struct status_condition remediating(const struct remediation *remediation
         policy_problem_message(remediation, state, REASON_MISSING_TRANSITION_TIME, arena);
 
     if (problem != NULL) {
-        return because(CONDITION_FALSE, "InvalidSpec", problem);
+        return verdict_false("InvalidSpec", problem);
     }
     if (policy_state_spec(state)->paused) {
-        return because(CONDITION_FALSE, STATUS_REASON_PAUSED,
-                       arena_format(arena, "no taint is added while paused; %s",
-                                    nodes_that(tallies[NODE_SET_PENDING], "is pending",
-                                               "are pending", arena)));
+        return verdict_false(STATUS_REASON_PAUSED,
+                             arena_format(arena, "no taint is added while paused; %s",
+                                          nodes_that(tallies[NODE_SET_PENDING], "is pending",
+                                                     "are pending", arena)));
     }
     if (guard != NULL) {
-        return because(CONDITION_FALSE, "GuardTripped", guard);
+        return verdict_false("GuardTripped", guard);
     }
     if (tallies[NODE_SET_REMEDIATED] > 0) {
-        return because(CONDITION_TRUE, "NodesRemediated",
-                       arena_format(arena, "%zu of %zu selected nodes tainted%s%s",
-                                    tallies[NODE_SET_REMEDIATED], tallies[NODE_SET_SELECTED],
-                                    budget != NULL ? "; " : "", string_or_empty(budget)));
+        return verdict_true("NodesRemediated",
+                            arena_format(arena, "%zu of %zu selected nodes tainted%s%s",
+                                         tallies[NODE_SET_REMEDIATED], tallies[NODE_SET_SELECTED],
+                                         budget != NULL ? "; " : "", string_or_empty(budget)));
     }
     if (budget != NULL) {
-        return because(CONDITION_FALSE, "BudgetExhausted", budget);
+        return verdict_false("BudgetExhausted", budget);
     }
     if (tallies[NODE_SET_PENDING] > 0) {
-        return because(CONDITION_FALSE, "Pending",
-                       nodes_that(tallies[NODE_SET_PENDING], "matches and is not tainted yet",
-                                  "match and are not tainted yet", arena));
+        return verdict_false("Pending",
+                             nodes_that(tallies[NODE_SET_PENDING], "matches and is not tainted yet",
+                                        "match and are not tainted yet", arena));
     }
     if (untimed != NULL) {
-        return because(CONDITION_FALSE, "Held", untimed);
+        return verdict_false("Held", untimed);
     }
     if (tallies[NODE_SET_UNKNOWN] > 0) {
-        return because(CONDITION_FALSE, "Held",
-                       arena_format(arena, "%s no signal for %s",
-                                    nodes_that(tallies[NODE_SET_UNKNOWN], "gives", "give", arena),
-                                    type));
+        return verdict_false(
+            "Held",
+            arena_format(arena, "%s no signal for %s",
+                         nodes_that(tallies[NODE_SET_UNKNOWN], "gives", "give", arena), type));
     }
-    return because(
-        CONDITION_FALSE, "NoRemediation",
-        arena_format(arena, "0 of %zu selected nodes match", tallies[NODE_SET_SELECTED]));
+    return verdict_false("NoRemediation", arena_format(arena, "0 of %zu selected nodes match",
+                                                       tallies[NODE_SET_SELECTED]));
 }
 
-static struct status_condition signal_present(const struct policy_state *state, bool valid,
-                                              struct arena *arena)
+static struct verdict signal_present(const struct policy_state *state, bool valid,
+                                     struct arena *arena)
 {
     const char *type = trigger_name(policy_state_spec(state), arena);
     size_t selected = state->tallies[NODE_SET_SELECTED];
     if (!valid) {
-        return because(CONDITION_UNKNOWN, "InvalidSpec", "the policy is not evaluated");
+        return (struct verdict){CONDITION_UNKNOWN, "InvalidSpec", "the policy is not evaluated",
+                                false};
     }
     const char *tally = arena_format(arena, "%zu of %zu selected nodes report %s",
                                      state->tallies[TALLY_REPORTING], selected, type);
     if (!policy_state_has_signal(state)) {
-        return because(
-            CONDITION_FALSE, "NoSignal",
+        return verdict_false(
+            "NoSignal",
             arena_format(arena, "%s: check its spelling, and that its detector runs", tally));
     }
-    return because(CONDITION_TRUE, selected > 0 ? "Reported" : "NoNodesSelected", tally);
+    return verdict_true(selected > 0 ? "Reported" : "NoNodesSelected", tally);
 }
 
 /* A policy that holds nodes back works as it is meant to, and so is ready. */
-static struct status_condition ready(const struct remediation *remediation,
-                                     const struct policy_state *state, struct arena *arena)
+static struct verdict ready(const struct remediation *remediation, const struct policy_state *state,
+                            struct arena *arena)
 {
     static const enum reason UNREADY[] = {REASON_INVALID_SPEC, REASON_REPAIRS_STALLED,
                                           REASON_GUARD_TOO_TIGHT, REASON_PATTERN_TOO_COSTLY};
     for (size_t i = 0; i < COUNT_OF(UNREADY); i++) {
         const char *message = policy_problem_message(remediation, state, UNREADY[i], arena);
         if (message != NULL) {
-            return because(CONDITION_FALSE, reason_name(UNREADY[i]), message);
+            return verdict_stalled(UNREADY[i], message);
         }
     }
-    return because(CONDITION_TRUE,
-                   policy_state_spec(state)->paused ? STATUS_REASON_PAUSED : "Active",
-                   state->limits.disruptive ? "the policy disrupts the nodes that it acts on"
-                                            : "the policy only marks nodes");
+    return verdict_true(policy_state_spec(state)->paused ? STATUS_REASON_PAUSED : "Active",
+                        state->limits.disruptive ? "the policy disrupts the nodes that it acts on"
+                                                 : "the policy only marks nodes");
 }
 
 /* Has the first blocker's reason and every blocker's message. Without any, the message is NULL. */
-static struct status_condition held_back(const struct remediation *remediation,
-                                         const struct policy_state *state, struct arena *arena)
+static struct verdict held_back(const struct remediation *remediation,
+                                const struct policy_state *state, struct arena *arena)
 {
-    struct status_condition condition = {.type = STATUS_HELD_BACK, .status = CONDITION_TRUE};
+    struct verdict condition = {.status = CONDITION_TRUE};
     for (enum blocker blocker = 0; blocker < BLOCKER_COUNT; blocker++) {
         enum reason reason = blocker_info(blocker)->reason;
         const char *message = policy_problem_message(remediation, state, reason, arena);
@@ -131,51 +124,36 @@ static struct string_list node_set_members(const struct remediation *remediation
     return names;
 }
 
-struct status policy_status(const struct remediation *remediation, const struct policy_state *state,
-                            size_t list_limit, int64_t now_ms, struct arena *arena)
+void policy_status(const struct remediation *remediation, struct status_draft *draft)
 {
-    const struct object *object = state->cached->object;
-    const struct status *stored = &object->status;
+    const struct policy_state *state = draft->cached->state;
+    const struct status *stored = &draft->cached->object->status;
+    struct status *status = &draft->status;
+    struct arena *arena = draft->arena;
     bool valid = policy_state_problem(state, arena) == NULL;
 
     /* An invalid policy keeps its last lists: they still say which nodes it has tainted. */
-    struct status status = {.lists_truncated = !valid && stored->lists_truncated};
+    status->lists_truncated = !valid && stored->lists_truncated;
     for (enum node_set node_set = 0; node_set < NODE_SET_COUNT; node_set++) {
         const char *count = arena_format(arena, "%sCount", node_set_name(node_set));
         const char *list = arena_format(arena, "%sNodes", node_set_name(node_set));
-        status_add_count(arena, &status, count,
+        status_add_count(arena, status, count,
                          valid ? (int64_t)state->tallies[node_set] : status_count(stored, count));
-        status_add_list(arena, &status, list,
-                        valid ? node_set_members(remediation, state, node_set, list_limit, arena)
-                              : status_list(stored, list));
-        status.lists_truncated |= valid && state->tallies[node_set] > list_limit;
+        status_add_list(
+            arena, status, list,
+            valid ? node_set_members(remediation, state, node_set, draft->list_limit, arena)
+                  : status_list(stored, list));
+        status->lists_truncated |= valid && state->tallies[node_set] > draft->list_limit;
     }
-
-    repair_set_describe(&remediation->repairs, object->uid, list_limit, arena, &status);
-    slow_start_describe(&remediation->repairs, object->uid, now_ms, arena, &status);
+    repair_set_describe(&remediation->repairs, draft);
+    slow_start_describe(&remediation->repairs, draft);
 
     const char *clash = reason_name(REASON_TAINT_CLASH);
-    struct status_condition conditions[] = {
-        remediating(remediation, state, arena),
-        signal_present(state, valid, arena),
-        held_back(remediation, state, arena),
-        {.type = clash,
-         .status = CONDITION_TRUE,
-         .reason = clash,
-         .message = policy_problem_message(remediation, state, REASON_TAINT_CLASH, arena)},
-    };
-    conditions[0].type = STATUS_REMEDIATING;
-    conditions[1].type = STATUS_SIGNAL_PRESENT;
-    for (size_t i = 0; i < COUNT_OF(conditions); i++) {
-        conditions[i].generation = object->generation;
-        conditions[i].transition_ms = now_ms;
-        if (conditions[i].message != NULL) {
-            status_add_condition(arena, &status, conditions[i], stored);
-        }
-    }
-    struct status_condition readiness = ready(remediation, state, arena);
-    readiness.generation = object->generation;
-    readiness.transition_ms = now_ms;
-    status_add_ready(arena, &status, readiness, readiness.status != CONDITION_TRUE, stored);
-    return status;
+    status_draft_condition(draft, STATUS_REMEDIATING, remediating(remediation, state, arena));
+    status_draft_condition(draft, STATUS_SIGNAL_PRESENT, signal_present(state, valid, arena));
+    status_draft_condition(draft, STATUS_HELD_BACK, held_back(remediation, state, arena));
+    status_draft_condition(
+        draft, clash,
+        verdict_true(clash, policy_problem_message(remediation, state, REASON_TAINT_CLASH, arena)));
+    status_draft_ready(draft, ready(remediation, state, arena));
 }

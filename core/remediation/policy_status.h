@@ -3,5 +3,4 @@
 
 #include "core/remediation/state.h"
 
-struct status policy_status(const struct remediation *remediation, const struct policy_state *state,
-                            size_t list_limit, int64_t now_ms, struct arena *arena);
+void policy_status(const struct remediation *remediation, struct status_draft *draft);

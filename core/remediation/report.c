@@ -86,26 +86,6 @@ static void update_finalizer(const struct remediation *remediation, struct engin
     }
 }
 
-/* Writes the status, with a Warning Event if `problem` is one that the stored status lacks. */
-static void report_with_warning(struct engine_context *ctx, struct cached_object *cached,
-                                const struct status *status, const struct status_condition *problem)
-{
-    if (problem != NULL && cached_object_condition_is_news(cached, problem)) {
-        report_problem(ctx, cached_object_reference(cached), reason_find(problem->reason),
-                       problem->message);
-    }
-    cached_object_report(cached, ctx, status);
-}
-
-static void report_budget(const struct remediation *remediation, struct engine_context *ctx,
-                          struct cached_object *cached)
-{
-    struct status status = budget_status(&remediation->budget_tracker, &remediation->queue,
-                                         cached->object, ctx->now.wall_ms, &ctx->arena);
-    const struct status_condition *ready = status_condition(&status, STATUS_READY);
-    report_with_warning(ctx, cached, &status, ready->status == CONDITION_FALSE ? ready : NULL);
-}
-
 static void report_policy(const struct remediation *remediation, struct engine_context *ctx,
                           struct policy_state *state, size_t list_limit)
 {
@@ -113,11 +93,14 @@ static void report_policy(const struct remediation *remediation, struct engine_c
         warn(remediation, ctx, state);
     }
     if (cached_object_status_is_due(state->cached, ctx)) {
-        struct status status = (state->is_maintenance ? maintenance_status : policy_status)(
-            remediation, state, list_limit, ctx->now.wall_ms, &ctx->arena);
-        report_with_warning(ctx, state->cached, &status,
-                            state->is_maintenance ? status_condition(&status, STATUS_STALLED)
-                                                  : NULL);
+        struct status_draft draft = status_draft_of(state->cached, ctx, list_limit);
+        if (state->is_maintenance) {
+            maintenance_status(remediation, &draft);
+            status_draft_warn(&draft, ctx);
+        } else {
+            policy_status(remediation, &draft);
+        }
+        cached_object_report(state->cached, ctx, &draft.status);
     }
 }
 
@@ -139,7 +122,10 @@ void report_write(struct remediation *remediation, struct engine_context *ctx, s
         struct cached_object *cached = object_cache_at(remediation->budgets, i);
         cached->status_stale &= !remediation->undo_all;
         if (cached_object_status_is_due(cached, ctx)) {
-            report_budget(remediation, ctx, cached);
+            struct status_draft draft = status_draft_of(cached, ctx, list_limit);
+            budget_status(&remediation->budget_tracker, &remediation->queue, &draft);
+            status_draft_warn(&draft, ctx);
+            cached_object_report(cached, ctx, &draft.status);
         }
     }
 }

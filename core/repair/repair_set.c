@@ -239,16 +239,17 @@ bool repair_set_is_open(const struct repairs *repairs, const char *owner_uid)
     return false;
 }
 
-void repair_set_describe(const struct repairs *repairs, const char *owner_uid, size_t limit,
-                         struct arena *arena, struct status *status)
+void repair_set_describe(const struct repairs *repairs, struct status_draft *draft)
 {
+    struct status *status = &draft->status;
+    size_t limit = draft->list_limit;
     const struct vector *all = &repairs->all;
     /* Repairs under way come first, so that a cut list loses only nodes that wait. */
     for (int waiting = 0; waiting <= 1; waiting++) {
         for (size_t i = 0; i < all->count; i++) {
             const struct repair *repair = all->items[i];
             if (repair_is_orphan_gc(repair) || (repair->state.phase == NULL) != waiting ||
-                !string_equal(repair_works_for(repair), owner_uid)) {
+                !string_equal(repair_works_for(repair), draft->cached->object->uid)) {
                 continue;
             }
             if (status->repairs.count == limit ||
@@ -257,9 +258,9 @@ void repair_set_describe(const struct repairs *repairs, const char *owner_uid, s
                 return;
             }
             int64_t since_ms = repair_since_ms(repair);
-            *ARENA_APPEND(arena, &status->repairs) = (struct status_repair){
+            *ARENA_APPEND(draft->arena, &status->repairs) = (struct status_repair){
                 repair->node_name, phase_name(repair->state.phase), since_ms - since_ms % SECOND_MS,
-                arena_string_cut(arena, repair->message, STATUS_REPAIR_MESSAGE_MAX),
+                arena_string_cut(draft->arena, repair->message, STATUS_REPAIR_MESSAGE_MAX),
                 .blocked = repair_is_blocked(repair)};
         }
     }

@@ -2,6 +2,7 @@
  * marks it for a turn, and the scheduler looks at no others. */
 #pragma once
 
+#include "core/cache/status_draft.h"
 #include "core/model/status.h"
 #include "core/repair/repair.h"
 
@@ -85,6 +86,5 @@ static inline bool repairs_are_quiet(const struct repairs *repairs, struct insta
     return now.monotonic_ms >= repairs->quiet_until_ms;
 }
 
-/* Adds at most `limit` of the owner's repairs to its status. */
-void repair_set_describe(const struct repairs *repairs, const char *owner_uid, size_t limit,
-                         struct arena *arena, struct status *status);
+/* Adds the owner's repairs to its status. */
+void repair_set_describe(const struct repairs *repairs, struct status_draft *draft);

@@ -159,11 +159,11 @@ static void admit(struct slow_start *next)
     }
 }
 
-void slow_start_describe(const struct repairs *repairs, const char *owner_uid, int64_t now_ms,
-                         struct arena *arena, struct status *status)
+void slow_start_describe(const struct repairs *repairs, struct status_draft *draft)
 {
-    struct slow_start next = {repairs, repair_owner_find(&repairs->host, owner_uid), now_ms,
-                              .arena = arena};
+    struct slow_start next = {repairs,
+                              repair_owner_find(&repairs->host, draft->cached->object->uid),
+                              draft->now_ms, .arena = draft->arena};
     const struct status *stored = &next.owner.cached->object->status;
     if (step_next_on_machine(repairs->host.step_types, next.owner.steps, NULL) == NULL &&
         status_count(stored, STATUS_REPAIRS_AT_ONCE) == 0) {
@@ -174,9 +174,9 @@ void slow_start_describe(const struct repairs *repairs, const char *owner_uid, i
         min_i64(max_i64(status_count(stored, STATUS_FAILED_REPAIRS), 0), SLOW_START_FAILURES_MAX);
     review(&next, stored->machine_repairs);
     admit(&next);
-    status_add_count(arena, status, STATUS_REPAIRS_AT_ONCE, next.at_once);
-    status_add_count(arena, status, STATUS_FAILED_REPAIRS, next.failures);
-    status->machine_repairs = next.entries;
+    status_draft_count(draft, STATUS_REPAIRS_AT_ONCE, (size_t)next.at_once);
+    status_draft_count(draft, STATUS_FAILED_REPAIRS, (size_t)next.failures);
+    draft->status.machine_repairs = next.entries;
 }
 
 static void report_outcome(struct engine_context *ctx, const struct repair_owner *owner,

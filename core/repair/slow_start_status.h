@@ -3,9 +3,8 @@
 
 #include "core/repair/repair_set.h"
 
-/* Adds the next values to `status`. They follow from the stored ones and from the repairs. */
-void slow_start_describe(const struct repairs *repairs, const char *owner_uid, int64_t now_ms,
-                         struct arena *arena, struct status *status);
+/* Adds the next values to the draft. They follow from the stored ones and from the repairs. */
+void slow_start_describe(const struct repairs *repairs, struct status_draft *draft);
 
 /* Wakes the repairs that a change of stored status bears on, and reports the outcomes of nodes that
  * are gone. Returns the wall time at which to look at their successors again, or TIME_NEVER. */
