@@ -1,8 +1,5 @@
 #include "core/controllers.h"
 
-#include "core/admission/review_config.h"
-#include "core/admission/review_maintenance.h"
-#include "core/admission/review_policy.h"
 #include "core/base/memory.h"
 #include "core/budget/status.h"
 #include "core/nodeconfig/report.h"
@@ -10,6 +7,7 @@
 #include "core/remediation/maintenance_status.h"
 #include "core/remediation/policy_check.h"
 #include "core/remediation/policy_status.h"
+#include "core/remediation/repair_policy.h"
 #include "core/remediation/report.h"
 
 bool controllers_see_all(const struct engine *engine, enum kind kind)
@@ -33,23 +31,12 @@ static void init_remediation(struct engine *engine)
     engine->remediation.budgets = &engine->objects[KIND_BUDGET];
     engine->remediation.budget_tracker.policies = &engine->objects[KIND_POLICY];
     engine->remediation.undo_all = engine->options.undo_all;
-    engine->remediation.abandon = engine->options.abandon;
+    repairs_init(&engine->remediation, engine->options.abandon);
 }
 
 static void fini_remediation(struct engine *engine)
 {
     remediation_fini(&engine->remediation);
-}
-
-static void on_node_for_policies(struct engine *engine, struct cached_node *cached,
-                                 const struct node *before, bool after_gap)
-{
-    remediation_on_node(&engine->remediation, &engine->ctx, cached, before, after_gap);
-}
-
-static void forget_node_for_policies(struct engine *engine, struct cached_node *cached)
-{
-    remediation_forget_node(&engine->remediation, cached);
 }
 
 static void on_policy(struct engine *engine, struct cached_object *cached,
@@ -120,18 +107,6 @@ static void fini_configs(struct engine *engine)
     nodeconfig_fini(&engine->nodeconfig);
 }
 
-static void on_node_for_configs(struct engine *engine, struct cached_node *cached,
-                                const struct node *before, bool after_gap)
-{
-    (void)before, (void)after_gap;
-    nodeconfig_on_node(&engine->nodeconfig, cached);
-}
-
-static void forget_node_for_configs(struct engine *engine, struct cached_node *cached)
-{
-    nodeconfig_forget_node(&engine->nodeconfig, cached);
-}
-
 static void on_config(struct engine *engine, struct cached_object *cached,
                       const struct object *before)
 {
@@ -145,7 +120,7 @@ static void forget_config(struct engine *engine, struct cached_object *cached)
     nodeconfig_forget_config(&engine->nodeconfig, cached);
 }
 
-static void tick_configs(struct engine *engine)
+static bool tick_configs(struct engine *engine)
 {
     const struct object_cache *policies = &engine->objects[KIND_POLICY];
     if (engine->policy_keys_revision != engine->caches[KIND_POLICY].revision) {
@@ -156,13 +131,9 @@ static void tick_configs(struct engine *engine)
         }
         nodeconfig_set_policy_keys(&engine->nodeconfig, keys);
     }
-    nodeconfig_tick(&engine->nodeconfig, &engine->ctx, controllers_see_all(engine, KIND_CONFIG),
-                    engine->caches[KIND_NODE].sync == SYNC_LISTING);
-}
-
-static bool configs_are_busy(const struct engine *engine)
-{
-    return engine->nodeconfig.busy;
+    return nodeconfig_tick(&engine->nodeconfig, &engine->ctx,
+                           controllers_see_all(engine, KIND_CONFIG),
+                           engine->caches[KIND_NODE].sync == SYNC_LISTING);
 }
 
 static void report_configs(struct engine *engine)
@@ -201,17 +172,12 @@ static void forget_placement(struct engine *engine, struct cached_object *cached
     placement_controller_forget(placement_of(engine), cached);
 }
 
-static void tick_placements(struct engine *engine)
+static bool tick_placements(struct engine *engine)
 {
     const struct cache_state *namespaces = &engine->caches[KIND_NAMESPACE];
     enum namespace_sight unknown = namespaces->lost ? NAMESPACES_REFUSED : NAMESPACES_AWAITED;
-    placement_controller_tick(placement_of(engine),
-                              namespaces->filled ? NAMESPACES_KNOWN : unknown);
-}
-
-static bool placements_are_busy(const struct engine *engine)
-{
-    return placement_of(engine)->busy;
+    return placement_controller_tick(placement_of(engine),
+                                     namespaces->filled ? NAMESPACES_KNOWN : unknown);
 }
 
 static void report_placements(struct engine *engine)
@@ -230,8 +196,6 @@ static const struct controller_ops OPS[KIND_COUNT] = {
                      .fini = fini_remediation,
                      .on_object = on_policy,
                      .forget = forget_policy,
-                     .on_node = on_node_for_policies,
-                     .forget_node = forget_node_for_policies,
                      .report = report_policies_and_budgets,
                      .status = status_of_policy,
                      .review = review_policy},
@@ -243,10 +207,7 @@ static const struct controller_ops OPS[KIND_COUNT] = {
                      .fini = fini_configs,
                      .on_object = on_config,
                      .forget = forget_config,
-                     .on_node = on_node_for_configs,
-                     .forget_node = forget_node_for_configs,
                      .tick = tick_configs,
-                     .is_busy = configs_are_busy,
                      .report = report_configs,
                      .status = status_of_config,
                      .review = review_config},
@@ -255,7 +216,6 @@ static const struct controller_ops OPS[KIND_COUNT] = {
                         .on_object = on_placement,
                         .forget = forget_placement,
                         .tick = tick_placements,
-                        .is_busy = placements_are_busy,
                         .report = report_placements,
                         .status = status_of_placement,
                         .review = review_placement},
@@ -295,18 +255,12 @@ void controllers_fini(struct engine *engine)
 void controllers_on_node(struct engine *engine, struct cached_node *cached,
                          const struct node *before, bool after_gap)
 {
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (OPS[kind].on_node != NULL) {
-            OPS[kind].on_node(engine, cached, before, after_gap);
-        }
-    }
+    remediation_on_node(&engine->remediation, &engine->ctx, cached, before, after_gap);
+    nodeconfig_on_node(&engine->nodeconfig, cached);
 }
 
 void controllers_forget_node(struct engine *engine, struct cached_node *cached)
 {
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (OPS[kind].forget_node != NULL) {
-            OPS[kind].forget_node(engine, cached);
-        }
-    }
+    remediation_forget_node(&engine->remediation, cached);
+    nodeconfig_forget_node(&engine->nodeconfig, cached);
 }

@@ -14,16 +14,9 @@ struct controller_ops {
     void (*on_object)(struct engine *engine, struct cached_object *cached,
                       const struct object *before);
     void (*forget)(struct engine *engine, struct cached_object *cached);
-    /* `before` is NULL for a new node, and the cached node itself if only its pending write moved.
-     * A heartbeat calls nothing. */
-    void (*on_node)(struct engine *engine, struct cached_node *cached, const struct node *before,
-                    bool after_gap);
-    void (*forget_node)(struct engine *engine, struct cached_node *cached);
-
-    /* Brings decisions up to date before nodes are written to. A standby does so too. */
-    void (*tick)(struct engine *engine);
-    /* Whether `tick` has left work for another, which is then due at once. */
-    bool (*is_busy)(const struct engine *engine);
+    /* Brings decisions up to date before nodes are written to. A standby does so too.
+     * Returns whether it has left work for another tick, which is then due at once. */
+    bool (*tick)(struct engine *engine);
     /* Writes the finalizers and statuses that are due. */
     void (*report)(struct engine *engine);
     void (*status)(const struct engine *engine, struct status_draft *draft);
@@ -36,9 +29,12 @@ const struct controller_ops *controller_of(enum kind kind);
  * only a cleanup takes it to mean that there are none. */
 bool controllers_see_all(const struct engine *engine, enum kind kind);
 
-/* Each of these calls the operation of that name for every kind. */
+/* Both call the operation of that name for every kind. */
 void controllers_init(struct engine *engine);
 void controllers_fini(struct engine *engine);
+
+/* For the controllers that read nodes. `before` is NULL for a new node, and the cached node itself
+ * if only its pending write moved. A heartbeat calls nothing. */
 void controllers_on_node(struct engine *engine, struct cached_node *cached,
                          const struct node *before, bool after_gap);
 void controllers_forget_node(struct engine *engine, struct cached_node *cached);

@@ -26,8 +26,9 @@ void engine_free(struct engine *engine)
     }
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         informer_clear(engine, kind);
-        object_cache_fini(&engine->objects[kind]);
+        vector_fini(&engine->objects[kind].entries);
     }
+    vector_fini(&engine->writable);
     controllers_fini(engine);
     node_writer_fini(&engine->writer);
     node_store_fini(&engine->nodes);
@@ -83,10 +84,8 @@ static void on_reply(struct engine *engine, const struct reply *reply)
         }
         return;
     }
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!kind_names(kind)->read_only) {
-            object_cache_on_reply(&engine->objects[kind], ctx, reply);
-        }
+    for (size_t i = 0; i < engine->writable.count; i++) {
+        cached_object_on_reply(engine->writable.items[i], ctx, reply);
     }
 }
 
@@ -160,8 +159,9 @@ bool engine_has_tried_all_kinds(const struct engine *engine)
 
 bool engine_is_settled(const struct engine *engine)
 {
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!kind_names(kind)->read_only && object_cache_is_unconfirmed(&engine->objects[kind])) {
+    for (size_t i = 0; i < engine->writable.count; i++) {
+        const struct cached_object *cached = engine->writable.items[i];
+        if (pending_write_is_unconfirmed(&cached->pending)) {
             return false;
         }
     }

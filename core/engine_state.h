@@ -32,6 +32,7 @@ struct engine {
     struct cache_state caches[KIND_COUNT];
     struct node_store nodes;
     struct object_cache objects[KIND_COUNT]; /* The one for nodes stays empty. */
+    struct vector writable; /* The cached objects of all kinds that are not read-only. */
     struct node_writer writer;
     void *states[KIND_COUNT]; /* Each belongs to the kind's row in controllers.c. */
 

@@ -93,6 +93,9 @@ static void remove_object(struct engine *engine, struct cached_object *cached)
     if (controller_of(kind)->forget != NULL) {
         controller_of(kind)->forget(engine, cached);
     }
+    if (!kind_names(kind)->read_only) {
+        vector_remove(&engine->writable, cached);
+    }
     object_cache_remove(&engine->objects[kind], cached);
     note_change(engine, kind);
 }
@@ -116,6 +119,9 @@ static void upsert_object(struct engine *engine, struct object *object)
     struct object *before = cached != NULL ? object_retain(cached->object) : NULL;
     if (cached == NULL) {
         cached = object_cache_add(set, object);
+        if (!kind_names(object->kind)->read_only) {
+            vector_append(&engine->writable, cached);
+        }
         warn_past_limit(engine, object->kind, set->entries.count);
     } else {
         cached_object_update(cached, object);

@@ -25,10 +25,9 @@ static void wake_pending_writes(struct engine *engine)
     for (struct cached_node *cached; (cached = node_writer_wake(&engine->writer, ctx)) != NULL;) {
         controllers_on_node(engine, cached, cached->node, false);
     }
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!kind_names(kind)->read_only) {
-            object_cache_wake(&engine->objects[kind], ctx);
-        }
+    for (size_t i = 0; i < engine->writable.count; i++) {
+        struct cached_object *cached = engine->writable.items[i];
+        pending_write_tick(&cached->pending, ctx, cached->object->kind);
     }
 }
 
@@ -68,10 +67,8 @@ static int64_t next_write_ms(const struct engine *engine)
     next_ms = min_i64(next_ms, heap_first_key(&engine->writer.timers));
     next_ms = min_i64(next_ms, nodeconfig_deadline_ms(&engine->nodeconfig));
     next_ms = min_i64(next_ms, engine->remediation.repairs.due.monotonic_ms);
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (!kind_names(kind)->read_only) {
-            next_ms = min_i64(next_ms, object_cache_deadline_ms(&engine->objects[kind]));
-        }
+    for (size_t i = 0; i < engine->writable.count; i++) {
+        next_ms = min_i64(next_ms, cached_object_deadline_ms(engine->writable.items[i]));
     }
     return next_ms;
 }
@@ -87,10 +84,9 @@ void tick_run(struct engine *engine)
     if (may_write(engine)) {
         wake_pending_writes(engine); /* Before any write: it may find a watch behind. */
     }
+    bool busy = false;
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (controller_of(kind)->tick != NULL) {
-            controller_of(kind)->tick(engine);
-        }
+        busy |= controller_of(kind)->tick != NULL && controller_of(kind)->tick(engine);
     }
     repairs_tick(&engine->remediation, ctx, may_write(engine) && !engine->handing_over);
     if (may_write(engine)) {
@@ -107,9 +103,7 @@ void tick_run(struct engine *engine)
     engine->ticked_wall_ms = ctx->now.wall_ms;
     engine->due.wall_ms = remediation_deadline_ms(&engine->remediation);
     engine->due.monotonic_ms = may_write(engine) ? next_write_ms(engine) : TIME_NEVER;
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (controller_of(kind)->is_busy != NULL && controller_of(kind)->is_busy(engine)) {
-            engine->due.monotonic_ms = ctx->now.monotonic_ms;
-        }
+    if (busy) {
+        engine->due.monotonic_ms = ctx->now.monotonic_ms;
     }
 }

@@ -27,7 +27,7 @@ struct review {
 };
 
 typedef void reviewer(struct review *review);
-reviewer review_budget, review_placement;
+reviewer review_policy, review_budget, review_config, review_placement, review_maintenance;
 
 /* The first denial stands. */
 void review_deny(struct review *review, const char *format, ...) PRINTF_LIKE(2, 3);

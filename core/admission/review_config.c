@@ -1,4 +1,5 @@
-#include "core/admission/review_config.h"
+/* The verdict on a NodeConfig: its own spec, the policies' taint keys and its effect on nodes. */
+#include "core/admission/review.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,5 @@
-#include "core/admission/review_maintenance.h"
+/* The verdict on a NodeMaintenance: its own spec, its nodes and the other maintenances. */
+#include "core/admission/review.h"
 
 #include "core/base/map.h"
 #include "core/remediation/maintenance_spec.h"

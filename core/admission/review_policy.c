@@ -1,4 +1,5 @@
-#include "core/admission/review_policy.h"
+/* The verdict on a policy: denies what would be InvalidSpec, and warns of what is seldom meant. */
+#include "core/admission/review.h"
 
 #include <string.h>
 

@@ -73,3 +73,16 @@ void *vector_find(const struct vector *vector, const char *name,
     bool found = index < vector->count && strcmp(name_of(vector->items[index]), name) == 0;
     return found ? vector->items[index] : NULL;
 }
+
+bool vector_set_member(struct vector *vector, void *item, bool wanted,
+                       const char *(*name_of)(const void *item))
+{
+    size_t index = vector_rank(vector, name_of(item), name_of);
+    bool present = index < vector->count && vector->items[index] == item;
+    if (wanted && !present) {
+        vector_insert(vector, index, item);
+    } else if (present && !wanted) {
+        vector_remove_at(vector, index);
+    }
+    return present != wanted;
+}

@@ -26,3 +26,7 @@ size_t vector_rank(const struct vector *vector, const char *name,
 /* For the same: the item of this name, or NULL. */
 void *vector_find(const struct vector *vector, const char *name,
                   const char *(*name_of)(const void *item));
+
+/* For the same, with unique names: adds or removes the item. Returns whether that was a change. */
+bool vector_set_member(struct vector *vector, void *item, bool wanted,
+                       const char *(*name_of)(const void *item));

@@ -17,7 +17,7 @@ struct detail_need {
     unsigned dropped;
 };
 
-static const char *cached_node_name(const void *cached)
+const char *cached_node_name(const void *cached)
 {
     return ((const struct cached_node *)cached)->node->name;
 }
@@ -56,16 +56,14 @@ struct cached_node *node_store_add(struct node_store *store, const struct node *
     cached->resource_version = string_copy(node->resource_version);
     cached->slot = store->free_slots.count > 0 ? store->free_slots.items[--store->free_slots.count]
                                                : (uint32_t)store->entries.count;
-    vector_insert(&store->entries, vector_rank(&store->entries, node->name, cached_node_name),
-                  cached);
+    (void)vector_set_member(&store->entries, cached, true, cached_node_name);
     return cached;
 }
 
 void node_store_remove(struct node_store *store, struct cached_node *cached)
 {
     assert(cached->write == NULL);
-    vector_remove_at(&store->entries,
-                     vector_rank(&store->entries, cached->node->name, cached_node_name));
+    (void)vector_set_member(&store->entries, cached, false, cached_node_name);
     store->free_slots.items = memory_reach(store->free_slots.items, &store->free_slots.capacity,
                                            store->free_slots.count, sizeof(uint32_t));
     store->free_slots.items[store->free_slots.count++] = cached->slot;

@@ -34,6 +34,9 @@ struct node_store {
 
 void node_store_fini(struct node_store *store);
 
+/* Of a struct cached_node, for vectors that are sorted by name. */
+const char *cached_node_name(const void *cached);
+
 /* NULL if absent. */
 struct cached_node *node_store_find(const struct node_store *store, const char *name);
 

@@ -47,22 +47,22 @@ static void remove_at(struct taints *taints, size_t index)
             (taints->count - index) * sizeof *taints->items);
 }
 
-void patch_builder_add_taint(struct patch_builder *builder, const struct node *node,
-                             const struct taint *taint)
-{
-    struct taints *taints = taints_of(builder, node);
-    insert(builder, taints, taints->count,
-           (struct taint){taint->key, taint->value, taint->effect, TIME_UNSET});
-}
-
-void patch_builder_remove_taint(struct patch_builder *builder, const struct node *node,
-                                const struct taint *taint)
+void patch_builder_change_taint(struct patch_builder *builder, const struct node *node,
+                                const struct taint *taint, struct change change)
 {
     struct taints *taints = taints_of(builder, node);
     const struct taint *found = taints_find_same(*taints, taint);
-    if (found != NULL) {
+    if (change.action == CHANGE_ADD) {
+        insert(builder, taints, taints->count,
+               (struct taint){taint->key, taint->value, taint->effect, TIME_UNSET});
+    } else if (found != NULL) {
         remove_at(taints, (size_t)(found - taints->items));
     }
+    change.type = CHANGE_TAINT;
+    change.key = taint->key;
+    change.value = taint->value;
+    change.effect = taint->effect;
+    patch_builder_describe(builder, node, change);
 }
 
 void patch_builder_replace_taints(struct patch_builder *builder, const struct node *node,
@@ -99,6 +99,14 @@ void patch_builder_annotate(struct patch_builder *builder, const char *key, cons
     struct arena *arena = &builder->arena;
     string_map_put(arena, &builder->patch.annotations, arena_string(arena, key),
                    arena_string(arena, value));
+}
+
+void patch_builder_reconcile_annotation(struct patch_builder *builder, const struct node *node,
+                                        const char *key, const char *value)
+{
+    if (!string_equal(value, string_map_get(node->annotations, key))) {
+        patch_builder_annotate(builder, key, value);
+    }
 }
 
 void patch_builder_cordon(struct patch_builder *builder, bool unschedulable)

@@ -14,11 +14,10 @@ struct patch_builder {
 void patch_builder_fini(struct patch_builder *builder);
 bool patch_builder_is_empty(const struct patch_builder *builder);
 
-/* These leave every other taint exactly as it is. */
-void patch_builder_add_taint(struct patch_builder *builder, const struct node *node,
-                             const struct taint *taint);
-void patch_builder_remove_taint(struct patch_builder *builder, const struct node *node,
-                                const struct taint *taint);
+/* These leave every other taint exactly as it is. The first adds or removes one, and describes that
+ * with the action, author, reason and time of `change`. */
+void patch_builder_change_taint(struct patch_builder *builder, const struct node *node,
+                                const struct taint *taint, struct change change);
 void patch_builder_replace_taints(struct patch_builder *builder, const struct node *node,
                                   const char *key, struct taints replacements);
 
@@ -28,6 +27,10 @@ struct taints patch_builder_taints(const struct patch_builder *builder, const st
 /* A NULL value removes the key. */
 void patch_builder_label(struct patch_builder *builder, const char *key, const char *value);
 void patch_builder_annotate(struct patch_builder *builder, const char *key, const char *value);
+
+/* The same, unless the node has that value already. */
+void patch_builder_reconcile_annotation(struct patch_builder *builder, const struct node *node,
+                                        const char *key, const char *value);
 
 void patch_builder_cordon(struct patch_builder *builder, bool unschedulable);
 

@@ -260,7 +260,7 @@ static void reconfigure(struct nodeconfig *nodeconfig)
     resolve_all(nodeconfig);
 }
 
-void nodeconfig_tick(struct nodeconfig *nodeconfig, const struct engine_context *ctx, bool sees_all,
+bool nodeconfig_tick(struct nodeconfig *nodeconfig, const struct engine_context *ctx, bool sees_all,
                      bool listing_nodes)
 {
     nodeconfig->stale |= sees_all && !nodeconfig->sees_all;
@@ -276,7 +276,7 @@ void nodeconfig_tick(struct nodeconfig *nodeconfig, const struct engine_context 
     if (!nodeconfig->stale && !listing_nodes) {
         apply_safeguards(nodeconfig, ctx->now.wall_ms);
     }
-    nodeconfig->busy = nodeconfig->stale && !listing_nodes;
+    return nodeconfig->stale && !listing_nodes;
 }
 
 int64_t nodeconfig_deadline_ms(const struct nodeconfig *nodeconfig)

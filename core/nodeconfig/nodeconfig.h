@@ -15,7 +15,6 @@ struct nodeconfig {
     struct rollout rollout;
     bool sees_all;     /* Every config is cached. Until then nothing is written. */
     bool stale;        /* Every node is to be resolved, and until then nothing is written. */
-    bool busy;         /* Names are left to try, and the next tick is due at once. */
     size_t next_index; /* Of the node whose name is tried next. */
     size_t tries;      /* Patterns run in this tick, or since the last. */
     struct arena policy_keys;
@@ -42,8 +41,9 @@ void nodeconfig_prepare_store(struct nodeconfig *nodeconfig, const struct node *
 void nodeconfig_on_node(struct nodeconfig *nodeconfig, struct cached_node *cached);
 void nodeconfig_forget_node(struct nodeconfig *nodeconfig, const struct cached_node *cached);
 
-/* Brings every decision up to date, unless the nodes are being listed or it ends up `busy`. */
-void nodeconfig_tick(struct nodeconfig *nodeconfig, const struct engine_context *ctx, bool sees_all,
+/* Brings every decision up to date, unless the nodes are being listed. Returns whether names are
+ * left to try, for a tick that is due at once. */
+bool nodeconfig_tick(struct nodeconfig *nodeconfig, const struct engine_context *ctx, bool sees_all,
                      bool listing_nodes);
 
 /* The monotonic time at which a wait ends, or TIME_NEVER. */

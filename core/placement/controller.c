@@ -18,37 +18,21 @@ struct matches {
     size_t next_index; /* They have seen all before this one. */
 };
 
-static const char *name_of(const void *cached)
-{
-    return ((const struct cached_object *)cached)->object->name;
-}
-
 static const struct placement *spec_of(const struct cached_object *policy)
 {
     return policy->object->spec.placement;
-}
-
-/* Returns whether that changed anything. */
-static bool set_member(struct vector *members, struct cached_object *namespace, bool wanted)
-{
-    size_t index = vector_rank(members, name_of(namespace), name_of);
-    bool present = index < members->count && members->items[index] == namespace;
-    if (wanted && !present) {
-        vector_insert(members, index, namespace);
-    } else if (present && !wanted) {
-        vector_remove_at(members, index);
-    }
-    return present != wanted;
 }
 
 static void set_match(struct cached_object *policy, struct cached_object *namespace,
                       enum name_match answer, bool spared)
 {
     struct matches *matches = policy->state;
-    policy->status_stale |= set_member(&matches->matched, namespace, answer != NAME_MATCH_NO);
+    policy->status_stale |= vector_set_member(&matches->matched, namespace, answer != NAME_MATCH_NO,
+                                              cached_object_name);
+    policy->status_stale |= vector_set_member(&matches->undecided, namespace,
+                                              answer == NAME_MATCH_GAVE_UP, cached_object_name);
     policy->status_stale |=
-        set_member(&matches->undecided, namespace, answer == NAME_MATCH_GAVE_UP);
-    policy->status_stale |= set_member(&matches->spared, namespace, spared);
+        vector_set_member(&matches->spared, namespace, spared, cached_object_name);
 }
 
 static void match(struct cached_object *policy, struct cached_object *namespace)
@@ -145,7 +129,7 @@ static void count_applied(struct cached_object *policy)
     matches->applied = applied;
 }
 
-void placement_controller_tick(struct placement_controller *placement, enum namespace_sight sight)
+bool placement_controller_tick(struct placement_controller *placement, enum namespace_sight sight)
 {
     const struct object_cache *policies = placement->policies;
     bool news = sight != placement->sight;
@@ -155,7 +139,7 @@ void placement_controller_tick(struct placement_controller *placement, enum name
     }
     placement->busy = match_edited(placement);
     if (placement->busy || sight != NAMESPACES_KNOWN || !placement->winners_stale) {
-        return;
+        return placement->busy;
     }
     placement->winners_stale = false;
     for (size_t i = 0; i < placement->namespaces->entries.count; i++) {
@@ -169,6 +153,7 @@ void placement_controller_tick(struct placement_controller *placement, enum name
     for (size_t i = 0; i < policies->entries.count; i++) {
         count_applied(object_cache_at(policies, i));
     }
+    return false;
 }
 
 struct placement_gauges placement_controller_gauges(const struct cached_object *policy)
@@ -191,7 +176,7 @@ static struct verdict describe_reach(const struct cached_object *policy, struct 
     if (spared > 0) {
         message = arena_format(
             arena, "%s; it spares %zu system namespace%s that no pattern names exactly, such as %s",
-            message, spared, string_plural(spared), name_of(matches->spared.items[0]));
+            message, spared, string_plural(spared), cached_object_name(matches->spared.items[0]));
     }
     return verdict_true(warns ? "Warning" : "Enforcing", message);
 }
@@ -219,7 +204,7 @@ static struct verdict readiness(const struct placement_controller *placement,
         return verdict_stalled(REASON_PATTERN_TOO_COSTLY,
                                arena_format(arena,
                                             "a name pattern takes too many steps on namespace %s",
-                                            name_of(undecided->items[0])));
+                                            cached_object_name(undecided->items[0])));
     }
     return describe_reach(policy, arena);
 }
@@ -230,7 +215,7 @@ void placement_controller_status(const struct placement_controller *placement,
     const struct matches *matches = draft->cached->state;
     struct string_list names = {0};
     for (size_t i = 0; i < matches->matched.count && i < draft->list_limit; i++) {
-        *ARENA_APPEND(draft->arena, &names) = name_of(matches->matched.items[i]);
+        *ARENA_APPEND(draft->arena, &names) = cached_object_name(matches->matched.items[i]);
     }
     draft->status.lists_truncated = matches->matched.count > draft->list_limit;
     status_draft_count(draft, "matchedCount", matches->matched.count);

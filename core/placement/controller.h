@@ -29,8 +29,8 @@ void placement_controller_on_object(struct placement_controller *placement,
 void placement_controller_forget(struct placement_controller *placement,
                                  struct cached_object *cached);
 
-/* Brings the counts up to date, or as near as a bounded amount of work can. */
-void placement_controller_tick(struct placement_controller *placement, enum namespace_sight sight);
+/* Brings the counts up to date, or as near as a bounded amount of work can. Returns `busy`. */
+bool placement_controller_tick(struct placement_controller *placement, enum namespace_sight sight);
 
 /* Writes the statuses that are due. */
 void placement_controller_report(const struct placement_controller *placement,

@@ -5,55 +5,19 @@
 #include "core/remediation/policy_state.h"
 #include "core/remediation/trigger_record.h"
 
-struct stale_node {
-    struct heap_entry entry;
-    struct cached_node *cached;
-};
-
-void node_records_fini(struct node_records *records)
+void node_records_forget_node(struct remediation *remediation, struct cached_node *cached)
 {
-    assert(records->by_node.count == 0);
-    map_fini(&records->by_node);
-    heap_fini(&records->stale);
+    (void)vector_set_member(&remediation->stale_records, cached, false, cached_node_name);
 }
 
-void node_records_forget_node(struct node_records *records, const struct cached_node *cached)
+void node_records_on_node(struct remediation *remediation, struct cached_node *cached)
 {
-    struct stale_node *stale = map_get(&records->by_node, cached->node->name);
-    if (stale != NULL) {
-        heap_remove(&records->stale, &stale->entry);
-        map_free_entry(&records->by_node, cached->node->name);
-    }
-}
-
-void node_records_on_node(struct node_records *records, const struct vector *policy_states,
-                          struct cached_node *cached)
-{
-    node_records_forget_node(records, cached);
-    if (!node_is_writable(cached)) {
-        return;
-    }
     CLEANUP(patch_builder_fini) struct patch_builder builder = {0};
-    node_records_plan(records, policy_states, cached, &builder);
-    if (!patch_builder_is_empty(&builder)) {
-        struct stale_node *stale = map_entry(&records->by_node, cached->node->name, sizeof *stale);
-        stale->cached = cached;
-        heap_put(&records->stale, &stale->entry, 0, cached->node->name);
+    if (node_is_writable(cached)) {
+        node_records_plan(remediation, cached, &builder);
     }
-}
-
-struct cached_node *node_records_next(const struct node_records *records)
-{
-    struct heap_entry *first = heap_first(&records->stale);
-    return first != NULL ? CONTAINER_OF(first, struct stale_node, entry)->cached : NULL;
-}
-
-static void annotate(struct patch_builder *builder, const struct node *node, const char *key,
-                     const char *value)
-{
-    if (!string_equal(value, string_map_get(node->annotations, key))) {
-        patch_builder_annotate(builder, key, value);
-    }
+    (void)vector_set_member(&remediation->stale_records, cached, !patch_builder_is_empty(&builder),
+                            cached_node_name);
 }
 
 /* A release lasts until the fault has cleared once and the taint is gone. */
@@ -82,17 +46,17 @@ static const struct policy_state *find_named(const struct vector *policy_states,
 }
 
 /* The next value of ANNOTATION_RELEASED, or NULL. */
-static const char *plan_released(const struct node_records *records,
-                                 const struct vector *policy_states, const struct node *node,
+static const char *plan_released(const struct remediation *remediation, const struct node *node,
                                  struct string_list kept, struct arena *arena)
 {
     /* While maintenances cannot be read, a name that is no policy's may be one of theirs. */
-    const char *names =
-        records->knows_maintenances ? NULL : string_map_get(node->annotations, ANNOTATION_RELEASED);
+    const char *names = remediation->sync.maintenances
+                            ? NULL
+                            : string_map_get(node->annotations, ANNOTATION_RELEASED);
     for (size_t length; names != NULL && (length = released_next_name(&names)) > 0;
          names += length) {
         const char *name = arena_string_sized(arena, names, length);
-        if (find_named(policy_states, KIND_POLICY, name) == NULL) {
+        if (find_named(&remediation->policy_states, KIND_POLICY, name) == NULL) {
             *ARENA_APPEND(arena, &kept) = name;
         }
     }
@@ -107,21 +71,17 @@ static void plan_orphaned_taint(const struct vector *policy_states, const struct
     if (taint == NULL || find_named(policy_states, KIND_MAINTENANCE, taint->value) != NULL) {
         return;
     }
-    patch_builder_remove_taint(builder, node, taint);
-    patch_builder_describe(builder, node,
-                           (struct change){.by = {KIND_MAINTENANCE, taint->value, ""},
-                                           .action = CHANGE_REMOVE,
-                                           .type = CHANGE_TAINT,
-                                           .key = taint->key,
-                                           .value = taint->value,
-                                           .effect = taint->effect,
-                                           .why = "there is no such maintenance",
-                                           .due_ms = TIME_UNSET});
+    patch_builder_change_taint(builder, node, taint,
+                               (struct change){.by = {KIND_MAINTENANCE, taint->value, ""},
+                                               .action = CHANGE_REMOVE,
+                                               .why = "there is no such maintenance",
+                                               .due_ms = TIME_UNSET});
 }
 
-void node_records_plan(const struct node_records *records, const struct vector *policy_states,
-                       const struct cached_node *cached, struct patch_builder *builder)
+void node_records_plan(const struct remediation *remediation, const struct cached_node *cached,
+                       struct patch_builder *builder)
 {
+    const struct vector *policy_states = &remediation->policy_states;
     const struct node *node = cached->node;
     struct arena *arena = &builder->arena;
     struct record triggers = {0};
@@ -154,10 +114,10 @@ void node_records_plan(const struct node_records *records, const struct vector *
     if (evicts != (labels_get(node->labels, LABEL_TAINTED) != NULL)) {
         patch_builder_label(builder, LABEL_TAINTED, evicts ? "true" : NULL);
     }
-    annotate(builder, node, ANNOTATION_TRIGGERS, triggers.text);
-    annotate(builder, node, ANNOTATION_RELEASED,
-             plan_released(records, policy_states, node, released, arena));
-    if (records->knows_maintenances) {
+    patch_builder_reconcile_annotation(builder, node, ANNOTATION_TRIGGERS, triggers.text);
+    patch_builder_reconcile_annotation(builder, node, ANNOTATION_RELEASED,
+                                       plan_released(remediation, node, released, arena));
+    if (remediation->sync.maintenances) {
         plan_orphaned_taint(policy_states, node, builder);
     }
 }

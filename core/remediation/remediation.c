@@ -6,6 +6,7 @@
 #include "core/remediation/maintenance.h"
 #include "core/remediation/maintenance_spec.h"
 #include "core/remediation/messages.h"
+#include "core/remediation/node_records.h"
 #include "core/remediation/repair_policy.h"
 #include "core/remediation/report.h"
 #include "core/trigger/needs.h"
@@ -17,7 +18,7 @@ void remediation_fini(struct remediation *remediation)
     repairs_fini(&remediation->repairs);
     queue_fini(&remediation->queue);
     budget_tracker_fini(&remediation->budget_tracker);
-    node_records_fini(&remediation->records);
+    vector_fini(&remediation->stale_records);
     heap_fini(&remediation->removals);
     heap_fini(&remediation->timers);
 }
@@ -147,7 +148,7 @@ void remediation_on_node(struct remediation *remediation, struct engine_context 
             requeue(remediation, node_state);
         }
     }
-    node_records_on_node(&remediation->records, policy_states, cached);
+    node_records_on_node(remediation, cached);
     repairs_on_node(remediation, ctx, cached);
 }
 
@@ -167,7 +168,7 @@ void remediation_forget_node(struct remediation *remediation, struct cached_node
         drop_node_state(remediation, remediation->policy_states.items[i], cached);
     }
     budget_tracker_remove_node(&remediation->budget_tracker, cached);
-    node_records_forget_node(&remediation->records, cached);
+    node_records_forget_node(remediation, cached);
     repair_set_forget_node(&remediation->repairs, cached);
 }
 
@@ -284,8 +285,7 @@ static void reconfigure(struct remediation *remediation, struct engine_context *
         each_node_state(remediation, policy_states->items[i], enter_budgets);
     }
     for (size_t i = 0; i < remediation->nodes->entries.count; i++) {
-        node_records_on_node(&remediation->records, policy_states,
-                             node_store_at(remediation->nodes, i));
+        node_records_on_node(remediation, node_store_at(remediation->nodes, i));
     }
     repairs_on_policies(remediation, ctx);
     remediation->roles_stale = remediation->budgets_stale = false;
@@ -312,7 +312,6 @@ void remediation_tick(struct remediation *remediation, struct engine_context *ct
         remediation->nodes_current_ms = now_ms;
     }
     remediation->roles_stale |= sync.maintenances != remediation->sync.maintenances;
-    remediation->records.knows_maintenances = sync.maintenances;
     remediation->sync = sync;
     for (size_t i = 0; sync.all && i < remediation->policy_states.count; i++) {
         struct policy_state *state = remediation->policy_states.items[i];
@@ -381,7 +380,8 @@ struct cached_node *remediation_next(struct remediation *remediation, bool may_s
         return CONTAINER_OF(addition, struct node_state, addition)->cached;
     }
     struct cached_node *cached = repair_set_next(&remediation->repairs);
-    return cached != NULL ? cached : node_records_next(&remediation->records);
+    const struct vector *stale = &remediation->stale_records;
+    return cached == NULL && stale->count > 0 ? stale->items[0] : cached;
 }
 
 size_t remediation_backlog(const struct remediation *remediation)
@@ -389,22 +389,18 @@ size_t remediation_backlog(const struct remediation *remediation)
     return remediation->removals.entries.count + queue_ready_count(&remediation->queue);
 }
 
-static void describe(struct patch_builder *builder, struct engine_context *ctx,
-                     const struct node_state *node_state, enum change_action action)
+static void change_taint(struct patch_builder *builder, struct engine_context *ctx,
+                         const struct node_state *node_state, enum change_action action)
 {
-    const struct taint *taint = &policy_state_spec(node_state->policy_state)->taint;
-    bool releasing = node_state->policy_state->role == ROLE_RELEASING;
-    patch_builder_describe(builder, node_state->cached->node,
-                           (struct change){
-                               .by = cached_object_reference(node_state->policy_state->cached),
-                               .action = action,
-                               .type = CHANGE_TAINT,
-                               .key = taint->key,
-                               .value = taint->value,
-                               .effect = taint->effect,
-                               .why = message_of_cause(node_state, ctx->now.wall_ms, &ctx->arena),
-                               .due_ms = releasing ? ctx->now.wall_ms : node_state->decision.due_ms,
-                           });
+    const struct policy_state *state = node_state->policy_state;
+    struct change change = {
+        .by = cached_object_reference(state->cached),
+        .action = action,
+        .why = message_of_cause(node_state, ctx->now.wall_ms, &ctx->arena),
+        .due_ms = state->role == ROLE_RELEASING ? ctx->now.wall_ms : node_state->decision.due_ms,
+    };
+    patch_builder_change_taint(builder, node_state->cached->node, &policy_state_spec(state)->taint,
+                               change);
 }
 
 static bool is_next(const struct node_state *node_state, bool may_spend)
@@ -435,22 +431,19 @@ void remediation_plan(struct remediation *remediation, struct engine_context *ct
 
     for (size_t i = 0; i < remediation->policy_states.count; i++) {
         const struct policy_state *state = remediation->policy_states.items[i];
-        const struct taint *taint = &policy_state_spec(state)->taint;
         struct node_state *node_state = policy_state_node(state, cached);
         if (node_state == NULL) {
             continue;
         }
         if (node_state->removal.position != 0) {
-            patch_builder_remove_taint(builder, cached->node, taint);
-            describe(builder, ctx, node_state, CHANGE_REMOVE);
+            change_taint(builder, ctx, node_state, CHANGE_REMOVE);
         } else if (is_next(node_state, may_spend) &&
                    (!state->is_maintenance ||
                     is_free_for_maintenance(remediation, cached, may_spend, builder))) {
-            patch_builder_add_taint(builder, cached->node, taint);
-            describe(builder, ctx, node_state, CHANGE_ADD);
+            change_taint(builder, ctx, node_state, CHANGE_ADD);
             node_state->adding = true;
         }
     }
-    node_records_plan(&remediation->records, &remediation->policy_states, cached, builder);
+    node_records_plan(remediation, cached, builder);
     repair_set_plan(&remediation->repairs, ctx->now.wall_ms, cached, builder);
 }

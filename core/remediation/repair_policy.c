@@ -88,11 +88,9 @@ static void judge_for_maintenance(const struct object *object, const struct node
     }
 }
 
-static struct repair_claim claim_of(const struct repair_host *host,
-                                    const struct repair_owner *owner,
+static struct repair_claim claim_of(const struct repair_owner *owner,
                                     const struct cached_node *node)
 {
-    (void)host;
     struct policy_state *state = owner->cached->state;
     struct repair_claim claim = eligibility_of(state, node);
     claim.tainted = policy_state_lists(state, node, NODE_SET_REMEDIATED);
@@ -179,20 +177,17 @@ static bool is_unsynced(const struct repair_host *host, const struct repair_owne
     return node != NULL && maintenance_is_unsynced(remediation, node->node);
 }
 
-static struct repairs *repairs_of(struct remediation *remediation)
+void repairs_init(struct remediation *remediation, bool abandon)
 {
-    if (remediation->repairs.host.nodes == NULL) {
-        remediation->repairs.host = (struct repair_host){STEP_TYPES,
-                                                         remediation->nodes,
-                                                         &remediation->budget_tracker,
-                                                         remediation->undo_all,
-                                                         remediation->abandon,
-                                                         owner_at,
-                                                         budgets_of,
-                                                         plan_tainted_at,
-                                                         is_unsynced};
-    }
-    return &remediation->repairs;
+    remediation->repairs.host = (struct repair_host){STEP_TYPES,
+                                                     remediation->nodes,
+                                                     &remediation->budget_tracker,
+                                                     remediation->undo_all,
+                                                     abandon,
+                                                     owner_at,
+                                                     budgets_of,
+                                                     plan_tainted_at,
+                                                     is_unsynced};
 }
 
 void repairs_on_node(struct remediation *remediation, struct engine_context *ctx,
@@ -204,7 +199,7 @@ void repairs_on_node(struct remediation *remediation, struct engine_context *ctx
         claimed = policy_state_lists(state, node, NODE_SET_REMEDIATED) &&
                   repair_steps_any(&policy_state_spec(state)->steps);
     }
-    repair_set_on_node(repairs_of(remediation), ctx, node, claimed);
+    repair_set_on_node(&remediation->repairs, ctx, node, claimed);
 }
 
 void repairs_on_policies(struct remediation *remediation, struct engine_context *ctx)
@@ -217,8 +212,8 @@ void repairs_on_policies(struct remediation *remediation, struct engine_context 
     for (size_t i = 0; any_steps && i < remediation->nodes->entries.count; i++) {
         repairs_on_node(remediation, ctx, node_store_at(remediation->nodes, i));
     }
-    repair_set_on_owners(repairs_of(remediation));
-    scheduler_recount(repairs_of(remediation)); /* Before any taint is queued for the same room. */
+    repair_set_on_owners(&remediation->repairs);
+    scheduler_recount(&remediation->repairs); /* Before any taint is queued for the same room. */
 }
 
 /* A limit can change a repair although its node has not changed. A change that this
@@ -237,7 +232,7 @@ static uint64_t revision_of(const struct remediation *remediation)
 
 void repairs_tick(struct remediation *remediation, struct engine_context *ctx, bool may_act)
 {
-    scheduler_tick(repairs_of(remediation), ctx, may_act, revision_of(remediation));
+    scheduler_tick(&remediation->repairs, ctx, may_act, revision_of(remediation));
 }
 
 struct policy_state *repairs_policy_state_of(const struct remediation *remediation,

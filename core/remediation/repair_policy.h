@@ -4,6 +4,9 @@
 
 #include "core/remediation/state.h"
 
+/* `abandon` is the engine's option. */
+void repairs_init(struct remediation *remediation, bool abandon);
+
 /* For a node that is new, or whose record, taints or eligibility may have changed. */
 void repairs_on_node(struct remediation *remediation, struct engine_context *ctx,
                      struct cached_node *node);

@@ -53,7 +53,5 @@ void tainted_at_plan(const struct vector *policy_states, const struct cached_nod
                               &arena);
         }
     }
-    if (!string_equal(wanted.text, string_map_get(node->annotations, ANNOTATION_TAINTED))) {
-        patch_builder_annotate(builder, ANNOTATION_TAINTED, wanted.text);
-    }
+    patch_builder_reconcile_annotation(builder, node, ANNOTATION_TAINTED, wanted.text);
 }

@@ -1,7 +1,7 @@
 /* The state of the controller for policies, maintenances and budgets. */
 #pragma once
 
-#include "core/remediation/node_records.h"
+#include "core/cache/node_writer.h"
 #include "core/remediation/policy_state.h"
 #include "core/repair/repair_set.h"
 
@@ -12,19 +12,18 @@ struct cache_sync {
     bool maintenances; /* No policy waits for these. */
 };
 
-/* Zeroed but for the first four, it is ready. */
+/* Set the first three and call repairs_init(). The rest starts zeroed. */
 struct remediation {
     struct node_store *nodes;
     struct object_cache *budgets;
     bool undo_all;
-    bool abandon;
 
     struct vector policy_states; /* Of policies and maintenances, in order of name. */
     struct budget_tracker budget_tracker;
-    struct queue queue;   /* Taints that are due. */
-    struct heap removals; /* Nothing holds these back. */
-    struct heap timers;   /* Node states, by wall time. */
-    struct node_records records;
+    struct queue queue;          /* Taints that are due. */
+    struct heap removals;        /* Nothing holds these back. */
+    struct heap timers;          /* Node states, by wall time. */
+    struct vector stale_records; /* Writable nodes, in order of name. See node_records.h. */
     struct repairs repairs;
 
     bool roles_stale;

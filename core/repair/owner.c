@@ -22,7 +22,7 @@ struct repair_claim repair_owner_claim(const struct repair_host *host,
                                                                 ? "the maintenance is being removed"
                                                                 : "the policy is being removed"};
     }
-    return owner->claim(host, owner, node);
+    return owner->claim(owner, node);
 }
 
 struct repair_candidate repair_owner_choose(const struct repair_host *host,

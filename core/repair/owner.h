@@ -38,8 +38,6 @@ static inline int64_t repair_claim_healthy_since_ms(const struct repair_claim *c
                                              : start_ms;
 }
 
-struct repair_host;
-
 /* Borrows from the caches, so it is looked up again for each turn. Zeroed, it is gone. */
 struct repair_owner {
     struct cached_object *cached;
@@ -50,8 +48,7 @@ struct repair_owner {
     const struct taint *taint;
     int64_t head_start_ms; /* Its priority in the line of repairs that wait to start. */
 
-    struct repair_claim (*claim)(const struct repair_host *host, const struct repair_owner *owner,
-                                 const struct cached_node *node);
+    struct repair_claim (*claim)(const struct repair_owner *owner, const struct cached_node *node);
 
     /* Whether a node that would replace one of the owner's is free of the fault. */
     bool (*is_healthy)(const struct repair_owner *owner, const struct node *node, int64_t now_ms);

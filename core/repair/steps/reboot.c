@@ -114,9 +114,7 @@ static void patch_node(const struct repair *repair, struct record next,
         string_equal(record_get(next, "node", &arena), node->uid)) {
         record_set(&request, FIELD_BOOT, record_get(next, FIELD_BOOT, &arena), &arena);
     }
-    if (!string_equal(request.text, string_map_get(node->annotations, ANNOTATION_REBOOT))) {
-        patch_builder_annotate(builder, ANNOTATION_REBOOT, request.text);
-    }
+    patch_builder_reconcile_annotation(builder, node, ANNOTATION_REBOOT, request.text);
 }
 
 static int64_t after_ms(const struct repair_steps *steps)
