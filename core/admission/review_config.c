@@ -77,7 +77,8 @@ static bool selects(const struct node_config *config, const struct node *node)
     struct managed_keys keys;
     struct error ignored;
     return managed_keys_read(node, &scratch, &keys, &ignored) &&
-           config_fits_labels(config, managed_keys_bare_labels(keys, node, &scratch));
+           selector_matches(&config->match.selector,
+                            managed_keys_bare_labels(keys, node, &scratch));
 }
 
 static void check_against_nodes(struct review *review)

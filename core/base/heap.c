@@ -13,24 +13,29 @@ static void put_at(struct heap *heap, struct heap_entry *entry, size_t position)
     entry->position = position;
 }
 
-static bool precedes(const struct heap_entry *a, const struct heap_entry *b)
+int heap_entry_compare(const void *first, const void *second)
 {
-    return a->key != b->key ? a->key < b->key : strcmp(a->name, b->name) < 0;
+    const struct heap_entry *a = first;
+    const struct heap_entry *b = second;
+    if (a->key != b->key) {
+        return a->key < b->key ? -1 : 1;
+    }
+    return strcmp(a->name, b->name);
 }
 
 /* Fills the hole at `position` with `entry`, sifting it up or down as needed. */
 static void sift(struct heap *heap, struct heap_entry *entry, size_t position)
 {
-    while (position > 1 && precedes(entry, entry_at(heap, position / 2))) {
+    while (position > 1 && heap_entry_compare(entry, entry_at(heap, position / 2)) < 0) {
         put_at(heap, entry_at(heap, position / 2), position);
         position /= 2;
     }
     for (size_t child = position * 2; child <= heap->entries.count; child = position * 2) {
         if (child < heap->entries.count &&
-            precedes(entry_at(heap, child + 1), entry_at(heap, child))) {
+            heap_entry_compare(entry_at(heap, child + 1), entry_at(heap, child)) < 0) {
             child++;
         }
-        if (!precedes(entry_at(heap, child), entry)) {
+        if (heap_entry_compare(entry_at(heap, child), entry) >= 0) {
             break;
         }
         put_at(heap, entry_at(heap, child), position);

@@ -16,6 +16,9 @@ struct heap {
 
 void heap_fini(struct heap *heap);
 
+/* The order of two entries, as qsort() takes it. */
+int heap_entry_compare(const void *first, const void *second);
+
 /* Adds the entry, or moves it if it is already in this heap. `name` must outlive its stay. */
 void heap_put(struct heap *heap, struct heap_entry *entry, int64_t key, const char *name);
 

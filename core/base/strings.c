@@ -124,3 +124,23 @@ bool string_list_search(struct string_list sorted, const char *text)
     return sorted.count > 0 && bsearch((const void *)&text, (const void *)sorted.items,
                                        sorted.count, sizeof *sorted.items, compare_texts) != NULL;
 }
+
+size_t string_next_word(const char **words)
+{
+    static const char SEPARATORS[] = ", \t\r\n";
+    if (*words == NULL) {
+        return 0;
+    }
+    *words += strspn(*words, SEPARATORS);
+    return strcspn(*words, SEPARATORS);
+}
+
+bool string_has_word(const char *words, const char *word)
+{
+    for (size_t length; (length = string_next_word(&words)) > 0; words += length) {
+        if (strncmp(word, words, length) == 0 && word[length] == '\0') {
+            return true;
+        }
+    }
+    return false;
+}

@@ -49,3 +49,8 @@ struct string_list string_list_sort_unique(struct string_list list);
 
 /* As string_list_contains(), by binary search. */
 bool string_list_search(struct string_list sorted, const char *text);
+
+/* For words with commas or white space between: moves to the start of one and returns its length,
+ * or 0 at the end. NULL has no words. */
+size_t string_next_word(const char **words);
+bool string_has_word(const char *words, const char *word);

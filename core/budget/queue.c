@@ -85,16 +85,6 @@ bool subqueue_has_room(const struct subqueue *subqueue, bool may_spend)
     return subqueue_first_full(subqueue) == NULL;
 }
 
-static int compare_entries(const void *first, const void *second)
-{
-    const struct heap_entry *a = first;
-    const struct heap_entry *b = second;
-    if (a->key != b->key) {
-        return a->key < b->key ? -1 : 1;
-    }
-    return strcmp(a->name, b->name);
-}
-
 struct queue_entry *queue_next(const struct queue *queue, bool may_spend)
 {
     struct heap_entry *best = NULL;
@@ -102,7 +92,7 @@ struct queue_entry *queue_next(const struct queue *queue, bool may_spend)
         const struct subqueue *subqueue = queue->subqueues.items[i];
         struct heap_entry *first = heap_first(&subqueue->entries);
         if (subqueue_has_room(subqueue, may_spend) &&
-            (best == NULL || compare_entries(first, best) < 0)) {
+            (best == NULL || heap_entry_compare(first, best) < 0)) {
             best = first;
         }
     }
@@ -145,7 +135,7 @@ struct string_list queue_line(const struct queue *queue, const struct budget_usa
                 *(struct heap_entry *)subqueue->entries.entries.items[k];
         }
     }
-    LIST_SORT(waiting, compare_entries);
+    LIST_SORT(waiting, heap_entry_compare);
 
     CLEANUP(map_fini) struct map listed = {0};
     struct string_list line = {0};

@@ -60,7 +60,7 @@ static bool misses_every_policy(const struct declared_budget *declared,
             return false;
         }
     }
-    return declared->policies.labels.count + declared->policies.expressions.count > 0;
+    return !selector_is_empty(&declared->policies);
 }
 
 static struct verdict readiness(const struct budget_tracker *tracker,

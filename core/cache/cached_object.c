@@ -7,8 +7,7 @@
 
 struct reference cached_object_reference(const struct cached_object *cached)
 {
-    const struct object *object = cached->object;
-    return (struct reference){object->kind, object->name, object->uid};
+    return object_reference(cached->object);
 }
 
 bool cached_object_has_finalizer(const struct cached_object *cached, const char *finalizer)
@@ -106,8 +105,6 @@ int64_t cached_object_deadline_ms(const struct cached_object *cached)
 bool cached_object_condition_is_news(const struct cached_object *cached,
                                      const struct status_condition *condition)
 {
-    const struct status_condition *stored =
-        status_condition(&cached->object->status, condition->type);
     return cached->pending.failures == 0 &&
-           (stored == NULL || !string_equal(stored->reason, condition->reason));
+           !status_gives_reason(&cached->object->status, condition->type, condition->reason);
 }

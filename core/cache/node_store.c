@@ -28,9 +28,8 @@ void node_store_fini(struct node_store *store)
         node_store_remove(store, node_store_at(store, store->entries.count - 1));
     }
     vector_fini(&store->entries);
-    map_fini(&store->kept_keys);
-    map_fini(&store->details);
-    arena_fini(&store->kept_arena);
+    map_free_entries(&store->kept_keys);
+    map_free_entries(&store->details);
     node_pool_fini(&store->pool);
     free(store->free_slots.items);
 }
@@ -107,21 +106,11 @@ bool node_store_keeps_annotation(const struct node_store *store, const char *key
     return is_always_kept(key) || map_get(&store->kept_keys, key) != NULL;
 }
 
-static struct kept_key *keep(struct node_store *store, const char *key)
-{
-    struct kept_key *kept = map_get(&store->kept_keys, key);
-    if (kept == NULL) {
-        kept = ARENA_NEW(&store->kept_arena, struct kept_key, 1);
-        kept->of_every_node = is_always_kept(key);
-        map_add(&store->kept_keys, arena_string(&store->kept_arena, key), kept);
-    }
-    return kept;
-}
-
 bool node_store_need_annotation(struct node_store *store, const char *key)
 {
-    struct kept_key *kept = keep(store, key);
-    bool lacking = !kept->of_every_node && bloom_filter_may_hold(&store->dropped_keys, key);
+    struct kept_key *kept = map_entry(&store->kept_keys, key, sizeof *kept);
+    bool lacking = !kept->of_every_node && !is_always_kept(key) &&
+                   bloom_filter_may_hold(&store->dropped_keys, key);
     kept->of_every_node = true;
     return lacking;
 }
@@ -129,15 +118,8 @@ bool node_store_need_annotation(struct node_store *store, const char *key)
 void node_store_admit_annotation(struct node_store *store, const char *key)
 {
     if (store->kept_keys.count < ADMITTED_KEYS_MAX) {
-        (void)keep(store, key);
+        (void)map_entry(&store->kept_keys, key, sizeof(struct kept_key));
     }
-}
-
-static struct detail_need *add_need(struct node_store *store, const char *type)
-{
-    struct detail_need *need = ARENA_NEW(&store->kept_arena, struct detail_need, 1);
-    map_add(&store->details, arena_string(&store->kept_arena, type), need);
-    return need;
 }
 
 bool node_store_need_detail(struct node_store *store, const char *type, unsigned statuses)
@@ -145,7 +127,7 @@ bool node_store_need_detail(struct node_store *store, const char *type, unsigned
     struct detail_need *need = map_get(&store->details, type);
     if (need == NULL) {
         bool untracked = store->details.count >= ADMITTED_KEYS_MAX;
-        need = add_need(store, type);
+        need = map_entry(&store->details, type, sizeof *need);
         need->dropped = untracked ? ~0U : 0;
     }
     bool lacking = (statuses & ~need->kept & need->dropped) != 0;
@@ -169,17 +151,12 @@ static bool keeps_detail(struct node_store *store, const struct node *node, cons
         return true;
     }
     if (need == NULL && store->details.count < ADMITTED_KEYS_MAX) {
-        need = add_need(store, type);
+        need = map_entry(&store->details, type, sizeof *need);
     }
     if (need != NULL) {
         need->dropped |= status;
     }
     return false;
-}
-
-static const char *cut(const char *text, struct arena *arena)
-{
-    return arena_string_sized(arena, text, string_fit(text, CONDITION_TEXT_BYTES_MAX));
 }
 
 struct node node_store_project(struct node_store *store, const struct node *node,
@@ -195,7 +172,8 @@ struct node node_store_project(struct node_store *store, const struct node *node
         const struct condition_detail *detail = &node->details.items[i];
         if (keeps_detail(store, node, detail->type)) {
             *ARENA_APPEND(arena, &projection.details) = (struct condition_detail){
-                detail->type, cut(detail->reason, arena), cut(detail->message, arena)};
+                detail->type, arena_string_cut(arena, detail->reason, CONDITION_TEXT_BYTES_MAX),
+                arena_string_cut(arena, detail->message, CONDITION_TEXT_BYTES_MAX)};
         }
     }
     projection.annotations = (struct string_map){0};

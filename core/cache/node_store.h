@@ -19,7 +19,6 @@ struct node_store {
     struct vector entries; /* In order of name. */
     struct node_pool pool;
     struct map kept_keys; /* Annotations that are kept on request. The set only grows. */
-    struct arena kept_arena;
     struct bloom_filter dropped_keys; /* Spares a list for an annotation that no node has had. */
     struct map details; /* By condition type: for which statuses its words are kept or dropped. */
     bool knows_needs;   /* Until it is told so, it keeps every condition's words and boot ID. */

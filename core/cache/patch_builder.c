@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "core/io/context.h"
-
 void patch_builder_fini(struct patch_builder *builder)
 {
     arena_fini(&builder->arena);

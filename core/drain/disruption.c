@@ -58,16 +58,6 @@ struct candidates {
     size_t mentions; /* By any budget, whether or not it is filed here. */
 };
 
-static struct candidates *candidates_for(struct map *index, const char *key, struct arena *arena)
-{
-    struct candidates *candidates = map_get(index, key);
-    if (candidates == NULL) {
-        candidates = ARENA_NEW(arena, struct candidates, 1);
-        map_add(index, key, candidates);
-    }
-    return candidates;
-}
-
 static struct string_list rarest_clause(const struct map *index, struct clauses clauses)
 {
     struct string_list rarest = {0};
@@ -90,12 +80,14 @@ static struct string_list rarest_clause(const struct map *index, struct clauses 
 static struct map index_budgets(struct disruption_budgets budgets, struct arena *arena)
 {
     struct map index = {0};
-    struct clauses *all = ARENA_NEW(arena, struct clauses, budgets.count + 1);
+    struct clauses *all = ARENA_NEW(arena, struct clauses, budgets.count);
     for (size_t i = 0; i < budgets.count; i++) {
         all[i] = budgets.items[i].has_selector ? clauses_of(&budgets.items[i], arena) : all[i];
         for (size_t j = 0; j < all[i].count; j++) {
             for (size_t k = 0; k < all[i].items[j].count; k++) {
-                candidates_for(&index, all[i].items[j].items[k], arena)->mentions++;
+                struct candidates *candidates =
+                    map_entry(&index, all[i].items[j].items[k], sizeof *candidates);
+                candidates->mentions++;
             }
         }
     }
@@ -128,10 +120,10 @@ static void match_pod(const struct partial_object *pod, const struct candidates 
 static struct pod_budgets *match_pods(struct disruption_budgets budgets, struct pods pods,
                                       struct arena *arena)
 {
-    struct pod_budgets *matches = ARENA_NEW(arena, struct pod_budgets, pods.count + 1);
+    struct pod_budgets *matches = ARENA_NEW(arena, struct pod_budgets, pods.count);
     CLEANUP(arena_fini) struct arena index_arena = {0};
     CLEANUP(arena_fini) struct arena scratch = {0};
-    CLEANUP(map_fini) struct map index = index_budgets(budgets, &index_arena);
+    CLEANUP(map_free_entries) struct map index = index_budgets(budgets, &index_arena);
     for (size_t i = 0; i < pods.count && budgets.count > 0; i++) {
         const struct partial_object *pod = pods.items[i];
         arena_reset(&scratch);
@@ -151,8 +143,7 @@ static struct pod_budgets *match_pods(struct disruption_budgets budgets, struct 
 struct disruption_counts *disruption_count_pods(struct disruption_budgets budgets, struct pods pods,
                                                 struct arena *arena)
 {
-    struct disruption_counts *counts =
-        ARENA_NEW(arena, struct disruption_counts, budgets.count + 1);
+    struct disruption_counts *counts = ARENA_NEW(arena, struct disruption_counts, budgets.count);
     CLEANUP(arena_fini) struct arena scratch = {0};
     const struct pod_budgets *matches = match_pods(budgets, pods, &scratch);
     for (size_t i = 0; i < pods.count; i++) {
@@ -208,11 +199,11 @@ struct disruption_verdict *disruption_judge(struct disruption_budgets budgets, s
                                             struct pods known, struct arena *arena)
 {
     struct disruption_verdict *verdicts =
-        ARENA_NEW(arena, struct disruption_verdict, evicted.count + 1);
+        ARENA_NEW(arena, struct disruption_verdict, evicted.count);
     CLEANUP(arena_fini) struct arena scratch = {0};
     const struct disruption_counts *from_pods = disruption_count_pods(budgets, known, &scratch);
     const struct pod_budgets *matches = match_pods(budgets, evicted, &scratch);
-    int64_t *taken = ARENA_NEW(&scratch, int64_t, budgets.count + 1);
+    int64_t *taken = ARENA_NEW(&scratch, int64_t, budgets.count);
     for (size_t i = 0; i < evicted.count; i++) {
         const struct partial_object *pod = evicted.items[i];
         if (matches[i].count == 0 || string_equal(pod->phase, "Pending")) {

@@ -1,7 +1,5 @@
 #include "core/drain/pod_rule.h"
 
-#include <string.h>
-
 #include "core/model/annotations.h"
 #include "core/model/duration.h"
 #include "core/model/timestamp.h"
@@ -62,20 +60,6 @@ static const char *do_not_disrupt(const struct partial_object *pod, int64_t now_
     return NULL;
 }
 
-/* Whether a list such as "cache, tmp" has the name. */
-static bool is_listed(const char *list, const char *name)
-{
-    while (list != NULL && *list != '\0') {
-        list += strspn(list, ", \t\n");
-        size_t length = strcspn(list, ", \t\n");
-        if (length == strlen(name) && strncmp(list, name, length) == 0) {
-            return true;
-        }
-        list += length;
-    }
-    return false;
-}
-
 /* The first emptyDir on the node's disk that the pod has not given up, or NULL. */
 static const struct volume *local_data_of(const struct partial_object *pod)
 {
@@ -83,7 +67,7 @@ static const struct volume *local_data_of(const struct partial_object *pod)
     for (size_t i = 0; i < pod->volumes.count; i++) {
         const struct volume *volume = &pod->volumes.items[i];
         if (volume->is_empty_dir && volume->medium[0] == '\0' &&
-            !is_listed(expendable, volume->name)) {
+            !string_has_word(expendable, volume->name)) {
             return volume;
         }
     }

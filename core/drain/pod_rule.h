@@ -12,7 +12,6 @@ enum pod_action {
     POD_AWAIT,    /* The pod is terminating. */
     POD_EVICT,
     POD_KEEP, /* Must not be evicted, and blocks the drain. */
-    POD_ACTION_COUNT,
 };
 
 /* A wave is evicted once the pods of the waves before it are gone. */

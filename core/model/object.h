@@ -9,6 +9,7 @@
 #include "core/model/node_config.h"
 #include "core/model/placement.h"
 #include "core/model/policy.h"
+#include "core/model/reference.h"
 #include "core/model/status.h"
 
 #define SPEC_MEMBER(kind, type, member, ...) const type *member;
@@ -38,6 +39,11 @@ struct object {
     struct object *spec_owner;
     size_t references;
 };
+
+static inline struct reference object_reference(const struct object *object)
+{
+    return (struct reference){object->kind, object->name, object->uid};
+}
 
 /* Each of these returns one reference. */
 struct object *object_new(enum kind kind);

@@ -44,14 +44,21 @@ static bool requirement_check(const struct requirement *requirement, struct erro
     return syntax_check_qualified_name(requirement->key, error);
 }
 
+bool selector_check_labels(struct string_map labels, struct error *error)
+{
+    for (size_t i = 0; i < labels.count; i++) {
+        if (!syntax_check_qualified_name(labels.items[i].key, error) ||
+            !syntax_check_label_value(labels.items[i].value, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool selector_check(const struct selector *selector, struct error *error)
 {
-    for (size_t i = 0; i < selector->labels.count; i++) {
-        const struct pair *label = &selector->labels.items[i];
-        if (!syntax_check_qualified_name(label->key, error) ||
-            !syntax_check_label_value(label->value, error)) {
-            return error_wrap(error, "matchLabels");
-        }
+    if (!selector_check_labels(selector->labels, error)) {
+        return error_wrap(error, "matchLabels");
     }
     for (size_t i = 0; i < selector->expressions.count; i++) {
         if (!requirement_check(&selector->expressions.items[i], error)) {

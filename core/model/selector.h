@@ -20,6 +20,13 @@ struct selector {
     struct requirements expressions;
 };
 
+static inline bool selector_is_empty(const struct selector *selector)
+{
+    return selector->labels.count + selector->expressions.count == 0;
+}
+
+/* The syntax of each key and value. */
+MUST_USE bool selector_check_labels(struct string_map labels, struct error *error);
 MUST_USE bool selector_check(const struct selector *selector, struct error *error);
 
 /* An unknown operator matches nothing. */

@@ -155,3 +155,9 @@ struct status status_copy(struct arena *arena, const struct status *status)
     }
     return copy;
 }
+
+bool status_gives_reason(const struct status *status, const char *type, const char *reason)
+{
+    const struct status_condition *condition = status_condition(status, type);
+    return condition != NULL && string_equal(condition->reason, reason);
+}

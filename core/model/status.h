@@ -103,6 +103,8 @@ int64_t status_count(const struct status *status, const char *field);
 struct string_list status_list(const struct status *status, const char *field);
 const struct status_condition *status_condition(const struct status *status, const char *type);
 
+bool status_gives_reason(const struct status *status, const char *type, const char *reason);
+
 bool status_machine_repairs_equal(const struct status *a, const struct status *b);
 
 /* The order of fields does not count, and an absent list equals an empty one. */

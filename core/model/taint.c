@@ -53,12 +53,9 @@ bool taints_check_unique(struct taints taints, struct error *error)
 
 bool taint_key_is_reserved(const char *key)
 {
-    for (size_t i = 0; i < COUNT_OF(RESERVED_KEYS); i++) {
-        if (string_equal(key, RESERVED_KEYS[i])) {
-            return true;
-        }
-    }
-    return string_starts_with(key, "node.cloudprovider.kubernetes.io/");
+    struct string_list reserved = {(const char **)RESERVED_KEYS, COUNT_OF(RESERVED_KEYS)};
+    return string_list_contains(reserved, key) ||
+           string_starts_with(key, "node.cloudprovider.kubernetes.io/");
 }
 
 const char *taint_describe(struct arena *arena, const struct taint *taint)

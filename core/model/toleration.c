@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "core/model/syntax.h"
-
 static bool is_exists(const struct toleration *toleration)
 {
     return string_equal(toleration->operator, TOLERATION_EXISTS);

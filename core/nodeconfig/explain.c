@@ -49,9 +49,11 @@ static void explain_match(struct explanation *explanation, const struct node_con
         add_fact(explanation, arena, "selector",
                  selector[0] == '\0'
                      ? "empty, so it matches every node"
-                     : arena_format(
-                           arena, "%s %s the labels that the node has without any config", selector,
-                           config_fits_labels(spec, bare_labels) ? "matches" : "does not match"));
+                     : arena_format(arena, "%s %s the labels that the node has without any config",
+                                    selector,
+                                    selector_matches(&spec->match.selector, bare_labels)
+                                        ? "matches"
+                                        : "does not match"));
     }
     if (!spec->match.by_name && !spec->match.by_label) {
         add_fact(explanation, arena, "match", "neither patterns nor a selector, so no node");

@@ -147,7 +147,7 @@ static void apply_config(struct resolution *resolution, const struct config *con
 {
     const struct node_config *spec = config_spec(config);
     if (config->role != CONFIG_ACTIVE || (config_marks(config, cached) & MARK_NAME_FITS) == 0 ||
-        !config_fits_labels(spec, resolution->bare_labels)) {
+        !selector_matches(&spec->match.selector, resolution->bare_labels)) {
         return;
     }
     unsigned marks = MARK_MATCHED | (resolution->damage != NULL ? MARK_PENDING : 0) |

@@ -100,11 +100,6 @@ enum name_match config_fits_name(const struct node_config *config, const char *n
     return config->match.by_label ? NAME_MATCH_YES : NAME_MATCH_NO;
 }
 
-bool config_fits_labels(const struct node_config *config, struct labels labels)
-{
-    return selector_matches(&config->match.selector, labels);
-}
-
 bool config_outranks(const struct object *config, const struct object *other)
 {
     if (config->spec.config->priority != other->spec.config->priority) {

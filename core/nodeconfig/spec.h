@@ -10,9 +10,8 @@ enum {
 /* Checks the spec and fills in what follows from it. A `problem` that is set already stands. */
 void config_prepare(struct arena *arena, struct node_config *config);
 
-/* The two halves of `match`, both of which must hold. The config must have no problem. */
+/* The half of `match` that is not the selector. The config must have no problem. */
 enum name_match config_fits_name(const struct node_config *config, const char *name);
-bool config_fits_labels(const struct node_config *config, struct labels labels);
 
 /* Who wins a key: the higher priority, then the older config, then the smaller name. */
 bool config_outranks(const struct object *config, const struct object *other);

@@ -54,22 +54,14 @@ struct leader leader_of(struct leases leases, int64_t now_ms, struct arena *aren
 struct rows {
     struct reference by;
     struct map by_name;
-    struct {
-        struct overview_node **items;
-        size_t count;
-    } all;
-    struct arena *arena;
 };
 
 static struct overview_node *row_for(struct rows *rows, const char *name)
 {
-    struct overview_node *row = map_get(&rows->by_name, name);
-    if (row == NULL) {
-        row = ARENA_NEW(rows->arena, struct overview_node, 1);
+    struct overview_node *row = map_entry(&rows->by_name, name, sizeof *row);
+    if (row->name == NULL) {
         *row = (struct overview_node){
             name, rows->by, "Due", "", TIME_UNSET, TIME_NEVER, .urgency = URGENCY_NONE};
-        map_add(&rows->by_name, name, row);
-        *ARENA_APPEND(rows->arena, &rows->all) = row;
     }
     return row;
 }
@@ -142,32 +134,28 @@ static void add_repairs(struct rows *rows, const struct status *status, const st
 static void add_nodes(struct overview *overview, const struct plan_object *object,
                       const struct status *stored, struct waits waits, struct arena *arena)
 {
-    struct rows rows = {object->reference, .arena = arena};
+    struct rows rows = {.by = object->reference};
     add_listed(&rows, &object->status);
     add_waits(&rows, waits);
     add_repairs(&rows, &object->status, stored);
-    for (size_t i = 0; i < rows.all.count; i++) {
-        *ARENA_APPEND(arena, &overview->nodes) = *rows.all.items[i];
+    size_t cursor = 0; /* The caller sorts them. */
+    for (const struct overview_node *row; (row = map_next(&rows.by_name, &cursor)) != NULL;) {
+        *ARENA_APPEND(arena, &overview->nodes) = *row;
     }
-    map_fini(&rows.by_name);
-}
-
-static bool gives_reason(const struct status *status, const char *type, const char *reason)
-{
-    const struct status_condition *condition = status_condition(status, type);
-    return condition != NULL && string_equal(condition->reason, reason);
+    map_free_entries(&rows.by_name);
 }
 
 /* A node that is held back is the policy at work, and has a row of its own. */
 static enum urgency urgency_of(const struct plan_object *object, const char *reason)
 {
-    if (gives_reason(&object->status, STATUS_STALLED, reason)) {
+    if (status_gives_reason(&object->status, STATUS_STALLED, reason)) {
         return URGENCY_STALLED;
     }
     if (string_equal(reason, reason_name(REASON_GUARD_TRIPPED))) {
         return URGENCY_GUARD_TRIPPED;
     }
-    return gives_reason(&object->status, STATUS_HELD_BACK, reason) ? URGENCY_NONE : URGENCY_OTHER;
+    return status_gives_reason(&object->status, STATUS_HELD_BACK, reason) ? URGENCY_NONE
+                                                                          : URGENCY_OTHER;
 }
 
 static struct overview_object summarise(const struct plan_object *object, bool paused,
@@ -178,7 +166,7 @@ static struct overview_object summarise(const struct plan_object *object, bool p
     struct overview_object summary = {object->reference, ready != NULL ? ready->reason : "Unknown",
                                       ready != NULL ? ready->message : "", .paused = paused};
     if (object->reference.kind == KIND_POLICY && !object->invalid) {
-        if (gives_reason(status, STATUS_REMEDIATING, reason_name(REASON_GUARD_TRIPPED))) {
+        if (status_gives_reason(status, STATUS_REMEDIATING, reason_name(REASON_GUARD_TRIPPED))) {
             summary.state = reason_name(REASON_GUARD_TRIPPED);
         }
         summary.message = arena_format(

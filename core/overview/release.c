@@ -14,8 +14,8 @@ static bool holds(const struct overview *overview, const struct object *object,
         const struct overview_node *row = &overview->nodes.items[i];
         /* Planned work that still waits for the node is no part of its present trouble. */
         bool counts = !kind_names(object->kind)->planned || row->in_step;
-        if (counts && string_equal(row->name, node->name) && row->by.kind == object->kind &&
-            string_equal(row->by.name, object->name)) {
+        if (counts && string_equal(row->name, node->name) &&
+            reference_equal(row->by, object_reference(object))) {
             return true;
         }
     }

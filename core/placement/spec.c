@@ -5,17 +5,6 @@
 #include "core/model/syntax.h"
 #include "core/placement/pod.h"
 
-static bool check_labels(struct string_map labels, struct error *error)
-{
-    for (size_t i = 0; i < labels.count; i++) {
-        if (!syntax_check_qualified_name(labels.items[i].key, error) ||
-            !syntax_check_label_value(labels.items[i].value, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool check_each_or_any(struct string_list texts, bool (*check)(const char *, struct error *),
                               struct error *error)
 {
@@ -32,10 +21,10 @@ static bool check_selector_rules(const struct placement *placement, struct error
     if (!check_each_or_any(placement->selector.removed, syntax_check_qualified_name, error)) {
         return error_wrap(error, "nodeSelector.remove");
     }
-    if (!check_labels(placement->selector.defaults, error)) {
+    if (!selector_check_labels(placement->selector.defaults, error)) {
         return error_wrap(error, "nodeSelector.default");
     }
-    if (!check_labels(placement->selector.enforced, error)) {
+    if (!selector_check_labels(placement->selector.enforced, error)) {
         return error_wrap(error, "nodeSelector.enforce");
     }
     for (size_t i = 0; i < placement->selector.allowed.count; i++) {
@@ -83,10 +72,8 @@ void placement_prepare(struct arena *arena, struct placement *placement)
 
 bool placement_reads_namespaces(const struct placement *placement)
 {
-    const struct selector *selector = &placement->match.selector;
     return !placement->matches_nothing &&
-           (placement->reads_annotations || selector->labels.count > 0 ||
-            selector->expressions.count > 0);
+           (placement->reads_annotations || !selector_is_empty(&placement->match.selector));
 }
 
 bool placement_check_standalone(const struct placement *placement, struct error *error)
@@ -161,7 +148,7 @@ bool placement_parse_node_selector(struct arena *arena, const char *text,
         }
         struct pair label = {arena_string_trimmed(arena, text, equals),
                              arena_string_trimmed(arena, equals + 1, end)};
-        if (!check_labels((struct string_map){&label, 1}, error)) {
+        if (!selector_check_labels((struct string_map){&label, 1}, error)) {
             return false;
         }
         string_map_put(arena, selector, label.key, label.value);

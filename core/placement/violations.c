@@ -36,17 +36,15 @@ static void list_labels(struct buffer *out, struct string_map labels)
 
 static const char *allowed_labels_text(const struct placement_check *check)
 {
+    const struct placement *policy = check->policy;
     CLEANUP(buffer_fini) struct buffer out = {0};
-    for (size_t i = 0; i < check->policy->selector.allowed.count; i++) {
-        const struct allowed_label *label = &check->policy->selector.allowed.items[i];
-        buffer_format(&out, "%s in (", label->key);
-        for (size_t k = 0; k < label->values.count; k++) {
-            buffer_format(&out, "%s%s", k > 0 ? "," : "", label->values.items[k]);
-        }
-        buffer_append_string(&out, "), ");
+    for (size_t i = 0; i < policy->selector.allowed.count; i++) {
+        const struct allowed_label *label = &policy->selector.allowed.items[i];
+        buffer_format(&out, "%s in (%s), ", label->key,
+                      arena_join(check->arena, label->values, ","));
     }
-    list_labels(&out, check->policy->selector.enforced);
-    list_labels(&out, check->policy->selector.defaults);
+    list_labels(&out, policy->selector.enforced);
+    list_labels(&out, policy->selector.defaults);
     return arena_format(check->arena, "%skubernetes.io/os, kubernetes.io/arch",
                         buffer_string(&out));
 }

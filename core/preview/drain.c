@@ -35,8 +35,7 @@ static struct drain_preview preview_of(const struct object *object, const struct
                                        int64_t now_ms)
 {
     const struct policy *policy = object->spec.policy;
-    return (struct drain_preview){node->name,
-                                  {object->kind, object->name, object->uid},
+    return (struct drain_preview){node->name, object_reference(object),
                                   .rules =
                                       drain_rules_of(&policy->steps, &policy->taint, node, now_ms)};
 }

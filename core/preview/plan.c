@@ -5,11 +5,6 @@
 #include "core/model/timestamp.h"
 #include "core/view.h"
 
-bool reference_equal(struct reference a, struct reference b)
-{
-    return a.kind == b.kind && string_equal(a.name, b.name);
-}
-
 void plan_note_effects(struct plan *plan, struct effects effects, struct arena *arena)
 {
     for (size_t i = 0; i < effects.count; i++) {
@@ -73,7 +68,7 @@ void plan_conclude(struct plan *plan, const struct engine *engine, struct arena 
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         for (size_t i = 0; kind_is_custom(kind) && i < view_count(engine, kind); i++) {
             const struct object *object = view_object(engine, kind, i);
-            struct plan_object planned = {.reference = {kind, object->name, object->uid},
+            struct plan_object planned = {.reference = object_reference(object),
                                           .status = view_status(engine, kind, i, SIZE_MAX, arena)};
             collect_warnings(&planned, arena);
             *ARENA_APPEND(arena, &plan->objects) = planned;

@@ -40,9 +40,6 @@ struct plan {
 
 struct engine;
 
-/* By kind and name. */
-bool reference_equal(struct reference a, struct reference b);
-
 /* Copies the changes among one step's effects. */
 void plan_note_effects(struct plan *plan, struct effects effects, struct arena *arena);
 

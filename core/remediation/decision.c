@@ -1,7 +1,5 @@
 #include "core/remediation/decision.h"
 
-#include <string.h>
-
 #include "core/base/instant.h"
 #include "core/cache/packed_node.h"
 #include "core/model/annotations.h"
@@ -17,23 +15,9 @@ const char *node_veto(const struct node *node)
     return NULL;
 }
 
-size_t released_next_name(const char **names)
-{
-    static const char SEPARATORS[] = ", \t\r\n";
-    *names += strspn(*names, SEPARATORS);
-    return strcspn(*names, SEPARATORS);
-}
-
 bool node_is_released(const struct node *node, const char *policy_name)
 {
-    const char *names = string_map_get(node->annotations, ANNOTATION_RELEASED);
-    for (size_t length; names != NULL && (length = released_next_name(&names)) > 0;
-         names += length) {
-        if (strncmp(policy_name, names, length) == 0 && policy_name[length] == '\0') {
-            return true;
-        }
-    }
-    return false;
+    return string_has_word(string_map_get(node->annotations, ANNOTATION_RELEASED), policy_name);
 }
 
 struct key_use node_key_use(const struct cached_node *cached, const struct taint *taint)

@@ -21,10 +21,6 @@ struct key_use {
 
 struct key_use node_key_use(const struct cached_node *cached, const struct taint *taint);
 
-/* Within ANNOTATION_RELEASED: moves to the start of a name and returns its length, or 0 at the end.
- */
-size_t released_next_name(const char **names);
-
 bool node_is_released(const struct node *node, const char *policy_name);
 
 /* The annotation by which the node is vetoed, or NULL. */

@@ -17,7 +17,7 @@ bool maintenance_check(const struct object *object, struct error *error)
     if ((maintenance->node_names.count > 0) == maintenance->has_selector) {
         return error_set(error, "spec: needs exactly one of nodeNames and nodeSelector");
     }
-    if (maintenance->has_selector && selector->labels.count + selector->expressions.count == 0) {
+    if (maintenance->has_selector && selector_is_empty(selector)) {
         return error_set(error, "spec.nodeSelector: must not be empty. To take every node, select "
                                 "those where kubernetes.io/hostname exists");
     }

@@ -53,8 +53,7 @@ static const char *plan_released(const struct remediation *remediation, const st
     const char *names = remediation->sync.maintenances
                             ? NULL
                             : string_map_get(node->annotations, ANNOTATION_RELEASED);
-    for (size_t length; names != NULL && (length = released_next_name(&names)) > 0;
-         names += length) {
+    for (size_t length; (length = string_next_word(&names)) > 0; names += length) {
         const char *name = arena_string_sized(arena, names, length);
         if (find_named(&remediation->policy_states, KIND_POLICY, name) == NULL) {
             *ARENA_APPEND(arena, &kept) = name;

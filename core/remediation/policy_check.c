@@ -3,7 +3,7 @@
 #include "core/model/maintenance.h"
 #include "core/model/syntax.h"
 #include "core/repair/steps/table.h"
-#include "core/trigger/trigger.h"
+#include "core/trigger/spec.h"
 
 /* Who else the key belongs to, as the end of a sentence, or NULL. */
 static const char *reservation_of(const char *key)

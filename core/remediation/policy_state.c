@@ -88,19 +88,15 @@ static int64_t settle_time_ms(const struct policy_state *state, bool watched, in
     return (watched ? now_ms : min_i64(created_ms, now_ms)) + settle_ms;
 }
 
-static bool has_reason(const struct status *status, const char *type, enum reason reason)
-{
-    const struct status_condition *condition = status_condition(status, type);
-    return condition != NULL && string_equal(condition->reason, reason_name(reason));
-}
-
 /* Empties the guard, but keeps whether it held nodes: by its own account, or else by the status
  * that an earlier process left. */
 static void restart_guard(struct guard *guard, const struct status *stored)
 {
-    bool tripped = stored != NULL ? has_reason(stored, STATUS_REMEDIATING, REASON_GUARD_TRIPPED)
+    bool tripped = stored != NULL ? status_gives_reason(stored, STATUS_REMEDIATING,
+                                                        reason_name(REASON_GUARD_TRIPPED))
                                   : guard->was_tripped || guard->tripped_count > 0;
-    bool reopening = stored != NULL ? has_reason(stored, STATUS_HELD_BACK, REASON_GUARD_REOPENED)
+    bool reopening = stored != NULL ? status_gives_reason(stored, STATUS_HELD_BACK,
+                                                          reason_name(REASON_GUARD_REOPENED))
                                     : guard->was_reopening || guard->reopening_count > 0;
     guard_fini(guard);
     guard->was_tripped = tripped;

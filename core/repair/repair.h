@@ -71,8 +71,8 @@ struct repair {
     bool acting;           /* The call in flight came from repair_write(). */
     int64_t requeued_ms;   /* Both on the wall clock. */
     int64_t requeue_at_ms; /* INT64_MIN asks for a fresh pass. */
-    int64_t
-        waiting_since_ms; /* Since when a step has been held up. TIME_NEVER when a phase begins. */
+    /* Since when a step has been held up. TIME_NEVER when a phase begins. */
+    int64_t waiting_since_ms;
     int64_t behind_since_ms;  /* Monotonic. Since when direct reads have been ahead of the cache. */
     int64_t failing_since_ms; /* Monotonic. Since when each pass has ended in a call to retry. */
 

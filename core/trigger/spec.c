@@ -92,11 +92,6 @@ bool trigger_prepare(struct arena *arena, struct policy *policy, struct error *e
     return true;
 }
 
-static bool has_labels(const struct trigger_entry *entry)
-{
-    return entry->labels.labels.count + entry->labels.expressions.count > 0;
-}
-
 /* Beside another condition, Ready being True only narrows the entry. */
 static bool matches_healthy_nodes(const struct trigger_entry *entry)
 {
@@ -114,7 +109,7 @@ static bool check_entry(const struct policy *policy, size_t index, struct arena 
 {
     struct trigger_entry entry = trigger_entry_at(policy, index);
     if (entry.conditions.count + entry.annotations.count + entry.taints.count == 0 &&
-        !has_labels(&entry)) {
+        selector_is_empty(&entry.labels)) {
         return error_set(error, "spec.triggers[%zu]: is empty, so it would match every node",
                          index);
     }
@@ -234,7 +229,7 @@ const char *trigger_entry_describe(const struct trigger_entry *entry, struct are
     for (size_t i = 0; i < entry->conditions.count; i++) {
         *ARENA_APPEND(arena, &parts) = describe_rule(&entry->conditions.items[i], arena);
     }
-    if (has_labels(entry)) {
+    if (!selector_is_empty(&entry->labels)) {
         *ARENA_APPEND(arena, &parts) =
             arena_format(arena, "the labels match %s", selector_describe(arena, &entry->labels));
     }
