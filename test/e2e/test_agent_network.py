@@ -51,8 +51,8 @@ class PodNetwork(ClusterTest):
               f"ip -n {name} address add 192.0.2.{name[1:]}/24 dev eth0")
         self.addCleanup(machine.start_agent("--checks=network", "--period=600ms").kill)
         self.probes[name] = self.start_probe_pod(machine)
-        probe = pod(f"probe-{name}", namespace=AGENT_NAMESPACE, nodeName=name, controller="DaemonSet",
-                    labels={"app.kubernetes.io/name": "node-warden-probe"})
+        probe = pod(f"probe-{name}", namespace=AGENT_NAMESPACE, nodeName=name,
+                    controller="DaemonSet", labels={"app.kubernetes.io/name": "node-warden-probe"})
         self.add_running_pod(probe, f"192.0.2.{name[1:]}")
         web = pod(f"web-{name}", nodeName=name, controller="ReplicaSet", labels={"app": "web"})
         self.add_running_pod(web, f"192.0.2.10{name[1:]}")

@@ -125,7 +125,7 @@ def _node_files(plane: ControlPlane) -> dict[str, bytes]:
             _service("/bin/containerd", "Delegate=yes", "KillMode=process"),
         f"{units}/kubelet.service": _service(
             "/bin/kubelet --config=/etc/guest/kubelet.json --kubeconfig=/etc/guest/kubeconfig "
-            f"--node-ip={NODE_IP}"),
+            f"--node-ip={NODE_IP} --housekeeping-interval=1m"),
     }
     return {path: text.encode() for path, text in texts.items()}
 

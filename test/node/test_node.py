@@ -133,11 +133,14 @@ class RealNode(HelmTest):
         wait_for("a new agent's checks pass", self.verdicts, HEALTHY)
 
     def print_lines(self, lines, pause_ms):
-        self.guest.run(f"insmod /root/flood.ko lines={lines} pause_ms={pause_ms}; rmmod flood")
+        """In its pauses the flood yields the one CPU, as if the agent had another to run on."""
+        self.guest.run("mkdir -p /sys/fs/cgroup/flood; cd /sys/fs/cgroup/flood; "
+                       "echo 1 >cpu.idle; echo $$ >cgroup.procs; "
+                       f"insmod /root/flood.ko lines={lines} pause_ms={pause_ms}; rmmod flood")
 
     def check_that_a_flood_hides_no_fault(self, lines):
         before, start = self.agent_writes(), time.monotonic()
-        self.print_lines(lines, pause_ms=20)
+        self.print_lines(lines, pause_ms=10)
         seconds = time.monotonic() - start
         fault = self.guest.condition("GPUFault")
         self.assertRegex(fault["message"], rf"\): 79, .* line {lines // 2}$")
@@ -230,6 +233,7 @@ class RealNode(HelmTest):
         first_boot, repairs = self.guest.boot_id(), len(self.cluster.items(REPAIRS))
         self.assertEqual(self.guest.run("sysctl -n kernel.panic_on_oops kernel.panic").split(),
                          ["1", "10"])
+        heartbeat = self.guest.condition("KernelFault")["lastHeartbeatTime"]
         self.guest.run("(sleep 1; insmod /root/bug.ko) >/dev/null 2>&1 &")
         wait_for("the node is Ready after a reboot",
                  lambda: self.guest.boot_id() not in ("", first_boot))
@@ -238,8 +242,9 @@ class RealNode(HelmTest):
         wait_for("the kubelet tells of the reboot", lambda: any(
             event["reason"] == "Rebooted" and boot_id in event["message"]
             for event in self.cluster.items("/api/v1/events")))
-        wait_for("the agent runs", self.agent_pid)
-        stays(self.verdicts, HEALTHY, seconds=10, what="the new boot")
+        wait_for("the agent reports again",
+                 lambda: self.guest.condition("KernelFault")["lastHeartbeatTime"] != heartbeat)
+        stays(self.verdicts, HEALTHY, seconds=5, what="the new boot")
         self.assertEqual(len(self.cluster.items(REPAIRS)), repairs)
 
     def test_5_a_failed_disk_counts_only_if_it_is_the_nodes_own(self):

@@ -42,7 +42,7 @@ def node_condition(cluster: Cluster, node: str, type_: str) -> Json:
 
 
 class KernelRing:
-    """For `--syslog-dir`: like the kernel's buffer, it is always full, and drops its oldest lines."""
+    """For `--syslog-dir`: like the kernel's buffer, it is full, and drops its oldest lines."""
 
     BYTES = 256 * 1024
 
