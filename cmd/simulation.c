@@ -46,8 +46,7 @@ void simulation_kill(struct simulation *simulation)
     }
 }
 
-/* Does all that can be done without either clock moving. */
-static void drain(struct simulation *simulation)
+void simulation_drain(struct simulation *simulation)
 {
     int64_t now_ms = simulation->clock.now.monotonic_ms;
     do {
@@ -58,22 +57,11 @@ static void drain(struct simulation *simulation)
 
 void simulation_settle(struct simulation *simulation)
 {
-    drain(simulation);
+    simulation_drain(simulation);
     uint64_t revision = 0;
     do {
         revision = memory_cluster_revision(simulation->cluster);
         simulation->clock.now.monotonic_ms += QUIET_MS;
-        drain(simulation);
+        simulation_drain(simulation);
     } while (memory_cluster_revision(simulation->cluster) != revision);
-}
-
-void simulation_run_until(struct simulation *simulation, int64_t wall_ms)
-{
-    struct memory_clock *clock = &simulation->clock;
-    int64_t end_ms = instant_monotonic_at(clock->now, wall_ms);
-    drain(simulation);
-    while (clock->now.monotonic_ms < end_ms) {
-        memory_clock_advance_to(clock, min_i64(loop_deadline_ms(simulation->loop), end_ms));
-        drain(simulation);
-    }
 }

@@ -32,7 +32,7 @@ void simulation_fini(struct simulation *simulation);
 void simulation_start(struct simulation *simulation, const struct engine_options *options);
 /* Drops the loop, if there is one, as if it were killed. */
 void simulation_kill(struct simulation *simulation);
+/* Does all that can be done without either clock moving. */
+void simulation_drain(struct simulation *simulation);
 /* Runs until nothing is left to do, with the wall clock held still. */
 void simulation_settle(struct simulation *simulation);
-/* Lets time pass until the wall clock reads this, and does all that is due up to and at then. */
-void simulation_run_until(struct simulation *simulation, int64_t wall_ms);

@@ -6,18 +6,13 @@
 #include "core/base/memory.h"
 #include "core/base/vector.h"
 
-struct stored_lease {
-    struct lease lease;
-    struct arena arena;
-};
-
 struct memory_cluster {
     struct vector items[KIND_COUNT]; /* Packed nodes or objects, in order of name. */
     struct node_pool pool;
-    struct vector leases;
     struct vector watchers;
     uint64_t revision;
     struct dynamic_server dynamic_server;
+    struct lease_server lease_server;
 };
 
 /* The version and uid that a write assigns. */
@@ -110,12 +105,6 @@ void memory_cluster_free(struct memory_cluster *cluster)
         }
         vector_fini(&cluster->items[kind]);
     }
-    for (size_t i = 0; i < cluster->leases.count; i++) {
-        struct stored_lease *stored = cluster->leases.items[i];
-        arena_fini(&stored->arena);
-        free(stored);
-    }
-    vector_fini(&cluster->leases);
     vector_fini(&cluster->watchers);
     node_pool_fini(&cluster->pool);
     free(cluster);
@@ -191,25 +180,6 @@ void memory_cluster_apply_object(struct memory_cluster *cluster, struct object *
     object_release(next);
 }
 
-bool memory_cluster_delete(struct memory_cluster *cluster, enum kind kind, const char *name)
-{
-    void *item = find(cluster, kind, name, &(size_t){0});
-    if (item == NULL) {
-        return false;
-    }
-    struct object *object = kind != KIND_NODE ? item : NULL;
-    if (object == NULL || object->finalizers.count == 0) {
-        memory_cluster_remove(cluster, kind, name);
-    } else if (!object->deleting) {
-        struct object *marked = object_revise(object);
-        marked->deleting = true;
-        marked->generation++;
-        memory_cluster_put_object(cluster, marked);
-        object_release(marked);
-    }
-    return true;
-}
-
 void memory_cluster_remove(struct memory_cluster *cluster, enum kind kind, const char *name)
 {
     size_t index = 0;
@@ -222,44 +192,6 @@ void memory_cluster_remove(struct memory_cluster *cluster, enum kind kind, const
     }
 }
 
-static struct stored_lease *find_lease(const struct memory_cluster *cluster, const char *namespace,
-                                       const char *name)
-{
-    for (size_t i = 0; i < cluster->leases.count; i++) {
-        struct stored_lease *stored = cluster->leases.items[i];
-        if (string_equal(stored->lease.namespace, namespace) &&
-            string_equal(stored->lease.name, name)) {
-            return stored;
-        }
-    }
-    return NULL;
-}
-
-static bool lease_spec_equal(const struct lease *a, const struct lease *b)
-{
-    return string_equal(a->holder, b->holder) && a->duration_s == b->duration_s &&
-           a->acquired_ms == b->acquired_ms && a->renewed_ms == b->renewed_ms &&
-           a->transitions == b->transitions;
-}
-
-void memory_cluster_put_lease(struct memory_cluster *cluster, const struct lease *lease)
-{
-    struct stored_lease *stored = find_lease(cluster, lease->namespace, lease->name);
-    if (stored == NULL) {
-        stored = memory_new(sizeof *stored);
-        vector_append(&cluster->leases, stored);
-    } else if (lease_spec_equal(&stored->lease, lease)) {
-        return;
-    }
-    struct stamp stamp = next_stamp(cluster);
-    struct stored_lease next = {.lease = *lease};
-    next.lease.resource_version = stamp.resource_version;
-    ARENA_COPY_STRINGS(&next.arena, &next.lease.namespace, &next.lease.name, &next.lease.holder,
-                       &next.lease.resource_version, &next.lease.metadata);
-    arena_fini(&stored->arena);
-    *stored = next;
-}
-
 const struct node *memory_cluster_node(const struct memory_cluster *cluster, const char *name)
 {
     return find(cluster, KIND_NODE, name, &(size_t){0});
@@ -270,13 +202,6 @@ struct object *memory_cluster_object(const struct memory_cluster *cluster, enum 
 {
     assert(kind != KIND_NODE);
     return find(cluster, kind, name, &(size_t){0});
-}
-
-const struct lease *memory_cluster_lease(const struct memory_cluster *cluster,
-                                         const char *namespace, const char *name)
-{
-    const struct stored_lease *stored = find_lease(cluster, namespace, name);
-    return stored != NULL ? &stored->lease : NULL;
 }
 
 size_t memory_cluster_count(const struct memory_cluster *cluster, enum kind kind)
@@ -307,6 +232,11 @@ struct object *memory_cluster_object_at(const struct memory_cluster *cluster, en
 struct dynamic_server *memory_cluster_dynamic_server(struct memory_cluster *cluster)
 {
     return &cluster->dynamic_server;
+}
+
+struct lease_server *memory_cluster_lease_server(struct memory_cluster *cluster)
+{
+    return &cluster->lease_server;
 }
 
 struct node_pool *memory_cluster_pool(struct memory_cluster *cluster)

@@ -22,19 +22,14 @@ void memory_cluster_put_object(struct memory_cluster *cluster, struct object *ob
 /* Like `kubectl apply` of a changed spec: an object of that name takes the spec and moves to its
  * next generation, and keeps all else. If there is none, this is memory_cluster_put_object(). */
 void memory_cluster_apply_object(struct memory_cluster *cluster, struct object *object);
-/* Like `kubectl delete`: an object with finalizers is only marked. False if there is none. */
-bool memory_cluster_delete(struct memory_cluster *cluster, enum kind kind, const char *name);
-/* Removes it whatever its finalizers, if it is there. */
+/* Removes a node or an object, whatever its finalizers, if it is there. */
 void memory_cluster_remove(struct memory_cluster *cluster, enum kind kind, const char *name);
-/* Creates or replaces a Lease, like memory_cluster_put_node(). */
-void memory_cluster_put_lease(struct memory_cluster *cluster, const struct lease *lease);
 
 /* Results are borrowed until that node or object next changes. NULL if there is none. */
 const struct node *memory_cluster_node(const struct memory_cluster *cluster, const char *name);
 struct object *memory_cluster_object(const struct memory_cluster *cluster, enum kind kind,
                                      const char *name);
-const struct lease *memory_cluster_lease(const struct memory_cluster *cluster,
-                                         const char *namespace, const char *name);
+
 /* Indexed in order of name. */
 size_t memory_cluster_count(const struct memory_cluster *cluster, enum kind kind);
 const char *memory_cluster_name_at(const struct memory_cluster *cluster, enum kind kind,
@@ -54,6 +49,12 @@ struct dynamic_server {
     struct reply (*answer)(void *self, const struct dynamic_request *call, struct arena *arena);
 };
 struct dynamic_server *memory_cluster_dynamic_server(struct memory_cluster *cluster);
+/* The same for the election's Lease. */
+struct lease_server {
+    void *self;
+    struct reply (*answer)(void *self, const struct request *request, struct arena *arena);
+};
+struct lease_server *memory_cluster_lease_server(struct memory_cluster *cluster);
 
 /* A sink that is handed inputs by these must not change the cluster. */
 

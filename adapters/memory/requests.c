@@ -163,44 +163,12 @@ static struct reply write_object(struct memory_cluster *cluster, const struct re
     return write(cluster, object, request, arena);
 }
 
-static struct reply get_lease(const struct memory_cluster *cluster, const struct lease *wanted,
-                              struct arena *arena)
-{
-    const struct lease *lease = memory_cluster_lease(cluster, wanted->namespace, wanted->name);
-    if (lease == NULL) {
-        return gone();
-    }
-    struct reply reply = done(arena, lease->resource_version);
-    reply.lease = *lease;
-    ARENA_COPY_STRINGS(arena, &reply.lease.namespace, &reply.lease.name, &reply.lease.holder,
-                       &reply.lease.resource_version, &reply.lease.metadata);
-    return reply;
-}
-
-/* Like the real server, it makes the Lease again if it was deleted since it was read. */
-static struct reply put_lease(struct memory_cluster *cluster, const struct lease *lease,
-                              struct arena *arena)
-{
-    const struct lease *old = memory_cluster_lease(cluster, lease->namespace, lease->name);
-    if (old != NULL && !string_equal(old->resource_version, lease->resource_version)) {
-        return conflict();
-    }
-    memory_cluster_put_lease(cluster, lease);
-    return get_lease(cluster, lease, arena);
-}
-
-static struct reply answer_call(const struct dynamic_server *server,
-                                const struct dynamic_request *call, struct arena *arena)
-{
-    if (server->answer == NULL) {
-        return (struct reply){.outcome = OUTCOME_DEFERRED, .message = "not simulated"};
-    }
-    return server->answer(server->self, call, arena);
-}
-
 static struct reply handle(struct memory_cluster *cluster, const struct request *request,
                            struct arena *arena)
 {
+    const struct lease_server *leases = memory_cluster_lease_server(cluster);
+    const struct dynamic_server *others = memory_cluster_dynamic_server(cluster);
+    const struct reply unserved = {.outcome = OUTCOME_DEFERRED, .message = "not simulated"};
     switch (request->type) {
     case REQUEST_PATCH_NODE:
         return patch_node(cluster, request, arena);
@@ -209,11 +177,11 @@ static struct reply handle(struct memory_cluster *cluster, const struct request 
     case REQUEST_WRITE_STATUS:
         return write_object(cluster, request, arena, write_status);
     case REQUEST_GET_LEASE:
-        return get_lease(cluster, &request->lease, arena);
     case REQUEST_PUT_LEASE:
-        return put_lease(cluster, &request->lease, arena);
+        return leases->answer != NULL ? leases->answer(leases->self, request, arena) : unserved;
     case REQUEST_DYNAMIC:
-        return answer_call(memory_cluster_dynamic_server(cluster), &request->call, arena);
+        return others->answer != NULL ? others->answer(others->self, &request->call, arena)
+                                      : unserved;
     case REQUEST_SET_CONDITIONS:
         return rejected(arena, "a cluster in memory takes no conditions");
     case REQUEST_HISTORY:

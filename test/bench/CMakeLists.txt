@@ -11,3 +11,4 @@ foreach(source IN LISTS sources)
     set_target_properties(bench_${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
 endforeach()
+target_sources(bench_replay PRIVATE ../support/cluster_driver.c)

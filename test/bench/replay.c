@@ -11,6 +11,7 @@
 #include "adapters/record/recorder.h"
 #include "cmd/simulation.h"
 #include "test/bench/measure.h"
+#include "test/support/cluster_driver.h"
 
 #define POLICY_FILE FIXTURES_DIR "/recordings/hasty-policy.yaml"
 

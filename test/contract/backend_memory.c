@@ -5,9 +5,12 @@
 #include "adapters/memory/client.h"
 #include "core/base/memory.h"
 #include "test/contract/backend.h"
+#include "test/support/cluster_driver.h"
+#include "test/support/fake_lease.h"
 
 struct in_memory {
     struct memory_cluster *cluster;
+    struct fake_lease lease;
     struct memory_clock clock;
     struct memory_client *client;
 };
@@ -51,6 +54,7 @@ static void close_backend(void *self)
     struct in_memory *backend = self;
     memory_client_free(backend->client);
     memory_cluster_free(backend->cluster);
+    fake_lease_fini(&backend->lease);
     free(backend);
 }
 
@@ -58,6 +62,7 @@ struct backend backend_in_memory(void)
 {
     struct in_memory *self = memory_new(sizeof *self);
     self->cluster = memory_cluster_new();
+    fake_lease_serve(&self->lease, self->cluster);
     self->client = memory_client_new(self->cluster, &self->clock);
     return (struct backend){self,         memory_client_port(self->client),
                             monotonic_ms, apply,

@@ -4,6 +4,7 @@
 
 #include "core/model/annotations.h"
 #include "core/model/timestamp.h"
+#include "test/support/cluster_driver.h"
 
 #define START_WALL_MS INT64_C(1767225600000)
 

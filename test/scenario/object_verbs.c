@@ -7,6 +7,7 @@
 #include "adapters/codec/json/tree.h"
 #include "adapters/codec/object/object_json.h"
 #include "test/scenario/verbs.h"
+#include "test/support/cluster_driver.h"
 
 /* Any ending of a kind's name will do, such as "policy". The first kind that has it is meant. */
 static bool parse_kind(const char *word, enum kind *kind, struct error *error)

@@ -1,7 +1,8 @@
 # Many seeds as released, and fewer others under the sanitizers.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 file(GLOB fake_objects CONFIGURE_DEPENDS ../support/fake_objects*.c)
-list(APPEND sources ${fake_objects} ../support/node_edit.c)
+list(APPEND sources ${fake_objects} ../support/cluster_driver.c ../support/fake_lease.c
+    ../support/node_edit.c)
 
 foreach(suffix "" _asan)
     add_executable(test_sim${suffix} ${sources})

@@ -6,6 +6,7 @@
 #include "test/sim/check.h"
 #include "test/sim/config_keys.h"
 #include "test/sim/workload.h"
+#include "test/support/cluster_driver.h"
 #include "test/support/node_edit.h"
 
 static const char *const NAMES[] = {"config-a", "config-b", "config-c"};

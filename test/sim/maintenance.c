@@ -5,6 +5,7 @@
 #include "test/sim/repair_log.h"
 #include "test/sim/run.h"
 #include "test/sim/workload.h"
+#include "test/support/cluster_driver.h"
 
 #define ROLL "roll"
 #define HOLD "hold"

@@ -158,6 +158,7 @@ bool run_seed(const struct suite *suite, uint64_t seed, bool tracing, struct map
         .tracing = tracing,
         .milestones = milestones,
     };
+    fake_lease_serve(&world.lease, world.cluster);
     struct input_sink tracer = {&world, trace_change};
     if (tracing) {
         memory_cluster_watch(world.cluster, &tracer);
@@ -180,6 +181,7 @@ bool run_seed(const struct suite *suite, uint64_t seed, bool tracing, struct map
         fake_objects_fini(world.fake);
     }
     memory_cluster_free(world.cluster);
+    fake_lease_fini(&world.lease);
     arena_fini(&world.scratch);
     arena_fini(&world.arena);
     return held;

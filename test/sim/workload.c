@@ -1,5 +1,6 @@
 #include "test/sim/workload.h"
 
+#include "test/support/cluster_driver.h"
 #include "test/support/node_edit.h"
 
 bool workload_has(const struct world *world, enum workload_trait trait)

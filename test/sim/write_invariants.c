@@ -32,9 +32,8 @@ static void judge_foreign_taints(struct world *world, const struct node *before)
 
 static void judge_leadership(struct world *world, const struct inflight_request *sent)
 {
-    const struct lease *lease =
-        memory_cluster_lease(world->cluster, PROCESS_NAMESPACE, ELECTION_LEASE_NAME);
-    if (lease == NULL || !string_equal(lease->holder, sent->sender_name)) {
+    const struct lease *lease = &world->lease.lease;
+    if (!string_equal(lease->holder, sent->sender_name)) {
         world_fail(world, "a write by %s landed while it did not hold the lease",
                    sent->sender_name);
     } else if (lease->transitions > 0) {

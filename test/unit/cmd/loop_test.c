@@ -5,6 +5,7 @@
 #include "adapters/memory/client.h"
 #include "adapters/memory/discard.h"
 #include "cmd/loop.h"
+#include "test/support/fake_lease.h"
 
 static struct cluster_port memory;
 static bool nodes_may_lag;
@@ -48,6 +49,8 @@ static void lead_over_policy(const char *finalizer)
     struct memory_cluster *cluster = memory_cluster_new();
     struct memory_clock clock = {{.wall_ms = DAY_MS}};
     struct memory_client *client = memory_client_new(cluster, &clock);
+    CLEANUP(fake_lease_fini) struct fake_lease lease = {0};
+    fake_lease_serve(&lease, cluster);
     put_policy(cluster, finalizer);
     memory = memory_client_port(client);
     struct loop_ports ports = {

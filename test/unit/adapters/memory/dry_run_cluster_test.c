@@ -4,6 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "adapters/memory/client.h"
+#include "test/support/cluster_driver.h"
 #include "test/support/node_edit.h"
 
 static struct memory_clock virtual_clock;

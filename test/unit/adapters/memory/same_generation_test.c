@@ -4,6 +4,7 @@
 
 #include "adapters/codec/object/object_json.h"
 #include "cmd/simulation.h"
+#include "test/support/cluster_driver.h"
 
 static struct simulation simulation;
 

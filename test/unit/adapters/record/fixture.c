@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "adapters/codec/file/manifest.h"
+#include "test/support/cluster_driver.h"
 
 #define START_MS INT64_C(1767225600000) /* 2026-01-01 */
 

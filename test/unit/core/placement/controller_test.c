@@ -8,6 +8,7 @@
 #include "cmd/simulation.h"
 #include "core/base/random.h"
 #include "core/view.h"
+#include "test/support/cluster_driver.h"
 
 static const char *const SPACES[] = {"dev", "prod-a", "prod-b", "system", "test"};
 static const char *const POLICIES[] = {"p", "q", "r", "s"};

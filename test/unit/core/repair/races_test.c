@@ -4,6 +4,7 @@
 
 #include "cmd/simulation.h"
 #include "core/view.h"
+#include "test/support/cluster_driver.h"
 #include "test/support/fake_objects.h"
 #include "test/support/node_edit.h"
 
