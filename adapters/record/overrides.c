@@ -80,10 +80,9 @@ const struct object *overrides_displacing(const struct overrides *overrides,
     if (same_name != NULL) {
         return same_name->object;
     }
-    for (size_t i = 0; recorded->kind == KIND_POLICY && i < overrides->all.count; i++) {
+    for (size_t i = 0; i < overrides->all.count; i++) {
         const struct object *object = ((const struct override *)overrides->all.items[i])->object;
-        if (object->kind == KIND_POLICY &&
-            string_equal(object->spec.policy->taint.key, recorded->spec.policy->taint.key)) {
+        if (object_displaces(object, recorded)) {
             return object;
         }
     }

@@ -20,8 +20,7 @@ void overrides_fini(struct overrides *overrides);
 MUST_USE bool overrides_load(struct overrides *overrides, struct string_list files,
                              struct error *error);
 
-/* The one that displaces this recorded object, or NULL. It has the same name or, since two policies
- * cannot share one, the same taint key. */
+/* The one that displaces this recorded object, or NULL. One of the same name comes first. */
 const struct object *overrides_displacing(const struct overrides *overrides,
                                           const struct object *recorded);
 

@@ -126,12 +126,13 @@ static const char *why_unread(const struct engine *engine, const struct observer
 /* How many changes are still to be made to the cluster as `engine` knows it. */
 static size_t simulate_remaining(const struct engine *engine, struct cleanup *reporter)
 {
-    bool knows_configs = view_kind_is_synced(engine, KIND_CONFIG);
+    struct engine_options options = {
+        .node_writes_max = KUBE_NODE_WRITES_MAX, .undo_all = true, .abandon = true};
     struct simulation simulation;
     simulation_init(&simulation, system_now().wall_ms);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        size_t count = kind != KIND_CONFIG || knows_configs ? view_count(engine, kind) : 0;
-        for (size_t i = 0; i < count; i++) {
+        options.incomplete[kind] = !view_kind_is_synced(engine, kind);
+        for (size_t i = 0; !options.incomplete[kind] && i < view_count(engine, kind); i++) {
             if (kind == KIND_NODE) {
                 memory_cluster_put_node(simulation.cluster, view_node(engine, i));
             } else {
@@ -142,12 +143,6 @@ static size_t simulate_remaining(const struct engine *engine, struct cleanup *re
         }
     }
     CLEANUP(observer_fini) struct observer observer = {.reporter = reporter};
-    struct engine_options options = {
-        .node_writes_max = KUBE_NODE_WRITES_MAX,
-        .undo_all = true,
-        .abandon = true,
-        .configs_incomplete = !knows_configs,
-    };
     simulation_start(&simulation, &options);
     loop_observe(simulation.loop, (struct loop_observer){&observer, on_handled});
     simulation_settle(&simulation);

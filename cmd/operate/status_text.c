@@ -82,13 +82,6 @@ static size_t print_problems(struct printer *printer, const struct overview *ove
     return used;
 }
 
-static const char *state_of(const struct overview_object *object, struct arena *arena)
-{
-    return object->paused && !string_equal(object->state, "Paused")
-               ? arena_format(arena, "Paused,%s", object->state)
-               : object->state;
-}
-
 static bool stands_out(const struct overview_object *object)
 {
     return object->has_problem || object->paused;
@@ -106,7 +99,7 @@ static void print_objects(struct printer *printer, const struct overview *overvi
     }
     for (size_t i = 0; i < overview->objects.count; i++) {
         const struct overview_object *object = &overview->objects.items[i];
-        const char *state = state_of(object, &printer->arena);
+        const char *state = overview_object_state(object, &printer->arena);
         enum color color = object->paused ? COLOR_CAUTION : COLOR_PLAIN;
         to_come -= stands_out(object);
         if (rows > (stands_out(object) ? 0 : to_come)) {

@@ -105,14 +105,16 @@ static bool read_cluster(struct plan_input *input, const struct plan_flags *flag
             kube_client_new(flags->cluster, discard_log_port(), (struct metrics_port){0}, error);
     }
     return input->client != NULL && plan_live_read(input->client, input->simulation.cluster,
-                                                   &input->options.configs_incomplete, error);
+                                                   input->options.incomplete, error);
 }
 
 static bool load(struct plan_input *input, const struct plan_flags *flags, struct error *error)
 {
     input->live = flags->live;
-    input->options =
-        (struct engine_options){.node_writes_max = LIMIT_NODES, .configs_incomplete = true};
+    input->options = (struct engine_options){.node_writes_max = LIMIT_NODES};
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        input->options.incomplete[kind] = true; /* Files may hold only some. */
+    }
     simulation_init(&input->simulation, 0);
     /* The files first, so that a mistake in them shows before a large cluster has loaded. */
     if ((flags->now != NULL && !parse_now(flags->now, &input->now_ms, error)) ||

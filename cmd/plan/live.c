@@ -12,7 +12,7 @@ struct live_reading {
     struct memory_cluster *cluster;
     bool awaited[KIND_COUNT];
     size_t awaited_count;
-    bool listed[KIND_COUNT];
+    bool *incomplete;
     struct error omissions[KIND_COUNT]; /* Why a kind is left out, or "". */
     size_t nodes;
     struct error *error;
@@ -53,7 +53,7 @@ static bool end_kind(struct live_reading *reading, const struct input *input)
     const struct kind_names *names = kind_names(input->kind);
     reading->awaited[input->kind] = false;
     reading->awaited_count--;
-    reading->listed[input->kind] = input->type == INPUT_SYNC_END;
+    reading->incomplete[input->kind] = input->type != INPUT_SYNC_END;
     if (input->type != INPUT_WATCH_LOST) {
         return true;
     }
@@ -115,10 +115,10 @@ static void warn_of_unreadable(enum kind kind, const char *name, const char *cau
     warning_show("leaving out %s/%s: %s", kind_names(kind)->kind, name, cause);
 }
 
-bool plan_live_read(struct kube_client *client, struct memory_cluster *cluster, bool *lacks_configs,
-                    struct error *error)
+bool plan_live_read(struct kube_client *client, struct memory_cluster *cluster,
+                    bool incomplete[KIND_COUNT], struct error *error)
 {
-    struct live_reading reading = {.cluster = cluster, .error = error};
+    struct live_reading reading = {.cluster = cluster, .incomplete = incomplete, .error = error};
     kube_client_on_unreadable(client, warn_of_unreadable);
     struct kube_cluster *live = kube_cluster_new(client, "plan");
     struct cluster_port port = kube_cluster_port(live);
@@ -131,6 +131,5 @@ bool plan_live_read(struct kube_client *client, struct memory_cluster *cluster, 
             warning_show("leaving out the cluster's %s", reading.omissions[kind].message);
         }
     }
-    *lacks_configs = !reading.listed[KIND_CONFIG];
     return read;
 }

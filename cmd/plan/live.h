@@ -6,6 +6,6 @@
 
 /* Copies it underneath what `cluster` already holds: a node that is there stays as it is, and an
  * object that is there keeps its spec, but takes the live one's identity, age and status.
- * `lacks_configs` is set to whether the NodeConfigs could not be listed. */
+ * `incomplete` is cleared for each kind that was listed whole. */
 MUST_USE bool plan_live_read(struct kube_client *client, struct memory_cluster *cluster,
-                             bool *lacks_configs, struct error *error);
+                             bool incomplete[KIND_COUNT], struct error *error);

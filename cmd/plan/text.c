@@ -149,11 +149,9 @@ static void print_section(struct printer *printer, const struct section *section
     const struct status *status = &object->status;
     printer_paragraph(printer, COLOR_HEADING, "%s%s", section->title,
                       describe_counts(&printer->arena, status));
-    bool none_reports = false;
     for (size_t i = 0; i < object->warnings.count; i++) {
         const struct pair *warning = &object->warnings.items[i];
         printer_line(printer, COLOR_BAD, "  !  %s: %s", warning->key, warning->value);
-        none_reports |= string_equal(warning->key, "NoSignal");
     }
     for (size_t i = 0; i < section->changes.count; i++) {
         print_change(printer, section->changes.items[i]);
@@ -161,7 +159,7 @@ static void print_section(struct printer *printer, const struct section *section
     print_waits(printer, section->waits, now_ms);
     print_repairs(printer, status);
     struct string_list unknown = status_list(status, "unknownNodes");
-    if (unknown.count > 0 && !none_reports) {
+    if (unknown.count > 0 && !object->no_signal) {
         printer_line(printer, COLOR_CAUTION, "  ?  No signal from %s: left as %s",
                      printer_names(printer, unknown, NAMES_SHOWN),
                      unknown.count == 1 ? "it is" : "they are");

@@ -250,7 +250,7 @@ static void describe_waiting_repairs(struct buffer *text, const struct status *s
     size_t count = 0;
     for (size_t i = 0; i < status->repairs.count; i++) {
         const struct status_repair *repair = &status->repairs.items[i];
-        if (string_equal(repair->step, "Waiting") && repair->message[0] != '\0' && count++ == 0) {
+        if (status_repair_is_waiting(repair) && repair->message[0] != '\0' && count++ == 0) {
             buffer_format(text, "; %s: %s", repair->node, repair->message);
         }
     }
