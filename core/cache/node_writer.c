@@ -70,9 +70,14 @@ bool node_is_writable(const struct cached_node *cached)
     return cached->write == NULL || cached->write->pending.state == PENDING_NONE;
 }
 
+unsigned node_count_unconfirmed(const struct cached_node *cached)
+{
+    return cached->write != NULL ? pending_write_count_unconfirmed(&cached->write->pending) : 0;
+}
+
 bool node_is_unconfirmed(const struct cached_node *cached)
 {
-    return cached->write != NULL && pending_write_is_unconfirmed(&cached->write->pending);
+    return node_count_unconfirmed(cached) > 0;
 }
 
 static struct node_write *write_of(struct node_writer *writer, struct cached_node *cached)
@@ -141,7 +146,7 @@ void node_writer_send(struct node_writer *writer, struct engine_context *ctx,
     write->wants_requeue = false;
     if (has_settle_annotation(cached)) {
         patch_builder_annotate(builder, ANNOTATION_SETTLE, NULL);
-    } else if (patch_builder_is_empty(builder) && write->pending.unconfirmed) {
+    } else if (patch_builder_is_empty(builder) && write->pending.unconfirmed > 0) {
         /* A write that we no longer want could still land, until the version moves. */
         patch_builder_annotate(builder, ANNOTATION_SETTLE, "v1");
     }

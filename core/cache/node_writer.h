@@ -32,6 +32,9 @@ bool node_writer_has_spare_room(const struct node_writer *writer);
 bool node_is_writable(const struct cached_node *cached);
 bool node_is_unconfirmed(const struct cached_node *cached);
 
+/* How many writes might be. One that is refused stops counting, and a new version ends them all. */
+unsigned node_count_unconfirmed(const struct cached_node *cached);
+
 /* The next node that is writable and due to be planned again, or NULL. It stays next until
  * node_writer_send() is called for it. */
 struct cached_node *node_writer_next_requeue(const struct node_writer *writer);

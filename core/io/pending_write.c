@@ -18,7 +18,7 @@ static void await_watch(struct pending_write *pending, const struct engine_conte
 {
     pending->state = PENDING_WATCH;
     pending->until_ms = ctx->now.monotonic_ms + WATCH_TIMEOUT_MS;
-    pending->unconfirmed = true;
+    pending->unconfirmed++;
     pending->failures = 0;
 }
 
@@ -61,7 +61,7 @@ void pending_write_on_reply(struct pending_write *pending, struct engine_context
         await_watch(pending, ctx);
         return;
     case OUTCOME_UNKNOWN:
-        pending->unconfirmed = true;
+        pending->unconfirmed++;
         back_off(pending, ctx, reply, cached_version);
         return;
     case OUTCOME_REJECTED: /* These say nothing about earlier attempts. */
@@ -74,7 +74,7 @@ void pending_write_on_reply(struct pending_write *pending, struct engine_context
 
 void pending_write_on_new_version(struct pending_write *pending)
 {
-    pending->unconfirmed = false;
+    pending->unconfirmed = 0;
     if (pending->state != PENDING_BACKOFF) { /* A new version does not reset back-off. */
         pending->state = PENDING_NONE;
     }
@@ -94,7 +94,12 @@ void pending_write_tick(struct pending_write *pending, struct engine_context *ct
     }
 }
 
+unsigned pending_write_count_unconfirmed(const struct pending_write *pending)
+{
+    return pending->unconfirmed + (pending->state == PENDING_REPLY);
+}
+
 bool pending_write_is_unconfirmed(const struct pending_write *pending)
 {
-    return pending->unconfirmed || pending->state == PENDING_REPLY;
+    return pending_write_count_unconfirmed(pending) > 0;
 }

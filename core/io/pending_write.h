@@ -20,7 +20,7 @@ struct pending_write {
     uint64_t request_id;
     int64_t until_ms;
     unsigned failures;
-    bool unconfirmed;
+    unsigned unconfirmed; /* Answered writes of the cached version that may have landed. */
 };
 
 void pending_write_send(struct pending_write *pending, struct engine_context *ctx,
@@ -38,4 +38,6 @@ int64_t pending_write_deadline_ms(const struct pending_write *pending);
 /* Ends an expired wait. If the watch never showed the write, the kind is listed again. */
 void pending_write_tick(struct pending_write *pending, struct engine_context *ctx, enum kind kind);
 
+/* How many writes might be missing from the cache, the one in flight included. */
+unsigned pending_write_count_unconfirmed(const struct pending_write *pending);
 bool pending_write_is_unconfirmed(const struct pending_write *pending);

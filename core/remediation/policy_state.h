@@ -58,6 +58,7 @@ struct node_state {
     int64_t tainted_ms; /* Since when, as far as we can tell; TIME_NEVER if it is not. */
     int64_t first_seen_tainted_ms;
     bool adding; /* A write that adds the taint might be missing from the cache. */
+    unsigned unconfirmed_before_adding; /* Writes that say nothing of the taint. */
     enum blocker blocker;
     const struct budget_set *counted_in; /* NULL unless it is tainted or `adding`. */
 

@@ -112,7 +112,8 @@ static void assess(struct remediation *remediation, struct policy_state *state,
     if (node_state == NULL) {
         return;
     }
-    node_state->adding &= node_is_unconfirmed(sample.cached);
+    node_state->adding &=
+        node_count_unconfirmed(sample.cached) > node_state->unconfirmed_before_adding;
     if (node_state_is_over(node_state, sample.when.now_ms)) {
         end_node_state(remediation, node_state);
         return;
@@ -441,6 +442,9 @@ void remediation_plan(struct remediation *remediation, struct engine_context *ct
                    (!state->is_maintenance ||
                     is_free_for_maintenance(remediation, cached, may_spend, builder))) {
             change_taint(builder, ctx, node_state, CHANGE_ADD);
+            if (!node_state->adding) {
+                node_state->unconfirmed_before_adding = node_count_unconfirmed(cached);
+            }
             node_state->adding = true;
         }
     }

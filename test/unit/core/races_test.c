@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 #include <stdio.h>
 
+#include "core/model/annotations.h"
 #include "test/unit/core/engine_fixture.h"
 
 static struct engine_fixture fixture;
@@ -85,6 +86,32 @@ Test(race, a_node_that_cannot_be_patched_does_not_block_the_line)
     engine_fixture_reply(&fixture, taint_first_of_two(), OUTCOME_REJECTED);
     cr_assert_eq(engine_fixture_tick(&fixture, 0), 1);
     cr_assert_str_eq(fixture.patches[0].node, "b");
+}
+
+Test(race, a_refused_add_frees_the_budget_although_another_patch_may_still_land)
+{
+    engine_fixture_budget(&fixture, "0");
+    struct node node = {
+        "a",
+        "a",
+        "settling",
+        "",
+        .annotations = {&(struct pair){ANNOTATION_SETTLE, "v1"}, 1},
+        .conditions = {&(struct node_condition){"Sick", .status = CONDITION_TRUE}, 1}};
+    engine_fixture_feed(&fixture, (struct input){.type = INPUT_UPSERT_NODE, .node = &node});
+    cr_assert_eq(engine_fixture_tick(&fixture, 0), 1);
+    cr_assert_str_eq(fixture.patches[0].taints, "-");
+    engine_fixture_reply(&fixture, fixture.patches[0].id, OUTCOME_UNKNOWN);
+
+    engine_fixture_budget(&fixture, "1");
+    cr_assert_eq(engine_fixture_tick(&fixture, SECOND_MS), 1);
+    cr_assert_str_eq(fixture.patches[0].taints, "p ");
+    engine_fixture_reply(&fixture, fixture.patches[0].id, OUTCOME_DEFERRED);
+
+    engine_fixture_node(&fixture, "b", true, "p"); /* Takes the only slot. */
+    cr_assert_eq(engine_fixture_tick(&fixture, SECOND_MS), 1);
+    cr_assert_str_eq(fixture.patches[0].node, "a");
+    cr_assert_str_eq(fixture.patches[0].taints, "-");
 }
 
 Test(race, the_finalizer_outlasts_an_add_that_might_still_land)
