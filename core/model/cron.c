@@ -91,6 +91,8 @@ static bool read_item(const char **rest, const struct field_rule *rule, uint64_t
             }
         } else if (**rest != '/') {
             last = first;
+        } else if (rule == &RULES[CRON_WEEKDAY] && first < rule->max) {
+            last = rule->max - 1; /* As in a CronJob, "1/2" ends on Saturday. */
         }
     }
     if ((string_skip(rest, '/') && !read_number(rest, &step)) || step == 0 || first > last) {
