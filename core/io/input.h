@@ -9,8 +9,9 @@
  *     ( SYNC_BEGIN upsert* ( SYNC_END watching | WATCH_LOST )? | KIND_ABSENT )*
  *     watching: ( change | WATCH_LOST (change | WATCH_LOST)* WATCH_RESUMED? )*
  *
- * A sync shows the server's state as of some moment after it began, never an older one. From then
- * on every change (an upsert or a DELETE) comes, in order, across any break in the watch. */
+ * A sync shows the server's state as of some moment after it began. Only a first list of nodes may
+ * lag, and only if no earlier leader's writes could be missed. From then on every change (an upsert
+ * or a DELETE) comes, in order, across any break in the watch. */
 enum input_type {
     INPUT_SYNC_BEGIN,
     INPUT_SYNC_END,      /* The list is complete, and the watch that follows it is up. */
