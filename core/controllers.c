@@ -98,8 +98,7 @@ static void init_configs(struct engine *engine)
     engine->nodeconfig.nodes = &engine->nodes;
     engine->nodeconfig.undo_all = engine->options.undo_all;
     engine->nodeconfig.rules.by_name = &engine->objects[KIND_CONFIG];
-    engine->nodeconfig.rules.incomplete =
-        engine->options.configs_incomplete || engine->options.incomplete[KIND_CONFIG];
+    engine->nodeconfig.rules.incomplete = engine->options.incomplete[KIND_CONFIG];
 }
 
 static void fini_configs(struct engine *engine)

@@ -18,5 +18,4 @@ struct engine_options {
     /* There may be objects of the kind that it is not shown, so what an unknown one has set stays.
      */
     bool incomplete[KIND_COUNT];
-    bool configs_incomplete; /* The same as `incomplete[KIND_CONFIG]`. */
 };
