@@ -85,8 +85,14 @@ static void pack_lists(struct node_pool *pool, struct node *node)
     size_t annotations = node->annotations.count * sizeof *node->annotations.items;
     size_t taints = node->taints.count * sizeof *node->taints.items;
     size_t details = node->details.count * sizeof *node->details.items;
-    size_t bytes = annotations + taints + details + node->taints.count * sizeof(uint16_t);
-    char *cursor = bytes > 0 ? slab_take(&pool->blocks, bytes) : NULL;
+    if (annotations == 0 && taints == 0 && details == 0) {
+        node->annotations.items = NULL; /* It is the block's address. */
+        node->taints.items = NULL;
+        node->details.items = NULL;
+        return;
+    }
+    char *cursor = slab_take(&pool->blocks, annotations + taints + details +
+                                                node->taints.count * sizeof(uint16_t));
     node->annotations.items = pack(&cursor, node->annotations.items, annotations);
     node->taints.items = pack(&cursor, node->taints.items, taints);
     node->details.items = pack(&cursor, node->details.items, details);
