@@ -1,12 +1,14 @@
 #include "core/model/name_pattern.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
 enum {
-    HEAP_MAX_KIB = 1024
+    HEAP_MAX_KIB = 1024,
+    STACK_BYTES = 22 * 1024,
 };
 
 struct name_pattern {
@@ -66,14 +68,41 @@ bool name_patterns_compile(struct arena *arena, struct string_list sources,
     return true;
 }
 
+/* PCRE2 starts each match with 20 KiB. From malloc, a block that large is a mapping of its own,
+ * which costs ten times as much as the match. */
+struct stack_memory {
+    size_t used;
+    _Alignas(max_align_t) char bytes[STACK_BYTES];
+};
+
+static void *allocate_on_stack(size_t bytes, void *context)
+{
+    struct stack_memory *stack = context;
+    if (bytes > STACK_BYTES - stack->used) {
+        return malloc(bytes);
+    }
+    void *block = stack->bytes + stack->used;
+    stack->used += bytes + -bytes % _Alignof(max_align_t);
+    return block;
+}
+
+static void free_unless_on_stack(void *block, void *context)
+{
+    const struct stack_memory *stack = context;
+    if ((uintptr_t)block - (uintptr_t)stack->bytes >= STACK_BYTES) {
+        free(block);
+    }
+}
+
 enum name_match name_patterns_match(struct name_patterns patterns, const char *name)
 {
     /* With scratch space of its own, a match never writes to the pattern or to its arena. */
-    pcre2_match_context *limits = pcre2_match_context_create(NULL);
-    pcre2_match_data *scratch = pcre2_match_data_create(1, NULL);
-    if (limits == NULL || scratch == NULL) {
-        panic("out of memory");
-    }
+    struct stack_memory stack;
+    stack.used = 0;
+    pcre2_general_context *memory =
+        pcre2_general_context_create(allocate_on_stack, free_unless_on_stack, &stack);
+    pcre2_match_context *limits = pcre2_match_context_create(memory);
+    pcre2_match_data *scratch = pcre2_match_data_create(1, memory);
     (void)pcre2_set_match_limit(limits, NAME_PATTERN_STEPS_MAX);
     (void)pcre2_set_heap_limit(limits, HEAP_MAX_KIB);
 
@@ -86,6 +115,5 @@ enum name_match name_patterns_match(struct name_patterns patterns, const char *n
         }
     }
     pcre2_match_data_free(scratch);
-    pcre2_match_context_free(limits);
     return answer;
 }
