@@ -92,7 +92,6 @@ Test(name_pattern, threads_share_a_pattern)
 
 Test(name_pattern, a_match_may_outgrow_its_first_scratch_space)
 {
-    CLEANUP(arena_fini) struct arena arena = {0};
     const char *source = "(0|1)*";
     struct name_patterns patterns;
     struct error error;
