@@ -27,8 +27,9 @@ static const char *copy_message(struct arena *arena, const char *text)
 
 int64_t node_repair_latest_ms(const struct node_repair *repair)
 {
-    return repair->steps.count > 0 ? repair->steps.items[repair->steps.count - 1].time_ms
-                                   : repair->start_ms;
+    size_t count = repair->steps.count;
+    return count > 0 ? max_i64(repair->steps.items[count - 1].time_ms, repair->start_ms)
+                     : repair->start_ms;
 }
 
 struct node_repair node_repair_copy(struct arena *arena, const struct node_repair *repair)

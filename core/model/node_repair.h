@@ -66,7 +66,7 @@ static inline bool node_repair_has_ended(const struct node_repair *repair)
     return repair->end_ms != TIME_UNSET;
 }
 
-/* The time of its last step, or else its start. */
+/* The later of its start and its last step. */
 int64_t node_repair_latest_ms(const struct node_repair *repair);
 
 /* Steps and pods may be added to the copy. */

@@ -49,6 +49,16 @@ Test(node_repair, too_many_steps_keep_the_first_and_the_last)
     cr_assert(repair.lists_truncated);
 }
 
+/* A taint that is taken off by hand and put back has one step, and the later start. */
+Test(node_repair, its_latest_time_is_never_before_its_start)
+{
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct node_repair repair = blank(&arena);
+    add(&arena, &repair, 10, "TaintApplied");
+    repair.start_ms = 20;
+    cr_assert_eq(node_repair_latest_ms(&repair), 20);
+}
+
 Test(node_repair, a_failure_shows_at_once_and_a_success_at_the_end)
 {
     CLEANUP(arena_fini) struct arena arena = {0};
