@@ -136,7 +136,7 @@ static bool read_log(void *self, struct kernel_line_sink sink, int64_t *log_time
     }
     int ring_bytes = (int)min_i64(call_syslog(log, ACTION_SIZE_BUFFER, NULL, 0), RING_BYTES_MAX);
     int room = 2 * ring_bytes; /* Lines are longer as text. Only the pages that fill are touched. */
-    char *bytes = room > 0 ? memory_new((size_t)room) : NULL;
+    char *bytes = memory_new((size_t)max_i64(room, 0));
     int length = room > 0 ? call_syslog(log, ACTION_READ_ALL, bytes, room) : -1;
     if (length < 0) {
         error_set(error, "cannot read the kernel log, which needs CAP_SYSLOG: %s", strerror(errno));
