@@ -65,6 +65,7 @@ struct fake_objects {
     int64_t serial;
     int64_t new_machines;
     size_t template_changes;
+    int64_t available_replicas; /* In the MachineDeployment's status, so it moves the version. */
     struct arena arena;
 
     size_t page_size;

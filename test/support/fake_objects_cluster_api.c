@@ -278,6 +278,11 @@ void fake_objects_tick_cluster_api(struct fake_objects *fake)
         set_number(fake, deployment, &deployment->item.running_replicas, (int64_t)machines->count);
         set_number(fake, deployment, &deployment->item.current_replicas,
                    count_in(fake, newest_set(fake), false));
+        int64_t available = 0;
+        for (size_t i = 0; i < fake->objects[FAKE_MACHINE_SET].count; i++) {
+            available += count_in(fake, set_at(fake, i), true);
+        }
+        set_number(fake, deployment, &fake->available_replicas, available);
     }
     for (size_t i = 0; i < machines->count && fake->new_machine != NEW_MACHINE_NEVER; i++) {
         struct fake_object *machine = machines->items[i];
