@@ -76,19 +76,16 @@ static void await_lines(const struct syslog_log *log)
     }
 }
 
-/* Where the new lines begin; NULL if the end of the previous copy is not there. */
-static char *find_new(const struct syslog_log *log, char *bytes, size_t length)
+/* Where the new lines begin; 0 if the end of the previous copy is not there. */
+static size_t find_new(const struct syslog_log *log, const char *bytes, size_t length)
 {
-    if (log->last_length == 0) {
-        return bytes;
-    }
-    for (size_t end = length; end >= log->last_length; end--) {
+    for (size_t end = length; log->last_length > 0 && end >= log->last_length; end--) {
         if (bytes[end - 1] == '\n' &&
             memcmp(bytes + end - log->last_length, log->last, log->last_length) == 0) {
-            return bytes + end;
+            return end;
         }
     }
-    return NULL;
+    return 0;
 }
 
 static void deliver(char *start, const char *limit, struct kernel_line_sink sink)
@@ -107,18 +104,17 @@ static void deliver(char *start, const char *limit, struct kernel_line_sink sink
 static void deliver_new(struct syslog_log *log, char *bytes, size_t length,
                         struct kernel_line_sink sink)
 {
-    char *found = find_new(log, bytes, length);
-    char *start = found != NULL ? found : bytes;
-    size_t new_bytes = (size_t)(bytes + length - start);
+    size_t start = find_new(log, bytes, length);
+    size_t new_bytes = length - start;
     /* A flood that overtakes the copy leaves an unmarked gap in it, and then a ring's worth. */
     bool may_have_gap = log->ring_bytes > 0 && new_bytes > (size_t)log->ring_bytes / 4 * 3;
-    if (found == NULL || may_have_gap) {
+    if ((start == 0 && log->last_length > 0) || may_have_gap) {
         sink.note_loss(sink.context);
     }
     log->had_new_lines = new_bytes > 0;
     log->last_length = length < sizeof log->last ? length : sizeof log->last;
     memcpy(log->last, bytes + length - log->last_length, log->last_length);
-    deliver(start, bytes + length, sink);
+    deliver(bytes + start, bytes + length, sink);
 }
 
 static bool read_log(void *self, struct kernel_line_sink sink, int64_t *log_time_ms,
@@ -136,7 +132,7 @@ static bool read_log(void *self, struct kernel_line_sink sink, int64_t *log_time
     }
     int ring_bytes = (int)min_i64(call_syslog(log, ACTION_SIZE_BUFFER, NULL, 0), RING_BYTES_MAX);
     int room = 2 * ring_bytes; /* Lines are longer as text. Only the pages that fill are touched. */
-    char *bytes = memory_new((size_t)max_i64(room, 0));
+    char *bytes = room > 0 ? memory_new((size_t)room) : NULL;
     int length = room > 0 ? call_syslog(log, ACTION_READ_ALL, bytes, room) : -1;
     if (length < 0) {
         error_set(error, "cannot read the kernel log, which needs CAP_SYSLOG: %s", strerror(errno));
