@@ -26,7 +26,8 @@ struct history {
     /* All times are monotonic. */
     int64_t list_due_ms;
     int64_t listed_ms;
-    char *next_page; /* NULL unless a list is under way. */
+    int64_t created_by_ms; /* Until then our last create may land, and a list could miss it. */
+    char *next_page;       /* NULL unless a list is under way. */
 
     uint64_t request_id; /* 0 unless one is in flight and its reply is still wanted. */
     enum history_verb verb;
@@ -64,7 +65,7 @@ static void start_over(struct history *history)
     retention_fini(&history->retention);
     string_replace(&history->next_page, NULL);
     history->request_id = 0;
-    history->list_due_ms = 0;
+    history->list_due_ms = history->created_by_ms;
 }
 
 void history_free(struct history *history)
@@ -253,6 +254,9 @@ static void send(struct history *history, enum history_verb verb, const char *na
     struct history_request call = {verb, arena_string(arena, name), arena_string(arena, page),
                                    repair};
     history->verb = verb;
+    if (verb == HISTORY_CREATE) {
+        history->created_by_ms = history->ctx.now.monotonic_ms + WRITE_TIMEOUT_MAX_MS;
+    }
     history->request_id =
         context_request(&history->ctx, (struct request){.type = REQUEST_HISTORY,
                                                         .target = {KIND_NODE, call.name, ""},
