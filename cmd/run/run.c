@@ -3,6 +3,7 @@
 #include "adapters/record/overrides.h"
 #include "adapters/record/recorder.h"
 #include "adapters/system/clock.h"
+#include "adapters/system/scheduler.h"
 #include "adapters/system/signals.h"
 #include "cmd/cli/command.h"
 #include "cmd/cli/flags_cluster.h"
@@ -243,6 +244,7 @@ static void report_turn(struct process *process, struct instant now)
 
 static void operate(struct process *process)
 {
+    scheduler_prefer_latency();
     struct publisher publisher = {.snapshots = process->servers.snapshots};
     int64_t publish_due_ms = TIME_NEVER;
     while (!system_stop_requested()) {
