@@ -25,6 +25,10 @@
  * check after a long break notices that. This is for a restore that no break gave away. */
 #define RELIST_INTERVAL_MS (50 * MINUTE_MS)
 #define ABSENT_POLL_MS (2 * SECOND_MS)
+/* A server starts a kind's cache at the first request for it. That takes milliseconds, but a watch
+ * that comes meanwhile is told to retry in a second. */
+#define CACHE_START_MS 50
+#define CACHE_START_TRIES 3
 #define BACKOFF_FIRST_MS 200
 #define BACKOFF_MAX_MS (7 * SECOND_MS)
 #define RETRY_AFTER_MAX_MS MINUTE_MS
@@ -80,6 +84,7 @@ static void begin_sync(struct reflector *reflector)
     close_streams(reflector);
     reflector->state = REFLECTOR_LISTING;
     reflector->server_version = 0;
+    reflector->opening_refusals = 0;
     /* Its first request leaves only once this has returned. */
     reflector->pager =
         pager_new(reflector->multi, reflector->kind, reflector->from_cache, listener_of(reflector));
@@ -308,6 +313,9 @@ static void on_ended(void *context, const struct response_stream_end *end)
         wait_until(reflector, now_ms + jittered(reflector, ABSENT_POLL_MS), REFLECTOR_PROBING);
     } else if (reflector->state == REFLECTOR_PROBING) {
         wait_until(reflector, now_ms, REFLECTOR_LISTING);
+    } else if (reflector->state == REFLECTOR_OPENING && end->status == HTTP_TOO_MANY &&
+               reflector->opening_refusals++ < CACHE_START_TRIES) {
+        wait_until(reflector, now_ms + CACHE_START_MS, REFLECTOR_OPENING);
     } else if (!end->clean) {
         fail(reflector, end, now_ms);
     } else if (reflector->state == REFLECTOR_LISTING) {
@@ -410,8 +418,9 @@ static void wake(struct reflector *reflector, int64_t now_ms)
         begin_sync(reflector);
         return;
     }
-    if (reflector->after_wait == REFLECTOR_CATCHING_UP) {
-        watch(reflector, REFLECTOR_CATCHING_UP, now_ms);
+    if (reflector->after_wait == REFLECTOR_OPENING ||
+        reflector->after_wait == REFLECTOR_CATCHING_UP) {
+        watch(reflector, reflector->after_wait, now_ms);
     } else {
         open_stream(reflector, reflector->after_wait, STREAM_LIST,
                     request_encode_list(reflector->kind, 1, ""));

@@ -34,12 +34,13 @@ struct reflector {
         bool was_silent;
     } watch;
 
-    enum reflector_state after_wait; /* PROBING, LISTING, CHECKING or CATCHING_UP. */
+    enum reflector_state after_wait; /* PROBING, LISTING, OPENING, CHECKING or CATCHING_UP. */
     int64_t wait_until_ms;
     int64_t lost_ms;
     uint64_t server_version; /* As checked after a long break; otherwise 0. */
     int64_t relist_ms;
     unsigned failures;
+    unsigned opening_refusals;
     bool from_cache; /* For the next list only: it comes in one piece, so a bad network may cut it.
                       */
     bool absence_logged;

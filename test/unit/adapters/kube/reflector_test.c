@@ -49,6 +49,20 @@ Test(reflector, only_the_first_page_of_the_first_try_is_asked_from_the_cache)
     expect_list();
 }
 
+Test(reflector, a_cache_that_is_still_starting_costs_no_list_unless_it_goes_on_refusing)
+{
+    fixture.port.sync(fixture.port.self, KIND_NODE);
+    kube_fixture_answer(expect_list(), "200", PAGE("", ""));
+    for (int i = 0; i < 4; i++) {
+        kube_fixture_answer(kube_fixture_expect("watch=1"), "429", "");
+    }
+    kube_fixture_answer(expect_list(), "200", PAGE("", ""));
+    kube_fixture_expect_inputs("begin lost begin ");
+    kube_fixture_answer(kube_fixture_expect("watch=1"), "429\r\nRetry-After: 60", "");
+    kube_fixture_open_stream(kube_fixture_expect("resourceVersion=10"));
+    kube_fixture_expect_inputs("end ");
+}
+
 /* A page that has named the next, and has not ended. */
 static struct arrival begin_page(struct arrival page, const char *next)
 {
