@@ -29,6 +29,7 @@ def worker_writes(plane: ControlPlane) -> list[Json]:
 
 
 def taint_delay_ms(plane: ControlPlane, name: str) -> float:
+    time.sleep(0.2)  # Back to back, the probes are so many that the operator reads in batches.
     with plane.cluster.watch(f"{NODES}?fieldSelector=metadata.name%3D{name}") as watch:
         plane.cluster.make_sick(name, ago=60)
         start = time.monotonic()
@@ -48,6 +49,8 @@ def measure(plane: ControlPlane, operator: Operator, count: int, probes: list[st
     cluster = plane.cluster
     eventually(lambda: cluster.status("p").get("selectedCount"), count + len(probes),
                timeout=TIMEOUT_SECONDS)
+    eventually(lambda: sum(line["kind"] == "Node" for line in operator.logged("cache synced")), 2,
+               timeout=TIMEOUT_SECONDS)  # Without an election it lists again before it settles.
     idle = [taint_delay_ms(plane, probes.pop()) for _ in range(IDLE_PROBES)]
     Path(f"/proc/{operator.pid}/clear_refs").write_text("5")  # Resets the peak.
     before_mib = memory_mib(operator, "VmRSS")
@@ -61,7 +64,7 @@ def measure(plane: ControlPlane, operator: Operator, count: int, probes: list[st
         assert time.monotonic() - start < TIMEOUT_SECONDS, "the rollout does not end"
         if probes:
             busy.append(taint_delay_ms(plane, probes.pop()))
-        time.sleep(0.5)
+        time.sleep(0.3)
     seconds = time.monotonic() - start
     assert cluster.status("c", CONFIGS)["appliedCount"] == count
     time.sleep(2)  # For the policy's last status.
