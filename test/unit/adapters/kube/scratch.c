@@ -17,7 +17,9 @@ void scratch_enter(void)
                                             "HTTPS_PROXY",
                                             "https_proxy",
                                             "HTTP_PROXY",
-                                            "http_proxy"};
+                                            "http_proxy",
+                                            "NO_PROXY",
+                                            "no_proxy"};
     for (size_t i = 0; i < COUNT_OF(VARIABLES); i++) {
         unsetenv(VARIABLES[i]);
     }

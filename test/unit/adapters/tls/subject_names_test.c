@@ -31,7 +31,10 @@ Test(subject_names, a_nul_does_not_end_a_name)
     mbedtls_x509_crt forged = named(DNS_TAG, BYTES("a.test\0.other"));
     cr_expect_not(subject_names_check_host(&forged, "a.test", &error));
     cr_expect_not(allowed(forged, BYTES(CONSTRAINTS)));
-    cr_expect(allowed(named(DNS_TAG, BYTES("a.test")), BYTES(CONSTRAINTS)), "%s", error.message);
+
+    mbedtls_x509_crt sound = named(DNS_TAG, BYTES("a.test"));
+    cr_expect(subject_names_check_host(&sound, "a.test", &error), "%s", error.message);
+    cr_expect(allowed(sound, BYTES(CONSTRAINTS)), "%s", error.message);
 }
 
 Test(subject_names, a_wildcard_cannot_reach_an_excluded_name)
