@@ -94,7 +94,7 @@ static void churn(struct engine *engine, unsigned turn)
     replace_object(engine, KIND_PLACEMENT, PLACEMENT, turn);
 }
 
-struct rig {
+struct harness {
     struct arena arena;
     struct engine *engine;
     struct snapshot_store *snapshots;
@@ -107,61 +107,62 @@ struct rig {
     unsigned turns;
 };
 
-static void swap_everything(struct rig *rig)
+static void swap_everything(struct harness *harness)
 {
-    churn(rig->engine, ++rig->turns);
-    snapshot_store_publish(rig->snapshots, view_snapshot(rig->engine));
+    churn(harness->engine, ++harness->turns);
+    snapshot_store_publish(harness->snapshots, view_snapshot(harness->engine));
 
-    struct pem_pair pair = rig->pairs[rig->turns % 2];
+    struct pem_pair pair = harness->pairs[harness->turns % 2];
     struct error error;
-    cr_assert(tls_identity_set(rig->identity, pair.chain, pair.key, &error), "%s", error.message);
+    cr_assert(tls_identity_set(harness->identity, pair.chain, pair.key, &error), "%s",
+              error.message);
 
-    buffer_truncate(&rig->scrape, 0);
-    metrics_registry_write(rig->registry, &rig->scrape);
+    buffer_truncate(&harness->scrape, 0);
+    metrics_registry_write(harness->registry, &harness->scrape);
 }
 
-static void rig_init(struct rig *rig)
+static void harness_init(struct harness *harness)
 {
-    *rig = (struct rig){.engine = fixture_engine(),
-                        .snapshots = snapshot_store_new(),
-                        .registry = metrics_registry_new(),
-                        .identity = tls_identity_new()};
-    rig->pairs[0] = fixture_pair(&rig->arena, 40000 * DAY_MS);
-    rig->pairs[1] = fixture_pair(&rig->arena, 40000 * DAY_MS);
-    swap_everything(rig);
+    *harness = (struct harness){.engine = fixture_engine(),
+                                .snapshots = snapshot_store_new(),
+                                .registry = metrics_registry_new(),
+                                .identity = tls_identity_new()};
+    harness->pairs[0] = fixture_pair(&harness->arena, 40000 * DAY_MS);
+    harness->pairs[1] = fixture_pair(&harness->arena, 40000 * DAY_MS);
+    swap_everything(harness);
 
-    struct http_server_options options = {"webhook", "127.0.0.1:0", .identity = rig->identity,
+    struct http_server_options options = {"webhook", "127.0.0.1:0", .identity = harness->identity,
                                           .keep_alive = true, .log = discard_log_port()};
-    object_webhooks_route(rig->snapshots, metrics_registry_port(rig->registry), options.log,
-                          &rig->arena, &options.routes);
-    placement_cache_init(&rig->placement_cache);
-    struct placement_webhooks pods = {rig->snapshots, &rig->placement_cache,
-                                      .metrics = metrics_registry_port(rig->registry),
+    object_webhooks_route(harness->snapshots, metrics_registry_port(harness->registry), options.log,
+                          &harness->arena, &options.routes);
+    placement_cache_init(&harness->placement_cache);
+    struct placement_webhooks pods = {harness->snapshots, &harness->placement_cache,
+                                      .metrics = metrics_registry_port(harness->registry),
                                       .log = options.log};
-    placement_webhooks_route(&pods, &rig->arena, &options.routes);
+    placement_webhooks_route(&pods, &harness->arena, &options.routes);
     struct error error;
-    rig->server = http_server_new(&options, &error);
-    cr_assert_not_null(rig->server, "%s", error.message);
+    harness->server = http_server_new(&options, &error);
+    cr_assert_not_null(harness->server, "%s", error.message);
 }
 
-static void rig_fini(struct rig *rig)
+static void harness_fini(struct harness *harness)
 {
-    http_server_free(rig->server);
-    placement_cache_fini(&rig->placement_cache);
-    tls_identity_free(rig->identity);
-    metrics_registry_free(rig->registry);
-    snapshot_store_free(rig->snapshots);
-    engine_free(rig->engine);
-    buffer_fini(&rig->scrape);
-    arena_fini(&rig->arena);
+    http_server_free(harness->server);
+    placement_cache_fini(&harness->placement_cache);
+    tls_identity_free(harness->identity);
+    metrics_registry_free(harness->registry);
+    snapshot_store_free(harness->snapshots);
+    engine_free(harness->engine);
+    buffer_fini(&harness->scrape);
+    arena_fini(&harness->arena);
 }
 
 Test(webhook, every_review_is_answered_while_snapshots_and_certificates_are_swapped)
 {
     cr_assert_eq(curl_global_init(CURL_GLOBAL_DEFAULT), CURLE_OK);
-    struct rig rig;
-    rig_init(&rig);
-    struct arena *arena = &rig.arena;
+    struct harness harness;
+    harness_init(&harness);
+    struct arena *arena = &harness.arena;
     atomic_int finished = 0;
     struct client clients[CLIENTS];
     for (size_t i = 0; i < CLIENTS; i++) {
@@ -170,7 +171,7 @@ Test(webhook, every_review_is_answered_while_snapshots_and_certificates_are_swap
             fixture_policy_json(arena, "rival", i % 2 ? "k" : "free", "NoSchedule", "");
         clients[i] = (struct client){
             .url = arena_format(arena, "https://127.0.0.1:%d%s?timeout=5s",
-                                http_server_port(rig.server),
+                                http_server_port(harness.server),
                                 of_pods ? "/validate-pods" : POLICY_HOOK_PATH),
             .review = of_pods ? POD_REVIEW : fixture_review_json(arena, rival, NULL),
             .denial = of_pods ? "must have pool=a" : "already used",
@@ -179,16 +180,16 @@ Test(webhook, every_review_is_answered_while_snapshots_and_certificates_are_swap
         cr_assert_eq(pthread_create(&clients[i].thread, NULL, ask, &clients[i]), 0);
     }
     while (atomic_load(&finished) < CLIENTS) {
-        swap_everything(&rig);
+        swap_everything(&harness);
     }
     for (size_t i = 0; i < CLIENTS; i++) {
         pthread_join(clients[i].thread, NULL);
         cr_expect_eq(clients[i].denials, i % 2 || i >= POLICY_CLIENTS ? REVIEWS_EACH : 0);
     }
-    swap_everything(&rig);
+    swap_everything(&harness);
     const char *allowed =
         arena_format(arena, "policy\",result=\"allowed\"} %d\n", POLICY_CLIENTS / 2 * REVIEWS_EACH);
-    cr_expect_not_null(strstr(rig.scrape.bytes, allowed), "%s", rig.scrape.bytes);
-    cr_expect_gt(rig.turns, 4);
-    rig_fini(&rig);
+    cr_expect_not_null(strstr(harness.scrape.bytes, allowed), "%s", harness.scrape.bytes);
+    cr_expect_gt(harness.turns, 4);
+    harness_fini(&harness);
 }

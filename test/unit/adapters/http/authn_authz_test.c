@@ -14,7 +14,7 @@ static void (*meanwhile)(void); /* Runs inside each TokenReview. */
 static struct instant now;
 static struct arena arena;
 static struct authn_authz *auth;
-static size_t complaints;
+static size_t log_entries;
 
 static enum review_outcome post(void *context, const char *path, const char *body,
                                 struct buffer *answer, struct error *error)
@@ -51,15 +51,15 @@ static struct instant read_clock(void *self)
     return now;
 }
 
-static void complain(void *self, const struct log_entry *entry)
+static void count_log_entry(void *self, const struct log_entry *entry)
 {
     (void)self;
     (void)entry;
-    complaints++;
+    log_entries++;
 }
 
-static void reveal(void *context, const struct http_request *request,
-                   struct http_response *response)
+static void serve_metrics(void *context, const struct http_request *request,
+                          struct http_response *response)
 {
     (void)context;
     (void)request;
@@ -69,9 +69,10 @@ static void reveal(void *context, const struct http_request *request,
 static void begin(void)
 {
     now.monotonic_ms = DAY_MS;
-    auth = authn_authz_new(
-        (struct http_route){"GET", "/metrics", NULL, reveal}, (struct review_poster){NULL, post},
-        (struct clock_port){NULL, read_clock}, (struct log_port){NULL, complain});
+    auth =
+        authn_authz_new((struct http_route){"GET", "/metrics", NULL, serve_metrics},
+                        (struct review_poster){NULL, post}, (struct clock_port){NULL, read_clock},
+                        (struct log_port){NULL, count_log_entry});
 }
 
 static void end(void)
@@ -80,7 +81,7 @@ static void end(void)
     arena_fini(&arena);
 }
 
-TestSuite(access, .init = begin, .fini = end);
+TestSuite(authn_authz, .init = begin, .fini = end);
 
 static int get(const char *authorization)
 {
@@ -92,7 +93,7 @@ static int get(const char *authorization)
     return response.status;
 }
 
-Test(access, only_a_known_user_with_the_right_gets_through)
+Test(authn_authz, only_a_known_user_with_the_right_gets_through)
 {
     cr_expect_eq(get(""), 401);
     cr_expect_eq(get("Bearer  "), 401);
@@ -103,7 +104,7 @@ Test(access, only_a_known_user_with_the_right_gets_through)
     cr_expect_eq(get("bearer reader"), 200);
 }
 
-Test(access, a_refusal_is_remembered_more_briefly_than_a_pass)
+Test(authn_authz, a_refusal_is_remembered_more_briefly_than_a_pass)
 {
     const int64_t ages_ms[] = {0, 10 * SECOND_MS - 1, 10 * SECOND_MS, MINUTE_MS};
     const size_t reviews_so_far[] = {2, 2, 3, 5};
@@ -114,7 +115,7 @@ Test(access, a_refusal_is_remembered_more_briefly_than_a_pass)
     }
 }
 
-Test(access, a_flood_of_bad_tokens_does_not_push_out_a_good_one)
+Test(authn_authz, a_flood_of_bad_tokens_does_not_push_out_a_good_one)
 {
     get("Bearer reader");
     for (int i = 0; i < 500; i++) {
@@ -125,7 +126,7 @@ Test(access, a_flood_of_bad_tokens_does_not_push_out_a_good_one)
     cr_expect_eq(reviews, 501);
 }
 
-Test(access, in_an_outage_only_those_lately_allowed_get_through_and_not_for_ever)
+Test(authn_authz, in_an_outage_only_those_lately_allowed_get_through_and_not_for_ever)
 {
     get("Bearer reader");
     get("Bearer idler");
@@ -136,10 +137,10 @@ Test(access, in_an_outage_only_those_lately_allowed_get_through_and_not_for_ever
     cr_expect_eq(get("Bearer idler"), 503);
     now.monotonic_ms++;
     cr_expect_eq(get("Bearer reader"), 503);
-    cr_expect_eq(complaints, 1);
+    cr_expect_eq(log_entries, 1);
 }
 
-Test(access, a_review_that_the_api_server_refuses_is_no_outage)
+Test(authn_authz, a_review_that_the_api_server_refuses_is_no_outage)
 {
     get("Bearer reader");
     outcome = REVIEW_REFUSED;
@@ -147,7 +148,7 @@ Test(access, a_review_that_the_api_server_refuses_is_no_outage)
     cr_expect_eq(get("Bearer reader"), 503);
 }
 
-Test(access, the_right_to_our_own_path_will_do_and_no_other)
+Test(authn_authz, the_right_to_our_own_path_will_do_and_no_other)
 {
     granted = "\"/node-warden/metrics\"";
     cr_expect_eq(get("Bearer reader"), 200);
@@ -166,7 +167,7 @@ static void send_unknown_token(void)
     cr_expect_eq(get("Bearer reader"), 200);
 }
 
-Test(access, few_unknown_tokens_are_reviewed_at_once_and_the_scraper_does_not_wait)
+Test(authn_authz, few_unknown_tokens_are_reviewed_at_once_and_the_scraper_does_not_wait)
 {
     get("Bearer reader");
     now.monotonic_ms += MINUTE_MS;

@@ -29,8 +29,8 @@ static int connect_client(void)
     return accept(listener, NULL, NULL);
 }
 
-/* The client then says nothing. */
-static void *arrive(void *unused)
+/* Connects a client that then sends nothing. */
+static void *connect_idle_client(void *unused)
 {
     struct client *client = &clients[client_count];
     int socket = connect_client();
@@ -49,7 +49,7 @@ static void begin(void)
     cr_assert_eq(listen(listener, CLIENTS_MAX), 0);
     connection_limiter_init(&limiter, (struct connection_limits){.connections = LIMIT});
     while (client_count < LIMIT) {
-        arrive(NULL);
+        connect_idle_client(NULL);
     }
 }
 
@@ -67,7 +67,7 @@ static void end(void)
 TestSuite(connection_limiter, .init = begin, .fini = end, .timeout = 60);
 
 /* A character for each client: 'x' if its connection has been closed. */
-static const char *picture(void)
+static const char *closed_marks(void)
 {
     static char marks[CLIENTS_MAX + 1];
     for (size_t i = 0; i < client_count; i++) {
@@ -77,7 +77,7 @@ static const char *picture(void)
     return marks;
 }
 
-static bool be_served(size_t client)
+static bool serve(size_t client)
 {
     bool may_stay = connection_limiter_begin_work(&limiter, &clients[client]);
     connection_limiter_end_work(&limiter, &clients[client], true);
@@ -87,9 +87,9 @@ static bool be_served(size_t client)
 Test(connection_limiter, the_longest_silence_makes_room_but_work_in_hand_never_does)
 {
     connection_limiter_begin_work(&limiter, &clients[0]);
-    arrive(NULL);
-    arrive(NULL);
-    cr_expect_str_eq(picture(), ".xx...");
+    connect_idle_client(NULL);
+    connect_idle_client(NULL);
+    cr_expect_str_eq(closed_marks(), ".xx...");
 }
 
 Test(connection_limiter, a_client_that_waits_for_us_has_not_stalled)
@@ -97,48 +97,48 @@ Test(connection_limiter, a_client_that_waits_for_us_has_not_stalled)
     connection_limiter_set_awaited(&limiter, &clients[0], false);
     cr_assert_eq(send(far_ends[1], "x", 1, 0), 1);
     cr_assert_eq(poll(&(struct pollfd){.fd = clients[1].socket, .events = POLLIN}, 1, -1), 1);
-    arrive(NULL);
-    cr_expect_str_eq(picture(), "..x..");
+    connect_idle_client(NULL);
+    cr_expect_str_eq(closed_marks(), "..x..");
 }
 
 Test(connection_limiter, a_connection_kept_for_reuse_outlasts_silent_newcomers)
 {
-    be_served(0);
+    serve(0);
     while (client_count < CLIENTS_MAX) {
-        arrive(NULL);
+        connect_idle_client(NULL);
     }
-    cr_expect_str_eq(picture(), ".xxxxx...");
+    cr_expect_str_eq(closed_marks(), ".xxxxx...");
 }
 
 Test(connection_limiter, the_grace_is_short_once_many_have_stalled)
 {
     for (size_t i = 0; i < LIMIT; i++) {
-        arrive(NULL);
+        connect_idle_client(NULL);
     }
     limiter.limits.grace_ms = 60 * MINUTE_MS;
-    arrive(NULL);
-    cr_expect_str_eq(picture(), "xxxxx....");
+    connect_idle_client(NULL);
+    cr_expect_str_eq(closed_marks(), "xxxxx....");
 }
 
 Test(connection_limiter, within_the_grace_a_newcomer_waits_and_busy_connections_give_way)
 {
     limiter.limits.grace_ms = 60 * MINUTE_MS;
     for (size_t i = 0; i < LIMIT; i++) {
-        cr_assert(be_served(i));
+        cr_assert(serve(i));
     }
     pthread_t newcomer;
-    cr_assert_eq(pthread_create(&newcomer, NULL, arrive, NULL), 0);
-    while (be_served(0)) {
+    cr_assert_eq(pthread_create(&newcomer, NULL, connect_idle_client, NULL), 0);
+    while (serve(0)) {
         usleep(1000);
     }
     connection_limiter_leave(&limiter, &clients[0]);
     pthread_join(newcomer, NULL);
-    cr_expect_str_eq(picture(), ".....");
+    cr_expect_str_eq(closed_marks(), ".....");
 }
 
 Test(connection_limiter, after_close_all_it_admits_nobody)
 {
     connection_limiter_close_all(&limiter, 0);
-    arrive(NULL);
-    cr_expect_str_eq(picture(), "xxxxx");
+    connect_idle_client(NULL);
+    cr_expect_str_eq(closed_marks(), "xxxxx");
 }

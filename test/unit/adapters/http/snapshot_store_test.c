@@ -26,7 +26,7 @@ static void end(void)
     arena_fini(&arena);
 }
 
-TestSuite(snapshots, .init = begin, .fini = end);
+TestSuite(snapshot_store, .init = begin, .fini = end);
 
 static void show_node(const char *name, const char *resource_version)
 {
@@ -55,7 +55,7 @@ static const char *published(void)
     return summary;
 }
 
-Test(snapshots, nodes_wait_their_turn_but_policies_and_a_lost_watch_show_at_once)
+Test(snapshot_store, nodes_wait_their_turn_but_policies_and_a_lost_watch_show_at_once)
 {
     cr_expect_str_eq(published(), "0 nodes, 0 policies, unsynced");
     cr_expect_eq(publisher_update(&publisher, engine, 1000), TIME_NEVER);
@@ -74,7 +74,7 @@ Test(snapshots, nodes_wait_their_turn_but_policies_and_a_lost_watch_show_at_once
     cr_expect_str_eq(published(), "1 nodes, 1 policies, unsynced");
 }
 
-Test(snapshots, a_heartbeat_publishes_nothing)
+Test(snapshot_store, a_heartbeat_publishes_nothing)
 {
     show_node("n1", "1");
     publisher_update(&publisher, engine, 1000);
@@ -82,7 +82,7 @@ Test(snapshots, a_heartbeat_publishes_nothing)
     cr_expect_eq(publisher_update(&publisher, engine, 1001), TIME_NEVER);
 }
 
-Test(snapshots, a_retired_one_lasts_while_it_is_read_and_is_freed_by_the_loop_alone)
+Test(snapshot_store, a_retired_one_lasts_while_it_is_read_and_is_freed_by_the_loop_alone)
 {
     struct object *object = show_policy();
     publisher_update(&publisher, engine, 0);
@@ -107,7 +107,7 @@ Test(snapshots, a_retired_one_lasts_while_it_is_read_and_is_freed_by_the_loop_al
 
 static sem_t returned;
 
-/* Not NULL if it was sent away with patience to spare. */
+/* Not NULL if the wait was refused before its timeout. */
 static void *await_next(void *snapshot)
 {
     const struct snapshot *held = snapshot;
@@ -118,7 +118,7 @@ static void *await_next(void *snapshot)
     return !came && timeout_ms > 0 ? snapshot : NULL;
 }
 
-Test(snapshots, readers_that_wait_cannot_take_all_of_the_servers_threads)
+Test(snapshot_store, readers_that_wait_cannot_take_all_of_the_servers_threads)
 {
     pthread_t threads[SNAPSHOTS_WAITERS_MAX + 1];
     sem_init(&returned, 0, 0);
@@ -127,11 +127,11 @@ Test(snapshots, readers_that_wait_cannot_take_all_of_the_servers_threads)
     }
     sem_wait(&returned);
     publisher_update(&publisher, engine, 0);
-    size_t sent_away = 0;
+    size_t refused = 0;
     for (size_t i = 0; i < COUNT_OF(threads); i++) {
         void *result = NULL;
         pthread_join(threads[i], &result);
-        sent_away += result != NULL;
+        refused += result != NULL;
     }
-    cr_expect_eq(sent_away, 1);
+    cr_expect_eq(refused, 1);
 }

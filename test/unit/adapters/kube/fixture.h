@@ -29,7 +29,7 @@ void kube_fixture_fini(void);
 /* Each of these three runs the adapter as long as it needs to. */
 struct arrival kube_fixture_expect(const char *part_of_request);
 void kube_fixture_expect_silence(int64_t duration_ms);
-/* Also forgets them. */
+/* Clears `inputs` afterwards. */
 void kube_fixture_expect_inputs(const char *inputs);
 
 /* `head` is a status, and any further header lines. */

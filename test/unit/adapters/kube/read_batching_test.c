@@ -3,8 +3,8 @@
 #include <criterion/criterion.h>
 
 /* Returns the longest pause that is allowed meanwhile. */
-static int64_t hear(struct read_batching *read_batching, int64_t from_ms, int64_t to_ms,
-                    int64_t gap_ms)
+static int64_t note_inputs(struct read_batching *read_batching, int64_t from_ms, int64_t to_ms,
+                           int64_t gap_ms)
 {
     int64_t longest_ms = 0;
     for (int64_t now_ms = from_ms; now_ms < to_ms; now_ms += gap_ms) {
@@ -16,15 +16,15 @@ static int64_t hear(struct read_batching *read_batching, int64_t from_ms, int64_
 
 Test(read_batching, a_hundred_inputs_a_second_or_a_short_burst_are_read_at_once)
 {
-    cr_assert_eq(hear(&(struct read_batching){0}, 0, MINUTE_MS, 10), 0);
-    cr_assert_eq(hear(&(struct read_batching){0}, 0, 15, 1), 0);
+    cr_assert_eq(note_inputs(&(struct read_batching){0}, 0, MINUTE_MS, 10), 0);
+    cr_assert_eq(note_inputs(&(struct read_batching){0}, 0, 15, 1), 0);
 }
 
 Test(read_batching, a_flood_pauses_for_20_ms_and_is_soon_forgotten)
 {
     struct read_batching read_batching = {0};
-    cr_assert_eq(hear(&read_batching, 0, MINUTE_MS, 5), 20);
-    cr_assert_eq(hear(&read_batching, MINUTE_MS + 200, 2 * MINUTE_MS, 50), 0);
+    cr_assert_eq(note_inputs(&read_batching, 0, MINUTE_MS, 5), 20);
+    cr_assert_eq(note_inputs(&read_batching, MINUTE_MS + 200, 2 * MINUTE_MS, 50), 0);
 }
 
 Test(read_batching, a_pause_that_brings_nothing_is_the_last)

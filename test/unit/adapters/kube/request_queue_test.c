@@ -10,7 +10,7 @@
 #define WRITTEN "{\"metadata\":{\"resourceVersion\":\"2\"}}"
 #define DROP "node_warden_events_dropped_total 1\n"
 
-TestSuite(queue, .init = kube_fixture_init, .fini = kube_fixture_fini, .timeout = 120);
+TestSuite(request_queue, .init = kube_fixture_init, .fini = kube_fixture_fini, .timeout = 120);
 
 static void send_until(enum request_type type, uint64_t id, int64_t expires_ms)
 {
@@ -32,14 +32,14 @@ static void send_request(enum request_type type, uint64_t id)
     send_until(type, id, TIME_NEVER);
 }
 
-static void emit(bool warning)
+static void emit(enum kind kind, const char *name, bool warning, const char *note)
 {
     struct events_port events = kube_events_port(fixture.cluster);
     events.emit(events.self,
-                &(struct event){{KIND_NODE, "n1", "uid"}, warning, "Reason", "Act", "note", 0});
+                &(struct event){{kind, name, name}, warning, "Reason", "Act", note, 0});
 }
 
-Test(queue, a_request_gets_one_reply_and_its_connection_is_reused)
+Test(request_queue, a_request_gets_one_reply_and_its_connection_is_reused)
 {
     send_request(REQUEST_PATCH_NODE, 1);
     kube_fixture_answer(kube_fixture_expect("PATCH /api/v1/nodes/x1"), "200", WRITTEN);
@@ -52,14 +52,14 @@ Test(queue, a_request_gets_one_reply_and_its_connection_is_reused)
     ASSERT_MENTIONS(buffer_string(&fixture.metrics), "/api/v1/nodes/{name} PATCH ");
 }
 
-Test(queue, an_expired_request_never_leaves)
+Test(request_queue, an_expired_request_never_leaves)
 {
     send_until(REQUEST_PATCH_NODE, 1, system_now().monotonic_ms);
     kube_fixture_expect_silence(50);
     kube_fixture_expect_inputs("1:deferred ");
 }
 
-Test(queue, one_that_expires_in_the_queue_never_leaves)
+Test(request_queue, one_that_expires_in_the_queue_never_leaves)
 {
     send_request(REQUEST_GET_LEASE, 1);
     struct arrival first = kube_fixture_expect("/leases/");
@@ -70,7 +70,7 @@ Test(queue, one_that_expires_in_the_queue_never_leaves)
     kube_fixture_expect_silence(50);
 }
 
-Test(queue, the_last_check_is_after_connecting)
+Test(request_queue, the_last_check_is_after_connecting)
 {
     struct api_request request = {.method = "GET", .accept = "*/*"};
     struct transfer transfer;
@@ -83,7 +83,7 @@ Test(queue, the_last_check_is_after_connecting)
     cr_assert_eq(fixture.connections, 1);
 }
 
-Test(queue, one_that_was_sent_in_time_still_gets_its_answer)
+Test(request_queue, one_that_was_sent_in_time_still_gets_its_answer)
 {
     int64_t expires_ms = system_now().monotonic_ms + 2 * SECOND_MS;
     send_until(REQUEST_PATCH_NODE, 1, expires_ms);
@@ -93,7 +93,7 @@ Test(queue, one_that_was_sent_in_time_still_gets_its_answer)
     kube_fixture_expect_inputs("1:done ");
 }
 
-Test(queue, a_lost_answer_is_unknown_even_if_curl_repeats_it_and_is_refused)
+Test(request_queue, a_lost_answer_is_unknown_even_if_curl_repeats_it_and_is_refused)
 {
     send_request(REQUEST_PATCH_NODE, 1);
     kube_fixture_hang_up(kube_fixture_expect("/x1"));
@@ -109,7 +109,7 @@ Test(queue, a_lost_answer_is_unknown_even_if_curl_repeats_it_and_is_refused)
     kube_fixture_expect_inputs("3:unknown ");
 }
 
-Test(queue, the_lease_keeps_its_connection_to_itself)
+Test(request_queue, the_lease_keeps_its_connection_to_itself)
 {
     send_request(REQUEST_GET_LEASE, 1);
     struct arrival lease = kube_fixture_expect("/leases/");
@@ -121,10 +121,10 @@ Test(queue, the_lease_keeps_its_connection_to_itself)
     cr_assert_eq(kube_fixture_expect("/leases/").connection, lease.connection);
 }
 
-Test(queue, status_yields_to_taints_and_events_to_both)
+Test(request_queue, status_yields_to_taints_and_events_to_both)
 {
     int64_t began_ms = system_now().monotonic_ms;
-    emit(false);
+    emit(KIND_NODE, "n1", false, "note");
     send_request(REQUEST_WRITE_STATUS, 1);
     send_request(REQUEST_WRITE_STATUS, 2);
     send_request(REQUEST_PATCH_NODE, 3);
@@ -138,23 +138,17 @@ Test(queue, status_yields_to_taints_and_events_to_both)
     kube_fixture_expect("/events");
 }
 
-static void emit_on(enum kind kind, const char *name, const char *note)
-{
-    struct events_port events = kube_events_port(fixture.cluster);
-    events.emit(events.self, &(struct event){{kind, name, name}, false, "Reason", "Act", note, 0});
-}
-
-Test(queue, a_full_queue_drops_news_before_warnings_and_sends_warnings_first)
+Test(request_queue, a_full_queue_drops_normal_events_before_warnings_and_sends_warnings_first)
 {
     while (strstr(buffer_string(&fixture.metrics), DROP) == NULL) {
         static size_t count;
         char note[1000];
         (void)snprintf(note, sizeof note, "%0900zu", ++count);
         cr_assert_lt(count, EVENT_QUEUE_BYTES_MAX / 900);
-        emit_on(KIND_NODE, "n1", note);
+        emit(KIND_NODE, "n1", false, note);
     }
     buffer_truncate(&fixture.metrics, 0);
-    emit(true);
+    emit(KIND_NODE, "n1", true, "note");
     cr_assert_null(strstr(buffer_string(&fixture.metrics), DROP));
     bool warned = false;
     for (size_t i = 0; i < EVENTS_IN_FLIGHT_MAX; i++) {
@@ -163,7 +157,7 @@ Test(queue, a_full_queue_drops_news_before_warnings_and_sends_warnings_first)
     cr_assert(warned);
 }
 
-Test(queue, the_events_of_5000_nodes_under_three_policies_wait_in_4_mib)
+Test(request_queue, the_events_of_5000_nodes_under_three_policies_wait_in_4_mib)
 {
     struct multi_handle multi_handle = {.client = fixture.client};
     struct event_queue queue;
@@ -188,17 +182,17 @@ Test(queue, the_events_of_5000_nodes_under_three_policies_wait_in_4_mib)
     cr_assert_eq(queue.bytes, 0);
 }
 
-Test(queue, a_note_arrives_whole_with_its_control_characters_escaped)
+Test(request_queue, a_note_arrives_whole_with_its_control_characters_escaped)
 {
-    emit_on(KIND_NODE, "n1", "n1 \x01\x1b[2J\nn1n1");
+    emit(KIND_NODE, "n1", false, "n1 \x01\x1b[2J\nn1n1");
     kube_fixture_answer(kube_fixture_expect("\"n1 \\\\u0001\\\\u001b[2J\\\\nn1n1\""), "201", "");
-    emit_on(KIND_POLICY, "p", "node n1 of p");
+    emit(KIND_POLICY, "p", false, "node n1 of p");
     kube_fixture_expect("\"node n1 of p\"");
 }
 
-Test(queue, an_event_is_repeated_as_it_was_unless_it_is_refused_for_good)
+Test(request_queue, an_event_is_repeated_as_it_was_unless_it_is_refused_for_good)
 {
-    emit(false);
+    emit(KIND_NODE, "n1", false, "note");
     struct arrival first = kube_fixture_expect("/events");
     kube_fixture_answer(first, "503", "");
     struct arrival second = kube_fixture_expect("/events");
@@ -210,7 +204,7 @@ Test(queue, an_event_is_repeated_as_it_was_unless_it_is_refused_for_good)
     ASSERT_MENTIONS(buffer_string(&fixture.log), "dropping Events 403");
 }
 
-Test(queue, metrics_hold_no_names)
+Test(request_queue, metrics_hold_no_names)
 {
     const char *const cases[][2] = {
         {"/api/v1/nodes?limit=500&continue=a/b", "/api/v1/nodes"},

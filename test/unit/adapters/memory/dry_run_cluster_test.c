@@ -171,13 +171,13 @@ Test(dry_run_cluster, what_a_list_no_longer_shows_is_gone)
 {
     live_node("", NULL);
     live_policy(0);
-    struct cluster_port behind_its_back = memory_client_port(client);
+    struct cluster_port live_port = memory_client_port(client);
     memory_cluster_remove(live, KIND_NODE, "n");
     memory_cluster_remove(live, KIND_POLICY, "p");
-    behind_its_back.wait(client, 0, (struct input_sink){.accept = ignore_input});
+    live_port.wait(client, 0, (struct input_sink){.accept = ignore_input});
     cr_assert(node_exists && policy != NULL);
-    behind_its_back.sync(client, KIND_NODE);
-    behind_its_back.sync(client, KIND_POLICY);
+    live_port.sync(client, KIND_NODE);
+    live_port.sync(client, KIND_POLICY);
     pump();
     cr_assert(!node_exists && policy == NULL);
 }

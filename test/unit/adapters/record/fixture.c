@@ -126,7 +126,7 @@ void recording_fixture_write(const char *path, const char *text)
     cr_assert(file != NULL && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
-struct outcome_of_replay recording_fixture_replay(const char *path, const char *policy_file)
+struct replay_output recording_fixture_replay(const char *path, const char *policy_file)
 {
     char *text = NULL;
     size_t length = 0;
@@ -137,7 +137,7 @@ struct outcome_of_replay recording_fixture_replay(const char *path, const char *
                                   : replay_what_if(path, (struct string_list){&policy_file, 1},
                                                    (struct timeline_filter){0}, output, &error);
     cr_assert_eq(fclose(output), 0);
-    struct outcome_of_replay outcome = {
+    struct replay_output outcome = {
         status,
         arena_format(&fixture.arena, "%s%s", text, status == EXIT_ERROR ? error.message : "")};
     free(text);

@@ -36,10 +36,10 @@ const char *recording_fixture_policy_file(const char *enter, const char *exit);
 const char *recording_fixture_read(const char *path);
 void recording_fixture_write(const char *path, const char *text);
 
-struct outcome_of_replay {
+struct replay_output {
     enum exit_status status;
     const char *text; /* The output, and then any error. */
 };
 
 /* `policy_file` may be NULL. */
-struct outcome_of_replay recording_fixture_replay(const char *path, const char *policy_file);
+struct replay_output recording_fixture_replay(const char *path, const char *policy_file);

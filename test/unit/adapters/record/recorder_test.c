@@ -110,7 +110,7 @@ Test(recorder, stays_inside_any_cap_and_each_file_replays)
         for (int i = 0; i <= has_previous; i++) {
             const char *path = i == 0 ? fixture.path : previous;
             cr_assert_leq(strlen(recording_fixture_read(path)), cap / 2);
-            struct outcome_of_replay replay = recording_fixture_replay(path, NULL);
+            struct replay_output replay = recording_fixture_replay(path, NULL);
             cr_assert_eq(replay.status, EXIT_OK, "%s", replay.text);
             replay = recording_fixture_replay(path, recording_fixture_policy_file("1s", "1s"));
             cr_assert_eq(replay.status, EXIT_OK, "%s", replay.text);

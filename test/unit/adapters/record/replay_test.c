@@ -11,12 +11,12 @@ static void set_taint(const char *name, const char *key)
 {
     struct node node = *memory_cluster_node(fixture.simulation.cluster, name);
     struct taint taint = {key, "", TAINT_NO_SCHEDULE, TIME_UNSET};
-    node.taints = (struct taints){&taint, key != NULL ? 1 : 0};
+    node.taints = (struct taints){&taint, 1};
     memory_cluster_put_node(fixture.simulation.cluster, &node);
 }
 
 /* The lines of the timeline that change a node, as "00:10 n1 add". */
-static const char *changes_in(struct outcome_of_replay replay)
+static const char *changes_in(struct replay_output replay)
 {
     cr_assert_eq(replay.status, EXIT_OK, "%s", replay.text);
     const char *changes = "";
@@ -75,7 +75,7 @@ Test(replay, holds_up_to_wherever_a_kill_cut_it)
         size_t torn = (size_t)(end - whole) % 7;
         recording_fixture_write(fixture.path, arena_string_sized(&fixture.arena, whole,
                                                                  (size_t)(end - whole) + 1 + torn));
-        struct outcome_of_replay replay = recording_fixture_replay(fixture.path, NULL);
+        struct replay_output replay = recording_fixture_replay(fixture.path, NULL);
         cr_assert(replay.status == EXIT_OK && strstr(replay.text, "without a marker") != NULL, "%s",
                   replay.text);
     }
@@ -143,7 +143,7 @@ Test(replay, damage_is_an_error_with_a_line_or_a_difference_and_never_a_crash)
     size_t seen[EXIT_ERROR + 1] = {0};
     for (int round = 0; round < 300; round++) {
         recording_fixture_write(fixture.path, damage(whole, &random));
-        struct outcome_of_replay replay =
+        struct replay_output replay =
             recording_fixture_replay(fixture.path, round % 3 ? NULL : policy_file);
         cr_assert(replay.status == EXIT_OK || strstr(replay.text, " line ") != NULL, "%s",
                   replay.text);

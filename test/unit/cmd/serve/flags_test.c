@@ -20,7 +20,7 @@ static bool settle(const char *first, const char *second, bool dry_run)
            serve_flags_settle(&flags, dry_run, discard_log_port(), &error);
 }
 
-Test(settings, the_webhook_is_on_when_it_has_a_certificate)
+Test(serve_flags, the_webhook_is_on_when_it_has_a_certificate)
 {
     const char *cases[][2] = {
         {"--webhook-cert-path=/c", ":9443"},
@@ -34,7 +34,7 @@ Test(settings, the_webhook_is_on_when_it_has_a_certificate)
     }
 }
 
-Test(settings, mistakes_are_refused_by_the_name_of_the_flag)
+Test(serve_flags, mistakes_are_refused_by_the_name_of_the_flag)
 {
     const char *cases[][3] = {
         {"--webhook-cert-path=/c", "--webhook-cert-secret=s", "not both"},
@@ -52,7 +52,7 @@ Test(settings, mistakes_are_refused_by_the_name_of_the_flag)
     }
 }
 
-Test(settings, a_dry_run_turns_off_what_would_write)
+Test(serve_flags, a_dry_run_turns_off_what_would_write)
 {
     cr_assert(settle("--webhook-cert-secret=s", "--metrics-bind-address=:8443", true));
     cr_expect_str_eq(flags.webhook_address, "0");
@@ -61,7 +61,7 @@ Test(settings, a_dry_run_turns_off_what_would_write)
     cr_expect_str_eq(flags.webhook_address, ":9443");
 }
 
-Test(settings, addresses_are_read_as_go_spells_them)
+Test(serve_flags, addresses_are_read_as_go_spells_them)
 {
     const char *cases[][2] = {
         {"127.0.0.1:80", "127.0.0.1:80"},

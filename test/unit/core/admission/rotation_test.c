@@ -63,8 +63,8 @@ struct leaf {
     size_t authority;
 };
 
-/* A Secret, a caBundle, an API server that learns of it late, and two replicas that look when they
- * get round to it. */
+/* A Secret, a caBundle, an API server that learns of it late, and two replicas that reconcile at
+ * random times. */
 struct world {
     struct rotation_lifetimes lifetimes;
     int64_t now_ms;
@@ -78,13 +78,13 @@ static void take_steps(struct world *world)
 {
     for (int taken = 0; taken <= 4; taken++) {
         struct bundle *stored = &world->stored;
-        bool in_place = stored->end == world->published.end;
+        bool is_published = stored->end == world->published.end;
         struct rotation_state state = {
             .signer = world->authorities[stored->end - 1],
             .leaf = world->leaf.validity,
             .leaf_is_by_signer = world->leaf.authority == stored->end - 1,
             .first_expiry_ms = world->authorities[stored->oldest].until_ms,
-            .trusted_for_ms = in_place ? world->now_ms - world->published_ms : 0,
+            .trusted_for_ms = is_published ? world->now_ms - world->published_ms : 0,
         };
         switch (rotation_next(&state, world->lifetimes, world->now_ms)) {
         case ROTATION_NONE:
@@ -107,7 +107,7 @@ static void take_steps(struct world *world)
     cr_assert_fail("the steps do not end");
 }
 
-static void look(struct world *world, size_t replica)
+static void reconcile(struct world *world, size_t replica)
 {
     take_steps(world);
     if (world->published.end != world->stored.end ||
@@ -133,8 +133,8 @@ Test(rotation, no_replica_ever_serves_what_the_api_server_would_refuse)
         int64_t authority_ms = leaf_ms + (int64_t)random_below(&random, (uint64_t)(3 * leaf_ms));
         int64_t lag_ms = (int64_t)random_below(&random, 1500);
         struct world world = {{leaf_ms, authority_ms}, START_MS, .stored = {0, 1}};
-        look(&world, 0);
-        look(&world, 1);
+        reconcile(&world, 0);
+        reconcile(&world, 1);
         world.trusted = world.published;
 
         for (size_t turn = 0; world.now_ms < START_MS + 5 * authority_ms; turn++) {
@@ -146,7 +146,7 @@ Test(rotation, no_replica_ever_serves_what_the_api_server_would_refuse)
             if (!is_accepted(&world, world.served[0]) || !is_accepted(&world, world.served[1])) {
                 cr_assert_fail("seed %d, turn %zu", (int)seed, turn);
             }
-            look(&world, turn % 2);
+            reconcile(&world, turn % 2);
         }
         cr_assert_gt(world.stored.end, 6);
         cr_assert_leq(world.stored.end - world.stored.oldest, 2);

@@ -92,9 +92,6 @@ Test(name_pattern, threads_share_a_pattern)
 
 Test(name_pattern, a_match_may_outgrow_its_first_scratch_space)
 {
-    const char *source = "(0|1)*";
-    struct name_patterns patterns;
-    struct error error;
-    cr_assert(name_patterns_compile(&arena, (struct string_list){&source, 1}, &patterns, &error));
+    struct name_patterns patterns = compiled("(0|1)*", NULL);
     cr_assert_eq(name_patterns_match(patterns, arena_format(&arena, "%01000d", 1)), NAME_MATCH_YES);
 }

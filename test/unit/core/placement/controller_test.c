@@ -10,13 +10,13 @@
 #include "core/view.h"
 #include "test/support/cluster_driver.h"
 
-static const char *const SPACES[] = {"dev", "prod-a", "prod-b", "system", "test"};
+static const char *const NAMESPACES[] = {"dev", "prod-a", "prod-b", "system", "test"};
 static const char *const POLICIES[] = {"p", "q", "r", "s"};
 static const char *const PATTERNS[] = {".*", "prod-.*", "dev|test", "("};
 
-static struct random dice;
+static struct random generator;
 
-#define PICK(array) (array)[random_below(&dice, COUNT_OF(array))]
+#define PICK(array) (array)[random_below(&generator, COUNT_OF(array))]
 
 static void apply(struct memory_cluster *cluster, enum kind kind, json_t *json)
 {
@@ -30,25 +30,26 @@ static void apply(struct memory_cluster *cluster, enum kind kind, json_t *json)
 
 static json_t *any_labels(void)
 {
-    return random_below(&dice, 2) == 0 ? json_object() : json_pack("{ss}", "tier", "gold");
+    return random_below(&generator, 2) == 0 ? json_object() : json_pack("{ss}", "tier", "gold");
 }
 
 static void change_something(struct memory_cluster *cluster)
 {
-    uint64_t roll = random_below(&dice, 10);
+    uint64_t roll = random_below(&generator, 10);
     if (roll < 4) {
-        const char *name = PICK(SPACES);
+        const char *name = PICK(NAMESPACES);
         apply(cluster, KIND_NAMESPACE,
               json_pack("{s{ssso}}", "metadata", "name", name, "labels", any_labels()));
     } else if (roll < 8) {
         json_t *match = json_pack("{s[s]}", "namespaceNamePatterns", PICK(PATTERNS));
         json_put(match, "namespaceSelector", json_pack("{so}", "matchLabels", any_labels()));
-        json_t *spec = json_pack("{sosi}", "match", match, "priority", (int)random_below(&dice, 2));
+        json_t *spec =
+            json_pack("{sosi}", "match", match, "priority", (int)random_below(&generator, 2));
         json_put_string(spec, "mode", roll == 4 ? "Warn" : "Enforce");
         apply(cluster, KIND_PLACEMENT,
               json_pack("{s{ss}so}", "metadata", "name", PICK(POLICIES), "spec", spec));
     } else if (roll == 8) {
-        memory_cluster_remove(cluster, KIND_NAMESPACE, PICK(SPACES));
+        memory_cluster_remove(cluster, KIND_NAMESPACE, PICK(NAMESPACES));
     } else {
         memory_cluster_remove(cluster, KIND_PLACEMENT, PICK(POLICIES));
     }
@@ -78,7 +79,7 @@ static int64_t check_policy(const struct object *stored, const struct placement 
     return applied;
 }
 
-Test(placement_coverage, the_stored_status_agrees_with_the_hooks_after_any_history)
+Test(placement_controller, the_stored_status_agrees_with_the_hooks_after_any_history)
 {
     struct simulation simulation;
     simulation_init(&simulation, DAY_MS);
@@ -116,7 +117,7 @@ static void apply_pattern(struct memory_cluster *cluster, const char *pattern)
 }
 
 /* A pattern can take a third of a millisecond for each name, and taints must not wait for that. */
-Test(placement_coverage, an_edit_is_matched_over_many_turns_and_reported_only_when_whole)
+Test(placement_controller, an_edit_is_matched_over_many_turns_and_reported_only_when_whole)
 {
     CLEANUP(arena_fini) struct arena arena = {0};
     struct simulation simulation;

@@ -41,7 +41,7 @@ static struct pods pods_of(const struct partial_object *items, size_t count)
     return pods;
 }
 
-static struct toleration bearing(const char *key, bool has_seconds, int64_t seconds)
+static struct toleration tolerating(const char *key, bool has_seconds, int64_t seconds)
 {
     return (struct toleration){key, TOLERATION_EXISTS, "", "", has_seconds, seconds};
 }
@@ -62,12 +62,12 @@ static int64_t evicted_after(struct toleration first, struct toleration second)
 
 Test(eviction, the_first_toleration_that_fits_and_the_soonest_taint_decide)
 {
-    cr_expect_eq(evicted_after(bearing("a", false, 0), bearing("b", false, 0)), -1);
-    cr_expect_eq(evicted_after(bearing("a", false, 0), bearing("c", false, 0)), 0);
-    cr_expect_eq(evicted_after(bearing("a", true, 300), bearing("b", true, 60)), 60);
-    cr_expect_eq(evicted_after(bearing("a", true, 300), bearing("", false, 0)), 300);
-    cr_expect_eq(evicted_after(bearing("", false, 0), bearing("a", true, 300)), -1);
-    cr_expect_eq(evicted_after(bearing("", true, -1), bearing("", false, 0)), 0);
+    cr_expect_eq(evicted_after(tolerating("a", false, 0), tolerating("b", false, 0)), -1);
+    cr_expect_eq(evicted_after(tolerating("a", false, 0), tolerating("c", false, 0)), 0);
+    cr_expect_eq(evicted_after(tolerating("a", true, 300), tolerating("b", true, 60)), 60);
+    cr_expect_eq(evicted_after(tolerating("a", true, 300), tolerating("", false, 0)), 300);
+    cr_expect_eq(evicted_after(tolerating("", false, 0), tolerating("a", true, 300)), -1);
+    cr_expect_eq(evicted_after(tolerating("", true, -1), tolerating("", false, 0)), 0);
 }
 
 Test(eviction, only_a_new_no_execute_taint_evicts_and_only_what_still_runs)
@@ -88,7 +88,7 @@ Test(eviction, only_a_new_no_execute_taint_evicts_and_only_what_still_runs)
     cr_expect_str_eq(evictions.items[1].pod->name, "z");
 }
 
-static struct disruption_budget keeping(const char *min_available, const char *max_unavailable)
+static struct disruption_budget budget_of(const char *min_available, const char *max_unavailable)
 {
     return (struct disruption_budget){.namespace = "shop",
                                       .name = "b",
@@ -113,29 +113,29 @@ static bool breaks(struct disruption_budget budget)
 
 Test(eviction, a_budget_breaks_when_too_few_healthy_pods_are_left)
 {
-    cr_expect_not(breaks(keeping("2", "")));
-    cr_expect(breaks(keeping("3", "")));
-    cr_expect_not(breaks(keeping("50%", "")));
-    cr_expect(breaks(keeping("51%", "")));
-    cr_expect(breaks(keeping("", "1")));
-    cr_expect(breaks(keeping("", "25%")));
-    cr_expect_not(breaks(keeping("", "26%")));
-    cr_expect_not(breaks(keeping("", "")));
+    cr_expect_not(breaks(budget_of("2", "")));
+    cr_expect(breaks(budget_of("3", "")));
+    cr_expect_not(breaks(budget_of("50%", "")));
+    cr_expect(breaks(budget_of("51%", "")));
+    cr_expect(breaks(budget_of("", "1")));
+    cr_expect(breaks(budget_of("", "25%")));
+    cr_expect_not(breaks(budget_of("", "26%")));
+    cr_expect_not(breaks(budget_of("", "")));
 }
 
 Test(eviction, a_budget_covers_only_what_it_selects_in_its_namespace)
 {
-    struct disruption_budget budget = keeping("4", "");
+    struct disruption_budget budget = budget_of("3", "");
     budget.namespace = "other";
     cr_expect_not(breaks(budget));
-    budget = keeping("4", "");
+    budget = budget_of("3", "");
     budget.has_selector = false;
     cr_expect_not(breaks(budget));
 }
 
 Test(eviction, a_current_status_counts_the_pods_that_were_not_read)
 {
-    struct disruption_budget budget = keeping("3", "");
+    struct disruption_budget budget = budget_of("3", "");
     budget.counts = (struct disruption_counts){.expected = 9, .healthy = 9};
     budget.generation = budget.observed_generation = 1;
     cr_expect_not(breaks(budget));
@@ -161,7 +161,7 @@ static struct string_map some_labels(struct random *random)
 static struct disruption_budget some_budget(struct random *random)
 {
     static const char *const OPERATORS[] = {"In", "NotIn", "Exists", "DoesNotExist"};
-    struct disruption_budget budget = keeping("1", "");
+    struct disruption_budget budget = budget_of("1", "");
     budget.namespace = pick(random, "shop", "bank");
     budget.has_selector = random_below(random, 10) > 0;
     budget.selector.labels = some_labels(random);

@@ -15,9 +15,9 @@ static struct error prepare(const char *reason, const char *message)
     return trigger_prepare(&arena, &policy, &error) ? (struct error){0} : error;
 }
 
-static void expect_refused(struct error error, const char *place, const char *cause)
+static void expect_refused(struct error error, const char *path, const char *cause)
 {
-    cr_expect(string_starts_with(error.message, place), "%s", error.message);
+    cr_expect(string_starts_with(error.message, path), "%s", error.message);
     cr_expect_not_null(strstr(error.message, cause), "%s", error.message);
 }
 
@@ -27,13 +27,13 @@ Test(trigger_spec, usual_patterns_are_taken)
         prepare("NvidiaXID(74|79)Error", "error.*on (sd|nvme)\\w+.*failed").message);
 }
 
-Test(trigger_spec, a_wrong_pattern_is_refused_with_its_place)
+Test(trigger_spec, a_wrong_pattern_is_refused_with_its_path)
 {
     expect_refused(prepare("a(", ""), "spec.triggers[1].conditions[0].reasons[1]", "parenthesis");
     expect_refused(prepare("a", "a)(b"), "spec.triggers[1].conditions[0].message", "parenthesis");
 }
 
-Test(trigger_spec, a_costly_pattern_is_refused_with_its_place)
+Test(trigger_spec, a_costly_pattern_is_refused_with_its_path)
 {
     expect_refused(prepare("(x+)+", ""), "spec.triggers[1].conditions[0].reasons[1]", "too costly");
     expect_refused(prepare("a", "(\\w+\\s?)+$"), "spec.triggers[1].conditions[0].message",

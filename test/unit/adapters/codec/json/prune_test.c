@@ -57,13 +57,13 @@ Test(json_prune, refuses_deep_nesting_in_what_it_drops)
 Test(json_prune, agrees_with_the_parser_on_damaged_texts)
 {
     static const char BYTES[] = "{}[]\",:\\ \n-+.01eEabtu";
-    struct random dice = {1};
+    struct random random = {1};
     size_t sound = 0;
     for (int round = 0; round < 30000; round++) {
-        size_t length = round % 10 > 0 ? strlen(SAMPLE) : 1 + random_below(&dice, strlen(SAMPLE));
+        size_t length = round % 10 > 0 ? strlen(SAMPLE) : 1 + random_below(&random, strlen(SAMPLE));
         char *text = memcpy(malloc(length), SAMPLE, length); /* No NUL to stop an overrun. */
         for (int edit = 0; edit <= round % 2; edit++) {
-            text[random_below(&dice, length)] = BYTES[random_below(&dice, sizeof BYTES)];
+            text[random_below(&random, length)] = BYTES[random_below(&random, sizeof BYTES)];
         }
         json_error_t fault;
         json_auto_t *whole = json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &fault);

@@ -13,14 +13,15 @@ enum {
     SEEDS = 3000
 };
 
-static struct random dice;
+static struct random generator;
 
-#define PICK(...) \
-    ((const char *[]){__VA_ARGS__}[random_below(&dice, COUNT_OF(((const char *[]){__VA_ARGS__})))])
+#define PICK(...)      \
+    ((const char *[]){ \
+        __VA_ARGS__}[random_below(&generator, COUNT_OF(((const char *[]){__VA_ARGS__})))])
 
 static bool chance(uint64_t percent)
 {
-    return random_below(&dice, 100) < percent;
+    return random_below(&generator, 100) < percent;
 }
 
 static const char *any_key(void)
@@ -47,7 +48,8 @@ static json_t *any_tolerations(void)
                                  "operator", exists ? "Exists" : PICK("", "Equal"), "value",
                                  exists ? "" : PICK("", "x"), "effect", effect);
         if (string_equal(effect, "NoExecute") && chance(60)) {
-            json_put(item, "tolerationSeconds", json_integer((json_int_t)random_below(&dice, 3)));
+            json_put(item, "tolerationSeconds",
+                     json_integer((json_int_t)random_below(&generator, 3)));
         }
         json_push(list, item);
     }
@@ -155,7 +157,7 @@ Test(placement_patch, applies_gives_what_was_decided_and_is_idempotent)
 {
     size_t changed = 0;
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        dice.state = seed;
+        generator.state = seed;
         struct object owner = {.name = "sample"};
         changed += check_one(&owner, seed) > 0;
         arena_fini(&owner.arena);

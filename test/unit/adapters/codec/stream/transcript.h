@@ -18,7 +18,7 @@ void body_fini(struct body *body);
 /* In chunks of random sizes, or whole if `random` is NULL. */
 const char *transcribe(struct arena *arena, const struct body *body, struct random *random);
 
-/* The line for this node. */
+/* The line that a transcript has for this node. */
 const char *transcribe_node(struct arena *arena, const struct node *node);
 
 /* Asserts the transcript, for the whole body and for many ways of cutting it up. */
