@@ -6,6 +6,7 @@ import os
 from harness import (JSON_PATCH, MERGE_PATCH, NODES, STRATEGIC_PATCH, ClusterTest, Options,
                      condition, eventually, main, run_warden, stays)
 from harness.agent import AGENT, KERNEL_BUG, REBOOT, KernelRing, Machine, install_agent
+from harness.deploying import rendered, write_overlay
 from harness.node_services import HEALTHY, HTTP2_SETTINGS, UNHEALTHY, NodeService
 from harness.objects import namespace
 
@@ -199,6 +200,22 @@ class Agent(ClusterTest):
             self.assertIn("nothing but conditions", self.refusal(agent, "n1/status", patch))
         self.assertIn("only its own conditions", self.refusal(
             agent, "n1/status", [{"op": "remove", "path": "/status/conditions"}], JSON_PATCH))
+
+    def test_it_is_not_privileged_and_has_a_reboots_rights_only_with_that_component(self):
+        for reboots in (False, True):
+            overlay = write_overlay(self.plane, "agent", *["agent-reboot"] * reboots)
+            objects = rendered(self.plane, self.plane.kubectl("kustomize", overlay).stdout)
+            pod = objects["DaemonSet", AGENT]["spec"]["template"]["spec"]
+            container, = pod["containers"]
+            self.assertEqual(container["securityContext"], {
+                "allowPrivilegeEscalation": False, "readOnlyRootFilesystem": True,
+                "capabilities": {"drop": ["ALL"], "add": ["SYSLOG"]}})
+            rules = [rule for (kind, _), role in objects.items() if kind == "ClusterRole"
+                     for rule in role.get("rules", [])]
+            self.assertEqual([pod.get("hostPID", False), "--reboot" in container["args"],
+                              "appArmorProfile" in pod["securityContext"],
+                              any("reboots" in rule.get("resources", []) for rule in rules)],
+                             [reboots] * 4)
 
     def test_only_the_operator_requests_a_reboot(self):
         request = {"metadata": {"annotations": {REBOOT: "v1;boot=first"}}}
