@@ -255,7 +255,8 @@ static void send(struct history *history, enum history_verb verb, const char *na
                                    repair};
     history->verb = verb;
     if (verb == HISTORY_CREATE) {
-        history->created_by_ms = history->ctx.now.monotonic_ms + WRITE_TIMEOUT_MAX_MS;
+        history->created_by_ms =
+            history->ctx.now.monotonic_ms + REQUEST_TIMEOUT_MS + WRITE_TIMEOUT_MAX_MS;
     }
     history->request_id =
         context_request(&history->ctx, (struct request){.type = REQUEST_HISTORY,

@@ -36,7 +36,7 @@ Test(history, a_leader_that_leads_again_lists_only_once_its_own_create_cannot_la
 
     lead_until(INT64_MIN);
     lead_until(TIME_NEVER);
-    cr_assert_null(tick(WRITE_TIMEOUT_MAX_MS - 1));
+    cr_assert_null(tick(REQUEST_TIMEOUT_MS + WRITE_TIMEOUT_MAX_MS - 1));
     cr_assert_eq(tick(1)->history.verb, HISTORY_LIST);
     history_free(history);
     engine_fixture_end(&fixture);
