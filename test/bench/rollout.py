@@ -49,7 +49,8 @@ def measure(plane: ControlPlane, operator: Operator, count: int, probes: list[st
     cluster = plane.cluster
     eventually(lambda: cluster.status("p").get("selectedCount"), count + len(probes),
                timeout=TIMEOUT_SECONDS)
-    eventually(lambda: sum(line["kind"] == "Node" for line in operator.logged("cache synced")), 2,
+    eventually(lambda: len([line for line in operator.logged("cache synced")
+                            if line["kind"] == "Node"]), 2,
                timeout=TIMEOUT_SECONDS)  # Without an election it lists again before it settles.
     idle = [taint_delay_ms(plane, probes.pop()) for _ in range(IDLE_PROBES)]
     Path(f"/proc/{operator.pid}/clear_refs").write_text("5")  # Resets the peak.
