@@ -223,3 +223,29 @@ bool machine_deployment_read_own(struct repair *repair, struct machine_deploymen
     own->blocker = blocker_of(md, own->object, &repair->ctx->arena);
     return true;
 }
+
+bool machine_deployment_allows_deletion(struct repair *repair, const struct node_machine *own)
+{
+    const char *name = string_map_get(own->object->labels, LABEL_DEPLOYMENT);
+    struct machine_deployment md;
+    if (!is_object_name(name)) {
+        return true;
+    }
+    if (!machine_deployment_read(repair, own->resource.namespace, name, &md)) {
+        return false;
+    }
+    bool is_shrinking =
+        md.deployment != NULL &&
+        (string_map_find(md.deployment->annotations, ANNOTATION_REPLACEMENT) != NULL ||
+         machine_deployment_count_live(&md, NULL) > md.replicas);
+    for (size_t i = 0; is_shrinking && i < md.machines.count; i++) {
+        const struct partial_object *other = &md.machines.items[i];
+        if (machine_has_our_mark(other) && !partial_object_is_deleting(other) &&
+            !string_equal(other->name, own->object->name)) {
+            repair_requeue_after(repair, POLL_SOON_MS, "waiting for %s to scale Machine %s away",
+                                 md.title, other->name);
+            return false;
+        }
+    }
+    return true;
+}

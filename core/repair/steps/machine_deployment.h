@@ -36,6 +36,10 @@ bool machine_deployment_read(struct repair *repair, const char *namespace, const
 bool machine_deployment_read_own(struct repair *repair, struct machine_deployment *md,
                                  struct node_machine *own);
 
+/* Whether this Machine may be deleted now. It would otherwise use up a scale-down that another
+ * repair means for a Machine that it has marked. */
+bool machine_deployment_allows_deletion(struct repair *repair, const struct node_machine *own);
+
 /* Someone else's pause of it or of its Cluster, if there is one. */
 struct machine_blocker machine_deployment_pause(const struct machine_deployment *md,
                                                 struct arena *arena);

@@ -3,7 +3,7 @@
 #include "core/repair/live_read.h"
 #include "core/repair/step_end.h"
 #include "core/repair/steps/drain.h"
-#include "core/repair/steps/machine.h"
+#include "core/repair/steps/machine_deployment.h"
 #include "core/repair/steps/replace_phases.h"
 
 #define LABEL_MACHINE_POOL CLUSTER_API_PREFIX "pool-name"
@@ -94,7 +94,8 @@ void replace_delete_run(struct repair *repair)
         repair_fail_step(repair, "%s", own.blocker.message);
     } else if (own.blocker.kind != MACHINE_BLOCKER_NONE) {
         machine_blocker_report(repair, own.blocker);
-    } else if (drain_still_holds(repair, REPLACE_EMPTYING) && live_read_is_eligible(repair)) {
+    } else if (drain_still_holds(repair, REPLACE_EMPTYING) &&
+               machine_deployment_allows_deletion(repair, &own) && live_read_is_eligible(repair)) {
         repair_write(repair, &(struct dynamic_request){VERB_DELETE, own.resource, object->name,
                                                        .uid = object->uid});
     }
