@@ -19,8 +19,6 @@ struct loop {
     size_t observer_count;
 
     bool started;
-    bool has_listed_nodes;
-    bool nodes_may_lag; /* They came from the server's cache, and nothing has been written yet. */
     struct shutdown shutdown;
     int64_t lead_until_ms; /* As the engine was last told. */
     bool lead_told;
@@ -78,20 +76,12 @@ static struct instant now_of(const struct loop *loop)
     return loop->ports.clock.now(loop->ports.clock.self);
 }
 
-/* A current list of nodes can cost the server twice as much, and only a new leader needs one. A
- * standby lists again when it gains the lead, and the first leader has no writes to catch up on. */
-static void sync_kind(struct loop *loop, enum kind kind)
+static void sync_kind(const struct cluster_port *cluster, const struct effect *effect)
 {
-    const struct cluster_port *cluster = &loop->ports.cluster;
-    if (kind == KIND_NODE) {
-        loop->nodes_may_lag = !loop->has_listed_nodes && cluster->sync_from_cache != NULL &&
-                              loop->election != NULL && !election_has_predecessor(loop->election);
-        loop->has_listed_nodes = true;
-    }
-    if (kind == KIND_NODE && loop->nodes_may_lag) {
-        cluster->sync_from_cache(cluster->self, kind);
+    if (effect->may_lag && cluster->sync_from_cache != NULL) {
+        cluster->sync_from_cache(cluster->self, effect->kind);
     } else {
-        cluster->sync(cluster->self, kind);
+        cluster->sync(cluster->self, effect->kind);
     }
 }
 
@@ -100,11 +90,10 @@ static void carry_out(struct loop *loop, const struct effect *effect)
     const struct loop_ports *ports = &loop->ports;
     switch (effect->type) {
     case EFFECT_REQUEST:
-        loop->nodes_may_lag = false;
         ports->cluster.send(ports->cluster.self, &effect->request);
         return;
     case EFFECT_SYNC:
-        sync_kind(loop, effect->kind);
+        sync_kind(&ports->cluster, effect);
         return;
     case EFFECT_EVENT:
         ports->events.emit(ports->events.self, &effect->event);
@@ -148,9 +137,12 @@ static void forward_lead(struct loop *loop)
     }
     int64_t until_ms = loop->election != NULL ? election_lead_until_ms(loop->election) : TIME_NEVER;
     if (until_ms != loop->lead_until_ms || !loop->lead_told) {
+        bool first =
+            !loop->lead_told && loop->election != NULL && election_is_first_leader(loop->election);
         loop->lead_told = true;
         loop->lead_until_ms = until_ms;
-        step(loop, &(struct input){.type = INPUT_LEAD, .lead_until_ms = until_ms});
+        step(loop,
+             &(struct input){.type = INPUT_LEAD, .lead_until_ms = until_ms, .first_leader = first});
     }
     if (loop->election != NULL && loop_is_leader(loop) != loop->was_leader) {
         loop->was_leader = !loop->was_leader;
@@ -170,17 +162,6 @@ static void on_lease_reply(struct loop *loop, const struct reply *reply)
     forward_lead(loop);
 }
 
-/* A predecessor may have left no Lease, but it put a finalizer on each object before tainting for
- * it. Gaining the lead anew makes the engine list again, and wait for that. */
-static void relist_after_predecessor(struct loop *loop, const struct input *input)
-{
-    if (loop->nodes_may_lag && input->type == INPUT_UPSERT_OBJECT && loop_is_leader(loop) &&
-        string_list_contains(input->object->finalizers, POLICY_FINALIZER)) {
-        step(loop, &(struct input){.type = INPUT_LEAD, .lead_until_ms = INT64_MIN});
-        step(loop, &(struct input){.type = INPUT_LEAD, .lead_until_ms = loop->lead_until_ms});
-    }
-}
-
 static void accept_input(void *context, const struct input *input)
 {
     struct loop *loop = context;
@@ -193,7 +174,6 @@ static void accept_input(void *context, const struct input *input)
         lifecycle_publisher_observe(loop->conditions, input, now_of(loop));
     } else {
         step(loop, input);
-        relist_after_predecessor(loop, input);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/controllers.h"
+#include "core/first_list.h"
 #include "core/informer.h"
 #include "core/tick.h"
 
@@ -14,6 +15,7 @@ struct engine *engine_new(const struct engine_options *options)
     engine->ctx.lead_until_ms = INT64_MIN;
     engine->writer.inflight_max = options->node_writes_max;
     controllers_init(engine);
+    engine->first_list_due_ms = TIME_NEVER;
     engine->ticked_wall_ms = INT64_MIN;
     engine->due = (struct instant){TIME_NEVER, TIME_NEVER};
     return engine;
@@ -42,12 +44,14 @@ static bool is_wanted(const struct engine *engine, enum kind kind)
            engine->objects[kind_names(kind)->needed_by].entries.count > 0;
 }
 
-static void resync(struct engine *engine, enum kind kind)
+static void resync(struct engine *engine, enum kind kind, const struct input *cause)
 {
+    bool may_lag = kind == KIND_NODE && first_list_may_lag(engine, cause);
     engine->caches[kind].asked = true;
     engine->caches[kind].sync = SYNC_STALE;
     engine->caches[kind].revision++;
-    context_emit(&engine->ctx, (struct effect){.type = EFFECT_SYNC, .kind = kind});
+    context_emit(&engine->ctx,
+                 (struct effect){.type = EFFECT_SYNC, .kind = kind, .may_lag = may_lag});
 }
 
 static void on_lead(struct engine *engine, int64_t until_ms)
@@ -125,7 +129,7 @@ struct effects engine_handle(struct engine *engine, const struct input *input, s
     dispatch(engine, input);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         if (engine->caches[kind].asked ? ctx->needs_relist[kind] : is_wanted(engine, kind)) {
-            resync(engine, kind);
+            resync(engine, kind, input);
         }
         ctx->needs_relist[kind] = false;
     }

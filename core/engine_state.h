@@ -1,5 +1,5 @@
-/* The inside of the engine, for the files that make it up: engine, informer, controllers, tick,
- * view. */
+/* The inside of the engine, for the files that make it up: engine, informer, first_list,
+ * controllers, tick, view. */
 #pragma once
 
 #include "core/cache/node_writer.h"
@@ -40,6 +40,10 @@ struct engine {
     struct remediation remediation;
     struct nodeconfig nodeconfig;
     uint64_t policy_keys_revision; /* Of the policies whose keys `nodeconfig` has. */
+
+    /* TIME_NEVER, unless the nodes may lag and first_list.c has yet to decide, at the latest then.
+     */
+    int64_t first_list_due_ms;
 
     bool stopping;
     bool handing_over;

@@ -217,7 +217,7 @@ bool informer_is_synced(const struct engine *engine)
             return false;
         }
     }
-    return true;
+    return engine->first_list_due_ms == TIME_NEVER;
 }
 
 void informer_observe(struct engine *engine, const struct input *input)

@@ -10,5 +10,5 @@ void informer_observe(struct engine *engine, const struct input *input);
 /* Empties a cache. */
 void informer_clear(struct engine *engine, enum kind kind);
 
-/* Whether the cache of every required kind is complete and its watch is up. */
+/* Whether the cache of every required kind is complete and trusted, and its watch is up. */
 bool informer_is_synced(const struct engine *engine);

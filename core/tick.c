@@ -1,6 +1,7 @@
 #include "core/tick.h"
 
 #include "core/controllers.h"
+#include "core/first_list.h"
 #include "core/informer.h"
 #include "core/remediation/repair_policy.h"
 #include "core/remediation/report.h"
@@ -77,6 +78,7 @@ void tick_run(struct engine *engine)
 {
     struct engine_context *ctx = &engine->ctx;
     end_handover(engine);
+    first_list_check(engine);
     remediation_tick(&engine->remediation, ctx,
                      (struct cache_sync){engine->caches[KIND_NODE].sync == SYNC_CURRENT,
                                          informer_is_synced(engine),
@@ -102,7 +104,8 @@ void tick_run(struct engine *engine)
     engine->has_news = false;
     engine->ticked_wall_ms = ctx->now.wall_ms;
     engine->due.wall_ms = remediation_deadline_ms(&engine->remediation);
-    engine->due.monotonic_ms = may_write(engine) ? next_write_ms(engine) : TIME_NEVER;
+    engine->due.monotonic_ms =
+        may_write(engine) ? next_write_ms(engine) : engine->first_list_due_ms;
     if (busy) {
         engine->due.monotonic_ms = ctx->now.monotonic_ms;
     }

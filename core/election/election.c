@@ -192,9 +192,9 @@ bool election_is_opening(const struct election *election)
     return election->first_attempt;
 }
 
-bool election_has_predecessor(const struct election *election)
+bool election_is_first_leader(const struct election *election)
 {
-    return election->found_lease && is_ours(election);
+    return !election->found_lease && is_ours(election);
 }
 
 void election_resign(struct election *election)

@@ -35,8 +35,8 @@ int64_t election_lead_until_ms(const struct election *election);
 /* Whether the first attempt to take the lead is still under way. It is two requests at most. */
 bool election_is_opening(const struct election *election);
 
-/* Whether this process leads after another, whose last writes it must see. */
-bool election_has_predecessor(const struct election *election);
+/* Whether this process holds a Lease that it made itself, having found none. */
+bool election_is_first_leader(const struct election *election);
 
 /* Stops writing, and hands the Lease over at once. Only when no write can still land. */
 void election_resign(struct election *election);

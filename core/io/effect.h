@@ -93,7 +93,10 @@ struct effect {
     enum effect_type type;
     union {
         struct request request;
-        enum kind kind;
+        struct {
+            enum kind kind;
+            bool may_lag; /* The list may be as far behind as a watch may. */
+        };
         struct change change;
         struct repair_progress repair;
         struct pod_removal pod_removal;

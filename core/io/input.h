@@ -9,9 +9,9 @@
  *     ( SYNC_BEGIN upsert* ( SYNC_END watching | WATCH_LOST )? | KIND_ABSENT )*
  *     watching: ( change | WATCH_LOST (change | WATCH_LOST)* WATCH_RESUMED? )*
  *
- * A sync shows the server's state as of some moment after it began. Only a first list of nodes may
- * lag, and only if no earlier leader's writes could be missed. From then on every change (an upsert
- * or a DELETE) comes, in order, across any break in the watch. */
+ * A sync shows the server's state as of some moment after it began. Only if its effect said
+ * `may_lag` can that moment be earlier. From then on every change (an upsert or a DELETE) comes, in
+ * order, across any break in the watch. */
 enum input_type {
     INPUT_SYNC_BEGIN,
     INPUT_SYNC_END,      /* The list is complete, and the watch that follows it is up. */
@@ -36,6 +36,9 @@ struct input {
         struct object *object; /* The engine takes its own reference. */
         const char *name;      /* INPUT_DELETE */
         const struct reply *reply;
-        int64_t lead_until_ms; /* Monotonic; TIME_NEVER without an election. */
+        struct {
+            int64_t lead_until_ms; /* Monotonic; TIME_NEVER without an election. */
+            bool first_leader;     /* It has just made the Lease, having found none. */
+        };
     };
 };

@@ -40,7 +40,12 @@ static const struct field TIMES[] = {
 static const struct field NONE[] = {{0}};
 static const struct field OF_KIND[] = {{"kind", &FIELD_KIND, NEEDED(input.kind)}, {0}};
 static const struct field NODE[] = {{"node", &FIELD_NODE, NEEDED(node)}, {0}};
-static const struct field LEAD[] = {{"until", &FIELD_INTEGER, NEEDED(input.lead_until_ms)}, {0}};
+
+static const struct field LEAD[] = {
+    {"until", &FIELD_INTEGER, NEEDED(input.lead_until_ms)},
+    {"first", &FIELD_BOOLEAN, AT(input.first_leader)},
+    {0},
+};
 
 static const struct field LOSS[] = {
     {"kind", &FIELD_KIND, NEEDED(input.kind)},

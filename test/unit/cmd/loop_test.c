@@ -9,12 +9,15 @@
 
 static struct cluster_port memory;
 static bool nodes_may_lag;
-static size_t writes[2]; /* By whether the nodes might have lagged. */
+static size_t writes[2];                /* By whether the nodes might have lagged. */
+static enum kind unlisted = KIND_COUNT; /* Its list is never answered. */
 
 static void sync_current(void *self, enum kind kind)
 {
     nodes_may_lag &= kind != KIND_NODE;
-    memory.sync(self, kind);
+    if (kind != unlisted) {
+        memory.sync(self, kind);
+    }
 }
 
 static void sync_from_cache(void *self, enum kind kind)
@@ -31,27 +34,28 @@ static void count_and_send(void *self, const struct request *request)
     memory.send(self, request);
 }
 
-static void put_policy(struct memory_cluster *cluster, const char *finalizer)
+static void put(struct memory_cluster *cluster, enum kind kind, const char *finalizer, json_t *spec)
 {
-    json_auto_t *json = json_pack("{s{ss s[s*]} s{s{ss} s{s{ss ss}}}}", "metadata", "name", "p",
-                                  "finalizers", finalizer, "spec", "condition", "type", "Broken",
-                                  "remediations", "taint", "key", "broken", "effect", "NoSchedule");
-    struct object *policy = NULL;
+    json_auto_t *json = json_pack("{s{ss s[s*]} so}", "metadata", "name", "p", "finalizers",
+                                  finalizer, "spec", spec);
+    struct object *object = NULL;
     struct error error;
-    cr_assert(object_from_json(KIND_POLICY, json, SCHEMA_STRICT, &policy, &error), "%s",
-              error.message);
-    memory_cluster_put_object(cluster, policy);
-    object_release(policy);
+    cr_assert(object_from_json(kind, json, SCHEMA_STRICT, &object, &error), "%s", error.message);
+    memory_cluster_put_object(cluster, object);
+    object_release(object);
 }
 
-static void lead_over_policy(const char *finalizer)
+static void lead(const char *policy_finalizer, const char *config_finalizer)
 {
     struct memory_cluster *cluster = memory_cluster_new();
     struct memory_clock clock = {{.wall_ms = DAY_MS}};
     struct memory_client *client = memory_client_new(cluster, &clock);
     CLEANUP(fake_lease_fini) struct fake_lease lease = {0};
     fake_lease_serve(&lease, cluster);
-    put_policy(cluster, finalizer);
+    put(cluster, KIND_POLICY, policy_finalizer,
+        json_pack("{s{ss} s{s{ss ss}}}", "condition", "type", "Broken", "remediations", "taint",
+                  "key", "broken", "effect", "NoSchedule"));
+    put(cluster, KIND_CONFIG, config_finalizer, json_object());
     memory = memory_client_port(client);
     struct loop_ports ports = {
         {memory.self, sync_current, sync_from_cache, count_and_send, memory.wait},
@@ -70,12 +74,25 @@ static void lead_over_policy(const char *finalizer)
 
 Test(loop, the_first_operator_starts_from_the_cache)
 {
-    lead_over_policy(NULL);
+    lead(NULL, NULL);
     cr_assert(writes[true] > 0 && writes[false] == 0);
 }
 
 Test(loop, a_finalizer_shows_a_predecessor_whose_lease_is_gone)
 {
-    lead_over_policy(POLICY_FINALIZER);
+    lead(POLICY_FINALIZER, NULL);
+    cr_assert(writes[true] == 0 && writes[false] > 0);
+}
+
+Test(loop, a_finalizer_on_a_node_config_shows_one_too)
+{
+    lead(NULL, CONFIG_FINALIZER);
+    cr_assert(writes[true] == 0 && writes[false] > 0);
+}
+
+Test(loop, a_kind_that_cannot_be_listed_may_hide_a_predecessor_but_stops_no_write)
+{
+    unlisted = KIND_MAINTENANCE;
+    lead(NULL, NULL);
     cr_assert(writes[true] == 0 && writes[false] > 0);
 }

@@ -1,0 +1,49 @@
+#include "core/first_list.h"
+
+/* Trouble with a kind that is not required must not stop tainting. */
+#define OTHER_LISTS_WAIT_MS (3 * SECOND_MS)
+
+bool first_list_may_lag(struct engine *engine, const struct input *input)
+{
+    bool is_first = !engine->caches[KIND_NODE].asked;
+    bool first_leader = is_first && input->type == INPUT_LEAD && input->first_leader;
+    engine->first_list_due_ms =
+        first_leader ? engine->ctx.now.monotonic_ms + OTHER_LISTS_WAIT_MS : TIME_NEVER;
+    return first_leader || (is_first && !context_is_leading(&engine->ctx));
+}
+
+static bool has_seen_finalizer(const struct engine *engine)
+{
+    for (size_t i = 0; i < engine->writable.count; i++) {
+        const struct cached_object *cached = engine->writable.items[i];
+        if (cached->object->finalizers.count > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_listed_custom_kinds(const struct engine *engine)
+{
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (kind_is_custom(kind) && !engine->caches[kind].filled) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void first_list_check(struct engine *engine)
+{
+    if (engine->first_list_due_ms == TIME_NEVER) {
+        return;
+    }
+    if (has_seen_finalizer(engine)) {
+        engine->ctx.needs_relist[KIND_NODE] = true;
+    } else if (has_listed_custom_kinds(engine)) {
+        engine->first_list_due_ms = TIME_NEVER;
+    } else {
+        engine->ctx.needs_relist[KIND_NODE] |=
+            engine->ctx.now.monotonic_ms >= engine->first_list_due_ms;
+    }
+}
