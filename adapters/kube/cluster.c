@@ -10,8 +10,6 @@
 
 #define BLOCK_MAX_MS SECOND_MS
 #define DRAIN_MAX_MS 250 /* So that a flood of input starves neither the tick nor the lease. */
-/* A list comes in thousands of small pieces, and waking for each costs a fifth of reading it. */
-#define LIST_PAUSE_MS 3
 #define FLUSH_MAX_MS (2 * SECOND_MS)
 #define FROZEN_MS (5 * SECOND_MS)
 
@@ -21,8 +19,7 @@ struct kube_cluster {
     struct request_queue queue;
     struct event_queue events;
     struct read_batching batching;
-    int64_t list_read_ms; /* When to read more of the list of nodes. */
-    int64_t awake_ms;     /* When the clock was last read. */
+    int64_t awake_ms; /* When the clock was last read. */
     /* A process that has stood still may have lost the lead, and then must not write even Events.
      * They wait until the core shows, with a write of its own, that it leads. */
     bool events_held;
@@ -76,7 +73,6 @@ static void drain(struct kube_cluster *cluster)
     } while (multi_handle_poll(&cluster->multi, 0) && cluster->awake_ms < until_ms);
 }
 
-/* A list, or the reply to a write, does not wait for a batch of heartbeats. */
 static bool only_watches(const struct kube_cluster *cluster)
 {
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
@@ -89,8 +85,8 @@ static bool only_watches(const struct kube_cluster *cluster)
 
 static void await_input(struct kube_cluster *cluster, int64_t deadline_ms)
 {
-    int64_t resume_ms = only_watches(cluster) ? cluster->batching.until_ms : cluster->list_read_ms;
-    resume_ms = min_i64(resume_ms, deadline_ms);
+    int64_t resume_ms =
+        min_i64(read_batching_resume_ms(&cluster->batching, only_watches(cluster)), deadline_ms);
     if (resume_ms > cluster->awake_ms) {
         multi_handle_pause(&cluster->multi, resume_ms - cluster->awake_ms);
         (void)read_clock_ms(cluster);
@@ -109,10 +105,9 @@ static void port_wait(void *self, int64_t deadline_ms, struct input_sink sink)
     deadline_ms = min_i64(deadline_ms, dispatch(cluster));
     await_input(cluster, multi->delivered == 0 ? deadline_ms : cluster->awake_ms);
     drain(cluster);
-    read_batching_note(&cluster->batching, multi->delivered, cluster->awake_ms);
-    if (multi->delivered > 0 && cluster->reflectors[KIND_NODE].state == REFLECTOR_LISTING) {
-        cluster->list_read_ms = cluster->awake_ms + LIST_PAUSE_MS;
-    }
+    read_batching_note(&cluster->batching, multi->delivered,
+                       cluster->reflectors[KIND_NODE].state == REFLECTOR_LISTING,
+                       cluster->awake_ms);
     multi->sink = (struct input_sink){0};
 }
 

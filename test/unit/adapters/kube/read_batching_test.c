@@ -8,8 +8,8 @@ static int64_t note_inputs(struct read_batching *read_batching, int64_t from_ms,
 {
     int64_t longest_ms = 0;
     for (int64_t now_ms = from_ms; now_ms < to_ms; now_ms += gap_ms) {
-        read_batching_note(read_batching, 1, now_ms);
-        longest_ms = max_i64(longest_ms, read_batching->until_ms - now_ms);
+        read_batching_note(read_batching, 1, false, now_ms);
+        longest_ms = max_i64(longest_ms, read_batching_resume_ms(read_batching, true) - now_ms);
     }
     return longest_ms;
 }
@@ -30,7 +30,16 @@ Test(read_batching, a_flood_pauses_for_20_ms_and_is_soon_forgotten)
 Test(read_batching, a_pause_that_brings_nothing_is_the_last)
 {
     struct read_batching read_batching = {0};
-    read_batching_note(&read_batching, 5000, 0);
-    read_batching_note(&read_batching, 0, 20);
-    cr_assert_eq(read_batching.until_ms, 20);
+    read_batching_note(&read_batching, 5000, false, 0);
+    read_batching_note(&read_batching, 0, false, 20);
+    cr_assert_eq(read_batching_resume_ms(&read_batching, true), 20);
+}
+
+Test(read_batching, a_reply_waits_3_ms_for_a_list_of_nodes_and_never_for_a_flood)
+{
+    struct read_batching read_batching = {0};
+    read_batching_note(&read_batching, 5000, false, 100);
+    cr_assert_leq(read_batching_resume_ms(&read_batching, false), 100);
+    read_batching_note(&read_batching, 1, true, 101);
+    cr_assert_eq(read_batching_resume_ms(&read_batching, false), 104);
 }
