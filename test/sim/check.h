@@ -70,6 +70,7 @@ extern const struct suite KILL_SUITE;
 extern const struct suite WRONG_DETECTOR_SUITE;
 extern const struct suite HISTORY_SUITE;
 extern const struct suite MAINTENANCE_SUITE;
+extern const struct suite HANDOVER_SUITE;
 
 /* CHECKS_CALL(judge_request, world, sent) */
 #define CHECKS_CALL(function, ...)                                                           \

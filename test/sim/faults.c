@@ -24,6 +24,18 @@ static void crash_while_writing(struct world *world, struct process *process)
     process->dies_while_writing = true;
 }
 
+/* As when the operator is moved to another namespace: its successor finds no Lease. */
+static void reinstall(struct world *world, struct process *process)
+{
+    (void)process;
+    world->reinstalls = true;
+    for (size_t slot = 0; slot < world_slot_count(world); slot++) {
+        if (world->processes[slot] != NULL) {
+            crash(world, world->processes[slot]);
+        }
+    }
+}
+
 static void stop(struct world *world, struct process *process)
 {
     TRACE(world, "%s is asked to stop", process->name);
@@ -57,7 +69,7 @@ static void break_watch(struct world *world, struct process *process)
     if (world_chance(world, 75)) {
         watch_break(watch, world_between(world, 0, 8 * SECOND_MS));
     } else if (watch->started) {
-        watch_restart(watch);
+        watch_restart(watch, false);
     }
     world_reach(world, "broken watches");
 }
@@ -75,7 +87,7 @@ static void disturb(struct world *world)
 {
     static void (*const PROCESS_FAULTS[])(struct world *, struct process *) = {
         crash,   crash_while_writing, crash_while_writing, stop,       freeze,
-        cut_off, break_watch,         break_watch,         step_clock,
+        cut_off, break_watch,         break_watch,         step_clock, reinstall,
     };
     struct process *process = world->processes[world_below(world, world_slot_count(world))];
     if (process != NULL) {
@@ -88,5 +100,5 @@ const struct check FAULTS = {
     .disturb = disturb,
     .weight = 5,
     .milestones = {"crashes", "clean stops", "freezes", "partitions", "broken watches",
-                   "resumed watches", "clock steps"},
+                   "resumed watches", "clock steps", "lists from the cache", "lost Leases"},
 };

@@ -40,9 +40,9 @@ static bool parse_number(const char *text, uint64_t *number)
 
 static bool parse_suite(const char *name, const struct suite **suite)
 {
-    static const struct suite *const SUITES[] = {&TAINT_SUITE,   &REPAIR_SUITE,
-                                                 &KILL_SUITE,    &WRONG_DETECTOR_SUITE,
-                                                 &HISTORY_SUITE, &MAINTENANCE_SUITE};
+    static const struct suite *const SUITES[] = {
+        &TAINT_SUITE,   &REPAIR_SUITE,      &KILL_SUITE,    &WRONG_DETECTOR_SUITE,
+        &HISTORY_SUITE, &MAINTENANCE_SUITE, &HANDOVER_SUITE};
     for (size_t i = 0; i < COUNT_OF(SUITES); i++) {
         if (string_equal(name, SUITES[i]->name)) {
             *suite = SUITES[i];
@@ -125,10 +125,10 @@ int main(int argc, char **argv)
 {
     struct options options = {.suite = &TAINT_SUITE, .first = 1};
     if (argc < 1 || !parse_options(argv + 1, &options)) {
-        (void)fputs(
-            "usage: test_sim [--suite taints|repairs|kills|wrong-detector|history|maintenance]\n"
-            "                [--seed FIRST] [--count SEEDS] [--trace]\n",
-            stderr);
+        (void)fputs("usage: test_sim [--suite "
+                    "taints|repairs|kills|wrong-detector|history|maintenance|handover]\n"
+                    "                [--seed FIRST] [--count SEEDS] [--trace]\n",
+                    stderr);
         return 2;
     }
     (void)setvbuf(stdout, NULL, _IOLBF, 0);

@@ -60,7 +60,7 @@ static void learn_object(struct observed_state *observed_state, struct object *o
     } else {
         seen = ARENA_APPEND(&observed_state->arena, &observed_state->specs);
     }
-    *seen = (struct seen_spec){object_retain(object), now, known, TIME_NEVER};
+    *seen = (struct seen_spec){object_retain(object), now, known, TIME_NEVER, TIME_NEVER};
 }
 
 static void note_deletions(struct observed_state *observed_state, enum kind kind,
@@ -159,6 +159,14 @@ void observed_state_learn(struct observed_state *observed_state, const struct in
     if (input->type == INPUT_DELETE || input->type == INPUT_SYNC_END ||
         input->type == INPUT_KIND_ABSENT) {
         note_deletions(observed_state, input->kind, now);
+    }
+}
+
+void observed_state_end_turn(struct observed_state *observed_state, struct instant now)
+{
+    for (size_t i = 0; observed_state->synced[KIND_NODE] && i < observed_state->specs.count; i++) {
+        struct seen_spec *seen = &observed_state->specs.items[i];
+        seen->judged_ms = min_i64(seen->judged_ms, now.monotonic_ms);
     }
 }
 

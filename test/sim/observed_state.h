@@ -29,8 +29,9 @@ struct attempt {
 struct seen_spec {
     struct object *object;
     struct instant when;
-    bool edited;     /* An earlier spec of the same object was seen. */
-    int64_t gone_ms; /* When it was seen to be deleted, on the monotonic clock; or TIME_NEVER. */
+    bool edited;       /* An earlier spec of the same object was seen. */
+    int64_t gone_ms;   /* When it was seen to be deleted, on the monotonic clock; or TIME_NEVER. */
+    int64_t judged_ms; /* Likewise, the first turn since that ended with the nodes complete. */
 };
 
 /* A version of a node that a policy's guard was holding while the process wrote. */
@@ -70,6 +71,7 @@ void observed_state_init(struct observed_state *observed_state);
 void observed_state_fini(struct observed_state *observed_state);
 void observed_state_learn(struct observed_state *observed_state, const struct input *input,
                           struct instant now);
+void observed_state_end_turn(struct observed_state *observed_state, struct instant now);
 /* A wall clock that is set back takes with it the times that would now lie in the future. */
 void observed_state_note_clock(struct observed_state *observed_state, int64_t wall_ms);
 void observed_state_note_request(struct observed_state *observed_state,

@@ -74,14 +74,16 @@ bool oracle_has_waited(const struct observed_state *observed_state, const struct
         age_ms =
             min_i64(age_ms, max_i64(now.wall_ms - node->created_ms, age_of(change->when, now)));
     }
-    /* The other state counts only if it was seen under this spec and the node has been selected
+    /* The other state counts only if it was judged under this spec and the node has been selected
      * since, and a recovery only if there was a taint to remove. A live watch shows the other state
      * up to the very change, and one with a gap until it was last current. */
     const struct seen_version *other = first > 0 ? change - 1 : NULL;
+    const struct seen_spec *seen = observed_state_spec(observed_state, policy);
     bool followed = oracle_signal(spec, node) == ORACLE_MATCHED ||
                     oracle_own_taint(spec, change->node->taints) != NULL;
     if (other != NULL && followed && stays_selected(spec, versions, first - 1) &&
-        observed_state_spec(observed_state, policy)->when.monotonic_ms < other->when.monotonic_ms) {
+        seen->when.monotonic_ms < other->when.monotonic_ms &&
+        seen->judged_ms < change->when.monotonic_ms) {
         int64_t other_age_ms =
             change->live ? age_of(change->when, now) : now.monotonic_ms - change->current_ms;
         /* Transition times are in whole seconds, so a true one may be up to a second earlier. */

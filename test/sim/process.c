@@ -19,10 +19,21 @@ static struct instant read_clock(void *self)
     return process_now(self);
 }
 
+static void restart_watch(struct process *process, enum kind kind, bool from_cache)
+{
+    assert(kind == KIND_NODE || !from_cache);
+    process->observed_state.synced[kind] = false;
+    watch_restart(&process->watches[kind], from_cache);
+}
+
 static void sync_kind(void *self, enum kind kind)
 {
-    struct process *process = self;
-    watch_restart(&process->watches[kind]);
+    restart_watch(self, kind, false);
+}
+
+static void sync_from_cache(void *self, enum kind kind)
+{
+    restart_watch(self, kind, true);
 }
 
 static void send_request(void *self, const struct request *request)
@@ -102,7 +113,7 @@ struct process *process_new(struct world *world)
     engine.handover_ms = world->elects ? 0 : WRITE_TIMEOUT_MAX_MS;
     struct election_options election = {PROCESS_NAMESPACE, process->name, engine.seed};
     struct loop_ports ports = {
-        .cluster = {process, sync_kind, .send = send_request, .wait = wait_for_input},
+        .cluster = {process, sync_kind, sync_from_cache, send_request, wait_for_input},
         .clock = {process, read_clock},
         .events = discard_events_port(),
         .log = trace_log_port(process),
@@ -147,4 +158,5 @@ void process_turn(struct process *process)
     }
     process->must_turn = false;
     loop_turn(process->loop, process_now(process).monotonic_ms);
+    observed_state_end_turn(&process->observed_state, process_now(process));
 }

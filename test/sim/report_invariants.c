@@ -203,12 +203,15 @@ static bool may_mistake(const struct world *world, const struct sent_patch *lost
 }
 
 static void judge_report(struct world *world, const struct process *process,
-                         const struct change *change)
+                         const struct input *input, const struct change *change)
 {
-    /* The newest comes first, or an excused patch with the same edit would take its report. */
+    bool on_success = input->type == INPUT_REPLY && input->reply->outcome == OUTCOME_DONE;
+    /* A success reports its own patch. Otherwise the newest comes first, or an excused patch with
+     * the same edit would take its report. */
     for (size_t p = world->report_log->count; p-- > 0;) {
         struct sent_patch *patch = &world->report_log->items[p];
-        if (is_of(patch, process, change->node.name) && mark_reported(patch->made, change)) {
+        if (is_of(patch, process, change->node.name) &&
+            (!on_success || patch->id == input->reply->id) && mark_reported(patch->made, change)) {
             if (patch->reply_lost) {
                 world_reach(world, "changes reported although the reply was lost");
             }
@@ -288,7 +291,7 @@ static void judge_step(struct world *world, const struct process *process,
     for (size_t i = 0; i < effects.count; i++) {
         const struct effect *effect = &effects.items[i];
         if (effect->type == EFFECT_CHANGED) {
-            judge_report(world, process, &effect->change);
+            judge_report(world, process, input, &effect->change);
             judge_forms(world, effects, &effect->change);
         }
     }

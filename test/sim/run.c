@@ -1,6 +1,7 @@
 #include "test/sim/run.h"
 
 #include "test/sim/check.h"
+#include "test/sim/network.h"
 #include "test/sim/trace.h"
 #include "test/support/fake_objects.h"
 
@@ -30,9 +31,25 @@ static void on_step(void *context, const struct input *input, struct instant now
     CHECKS_CALL(judge_step, world, process, input, effects)
 }
 
+/* Without the Lease, nothing keeps two operators apart. So it goes only once the old ones have. */
+static void finish_reinstall(struct world *world)
+{
+    bool quiet = world->reinstalls && network_due_ms(world) == TIME_NEVER;
+    for (size_t slot = 0; slot < WORLD_PROCESSES_MAX; slot++) {
+        quiet &= world->processes[slot] == NULL;
+    }
+    if (quiet && world->elects) {
+        TRACE(world, "the Lease is deleted");
+        world->lease.lease.name = NULL;
+        world_reach(world, "lost Leases");
+    }
+    world->reinstalls = false;
+}
+
 static void turn_slot(struct world *world, size_t slot)
 {
     if (world->processes[slot] == NULL) {
+        finish_reinstall(world);
         world->processes[slot] = process_new(world);
         loop_observe(world->processes[slot]->loop,
                      (struct loop_observer){world->processes[slot], on_step});
@@ -158,6 +175,7 @@ bool run_seed(const struct suite *suite, uint64_t seed, bool tracing, struct map
         .tracing = tracing,
         .milestones = milestones,
     };
+    node_log_init(&world.node_log, world.cluster, &world.clock);
     fake_lease_serve(&world.lease, world.cluster);
     struct input_sink tracer = {&world, trace_change};
     if (tracing) {
@@ -180,6 +198,7 @@ bool run_seed(const struct suite *suite, uint64_t seed, bool tracing, struct map
     if (world.fake != NULL) {
         fake_objects_fini(world.fake);
     }
+    node_log_fini(&world.node_log);
     memory_cluster_free(world.cluster);
     fake_lease_fini(&world.lease);
     arena_fini(&world.scratch);

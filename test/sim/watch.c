@@ -51,9 +51,10 @@ void watch_fini(struct watch *watch)
     stream_fini(&watch->stream);
 }
 
-void watch_restart(struct watch *watch)
+void watch_restart(struct watch *watch, bool from_cache)
 {
     watch->started = true;
+    watch->from_cache = from_cache;
     stream_truncate(&watch->stream, 0);
     begin_after(watch, lag_ms(watch->world));
 }
@@ -88,6 +89,19 @@ void watch_break(struct watch *watch, int64_t outage_ms)
     }
 }
 
+/* The watch is served from the same cache, and so stays as far behind as the list was. */
+static void list_from_cache(struct watch *watch)
+{
+    struct world *world = watch->world;
+    int64_t behind_ms =
+        world->fault_rates.slow_watches > 0 ? world_between(world, 0, 10 * SECOND_MS) : 0;
+    node_log_list(&world->node_log, behind_ms, watch->watcher);
+    stream_hold(&watch->stream,
+                watch->stream.deliveries.count - stream_changes_at_end(&watch->stream),
+                world_now_ms(world) + behind_ms);
+    world_reach(world, "lists from the cache");
+}
+
 static void answer_list(struct watch *watch)
 {
     struct world *world = watch->world;
@@ -100,7 +114,12 @@ static void answer_list(struct watch *watch)
         return;
     }
     watch->following = true;
-    memory_cluster_list(world->cluster, watch->kind, watch->watcher);
+    if (watch->from_cache) {
+        list_from_cache(watch);
+    } else {
+        memory_cluster_list(world->cluster, watch->kind, watch->watcher);
+    }
+    watch->from_cache = false;
     watch->untried = true;
 }
 

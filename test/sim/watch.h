@@ -13,7 +13,8 @@ struct watch {
     int64_t resumes_ms; /* When a broken watch will resume; otherwise TIME_NEVER. */
     bool started;
     bool following;
-    bool untried; /* No change has come through it since its list. */
+    bool from_cache; /* Its next list, of nodes, may be behind. */
+    bool untried;    /* No change has come through it since its list. */
 };
 
 /* The watch must not move afterwards. */
@@ -21,7 +22,7 @@ void watch_init(struct watch *watch, struct world *world, enum kind kind);
 void watch_fini(struct watch *watch);
 
 /* Drops what is on its way and starts over, as the port's `sync` does. */
-void watch_restart(struct watch *watch);
+void watch_restart(struct watch *watch, bool from_cache);
 /* Says that it is lost. After the outage it mostly resumes, and sometimes lists again. */
 void watch_break(struct watch *watch, int64_t outage_ms);
 

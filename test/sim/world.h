@@ -7,6 +7,7 @@
 #include "core/base/map.h"
 #include "core/base/random.h"
 #include "core/base/vector.h"
+#include "test/sim/node_log.h"
 #include "test/support/fake_lease.h"
 
 enum {
@@ -27,7 +28,9 @@ struct world {
     struct random random;
     struct memory_clock clock; /* True time. Each process reads it with an offset of its own. */
     struct memory_cluster *cluster;
+    struct node_log node_log;
     struct fake_lease lease;
+    bool reinstalls;                /* The Lease is to go, once no process or write is left. */
     struct fault_rates fault_rates; /* All zero once the chaos is over. */
     bool elects;                    /* Two processes and an election, or else one and none. */
     struct process *processes[WORLD_PROCESSES_MAX]; /* NULL while down. */
