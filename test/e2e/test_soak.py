@@ -19,7 +19,9 @@ NODES_A_ROUND = 20
 LIMIT = 4
 WARM_UP_ROUNDS = 6
 MEASURED_ROUNDS = 18
-GROWTH_MAX_KIB = 192
+# A leak grows in both halves of the run. Connections that come and go move memory by up to 330 KiB.
+STEADY_GROWTH_MAX_KIB = 96
+GROWTH_MAX_KIB = 400
 
 
 def memory_kib(pid):
@@ -73,8 +75,8 @@ class Soak(ClusterTest):
         print(f"{serial * NODES_A_ROUND} nodes: {early:.0f} KiB, then {late:.0f} KiB; at most "
               f"{max(open_files[:part])} descriptors, then {max(open_files[-part:])} ... ",
               end="", file=sys.stderr)
-        # A leak grows in both halves. One step is a burst that went further than those before.
-        self.assertLessEqual(min(middle - early, late - middle), GROWTH_MAX_KIB / 2, memory)
+        self.assertLessEqual(min(middle - early, late - middle), STEADY_GROWTH_MAX_KIB, memory)
+        self.assertLessEqual(late - early, GROWTH_MAX_KIB, memory)
         self.assertLessEqual(min(open_files[-part:]), max(open_files[:part]), open_files)
         self.assertEqual(operator.stop(), 0)
 
