@@ -41,8 +41,7 @@ struct engine {
     struct nodeconfig nodeconfig;
     uint64_t policy_keys_revision; /* Of the policies whose keys `nodeconfig` has. */
 
-    /* TIME_NEVER, unless the nodes may lag and first_list.c has yet to decide, at the latest then.
-     */
+    /* By when first_list.c will trust the nodes or list them again. TIME_NEVER once it has. */
     int64_t first_list_due_ms;
 
     bool stopping;

@@ -1,7 +1,8 @@
 #include "core/first_list.h"
 
-/* Trouble with a kind that is not required must not stop tainting. */
-#define OTHER_LISTS_WAIT_MS (3 * SECOND_MS)
+/* Trouble with a kind that is not required must not stop tainting. Behind a proxy that buffers, a
+ * sound kind takes just over 3 s. */
+#define OTHER_LISTS_WAIT_MS (5 * SECOND_MS)
 
 bool first_list_may_lag(struct engine *engine, const struct input *input)
 {

@@ -180,10 +180,12 @@ static void set_sync(struct engine *engine, enum kind kind, enum sync_state sync
 
 /* A missing CRD is known only by a 404, which a proxy in trouble gives too, and a budget taken for
  * missing limits nothing. So if objects vanish with it, nothing is written until the nodes have
- * been listed again, and with that the kind is looked for once more. */
+ * been listed again, and with that the kind is looked for once more. A 404 may also hide the
+ * finalizers that first_list.c looks for. */
 static void note_absence(struct engine *engine, enum kind kind)
 {
-    engine->ctx.needs_relist[KIND_NODE] |= engine->objects[kind].entries.count > 0;
+    engine->ctx.needs_relist[KIND_NODE] |=
+        engine->objects[kind].entries.count > 0 || engine->first_list_due_ms != TIME_NEVER;
     informer_clear(engine, kind);
     set_sync(engine, kind, SYNC_ABSENT);
 }

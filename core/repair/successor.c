@@ -52,8 +52,7 @@ static const struct cached_node *find_successor(const struct repair_host *host,
     for (size_t i = 0; i < host->nodes->entries.count; i++) {
         const struct cached_node *cached = node_store_at(host->nodes, i);
         const struct node *node = cached->node;
-        /* The two times are from different clocks, but a name is free only once its node is gone.
-         */
+        /* The two times are from different clocks. A name that is used again needs neither. */
         bool is_new = node->created_ms >= entry->since_ms || string_equal(node->name, entry->node);
         if (is_new && (oldest == NULL || node->created_ms < oldest->node->created_ms) &&
             is_in_pool(node, entry->pool) && !is_taken(entries, node) &&

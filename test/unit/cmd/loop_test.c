@@ -11,11 +11,12 @@ static struct cluster_port memory;
 static bool nodes_may_lag;
 static size_t writes[2];                /* By whether the nodes might have lagged. */
 static enum kind unlisted = KIND_COUNT; /* Its list is never answered. */
+static enum kind absent = KIND_COUNT;   /* Its list gets a 404. */
 
 static void sync_current(void *self, enum kind kind)
 {
     nodes_may_lag &= kind != KIND_NODE;
-    if (kind != unlisted) {
+    if (kind != unlisted && kind != absent) {
         memory.sync(self, kind);
     }
 }
@@ -32,6 +33,16 @@ static void count_and_send(void *self, const struct request *request)
         writes[nodes_may_lag]++;
     }
     memory.send(self, request);
+}
+
+static void wait_for_input(void *self, int64_t deadline_ms, struct input_sink sink)
+{
+    static bool refused;
+    if (absent != KIND_COUNT && nodes_may_lag && !refused) {
+        refused = true;
+        sink.accept(sink.context, &(struct input){.type = INPUT_KIND_ABSENT, .kind = absent});
+    }
+    memory.wait(self, deadline_ms, sink);
 }
 
 static void put(struct memory_cluster *cluster, enum kind kind, const char *finalizer, json_t *spec)
@@ -58,7 +69,7 @@ static void lead(const char *policy_finalizer, const char *config_finalizer)
     put(cluster, KIND_CONFIG, config_finalizer, json_object());
     memory = memory_client_port(client);
     struct loop_ports ports = {
-        {memory.self, sync_current, sync_from_cache, count_and_send, memory.wait},
+        {memory.self, sync_current, sync_from_cache, count_and_send, wait_for_input},
         memory_clock_port(&clock),
         discard_events_port(),
         discard_log_port()};
@@ -93,6 +104,13 @@ Test(loop, a_finalizer_on_a_node_config_shows_one_too)
 Test(loop, a_kind_that_cannot_be_listed_may_hide_a_predecessor_but_stops_no_write)
 {
     unlisted = KIND_MAINTENANCE;
+    lead(NULL, NULL);
+    cr_assert(writes[true] == 0 && writes[false] > 0);
+}
+
+Test(loop, a_404_may_hide_one_too_since_a_proxy_in_trouble_gives_it)
+{
+    absent = KIND_MAINTENANCE;
     lead(NULL, NULL);
     cr_assert(writes[true] == 0 && writes[false] > 0);
 }
