@@ -46,6 +46,8 @@ class Packs(ClusterTest):
                                               "effect": "NoSchedule"})
         for overlay in overlays:
             with self.subTest(overlay=overlay):
+                self.assertNotIn("\n---", (overlay / "steps.yaml").read_text(),
+                                 "kubectl 1.30 takes one patch from a file")
                 names = self.apply(overlay)
                 self.assert_ready(names)
                 for name in names:

@@ -1,23 +1,7 @@
 apiVersion: warden.scality.com/v1alpha1
 kind: NodeRemediationPolicy
 metadata:
-  name: agent-machine
-spec:
-  remediations:
-    reboot: {}
----
-apiVersion: warden.scality.com/v1alpha1
-kind: NodeRemediationPolicy
-metadata:
-  name: agent-services
-spec:
-  remediations:
-    reboot: {}
----
-apiVersion: warden.scality.com/v1alpha1
-kind: NodeRemediationPolicy
-metadata:
-  name: agent-pod-network
+  name: each-target # See kustomization.yaml.
 spec:
   remediations:
     reboot: {}

@@ -1,15 +1,7 @@
 apiVersion: warden.scality.com/v1alpha1
 kind: NodeRemediationPolicy
 metadata:
-  name: eks-gpu
-spec:
-  remediations:
-    replace: {strategy: DeleteFirst}
----
-apiVersion: warden.scality.com/v1alpha1
-kind: NodeRemediationPolicy
-metadata:
-  name: eks-node
+  name: each-target # See kustomization.yaml.
 spec:
   remediations:
     replace: {strategy: DeleteFirst}

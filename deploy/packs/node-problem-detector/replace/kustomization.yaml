@@ -3,4 +3,6 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [../base]
-patches: [{path: steps.yaml}]
+patches:
+  - path: steps.yaml
+    target: {kind: NodeRemediationPolicy, name: npd-kernel|npd-services}

@@ -1,15 +1,7 @@
 apiVersion: warden.scality.com/v1alpha1
 kind: NodeRemediationPolicy
 metadata:
-  name: npd-kernel
-spec:
-  remediations:
-    replace: {strategy: SurgeFirst}
----
-apiVersion: warden.scality.com/v1alpha1
-kind: NodeRemediationPolicy
-metadata:
-  name: npd-services
+  name: each-target # See kustomization.yaml.
 spec:
   remediations:
     replace: {strategy: SurgeFirst}
