@@ -41,8 +41,7 @@ struct reflector {
     int64_t relist_ms;
     unsigned failures;
     unsigned opening_refusals;
-    bool from_cache; /* For the next list only: it comes in one piece, so a bad network may cut it.
-                      */
+    bool from_cache; /* For one try only, since such a list has no pages to resume from. */
     bool absence_logged;
 };
 
