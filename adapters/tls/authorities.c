@@ -15,30 +15,34 @@
     "/etc/pki/tls/cacert.pem:/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem:/etc/ssl/cert.pem"
 #define SYSTEM_FOLDERS "/etc/ssl/certs:/etc/pki/tls/certs"
 
-bool authorities_add_pem(mbedtls_x509_crt *authorities, const char *pem, struct error *error)
+bool authorities_add_pem(mbedtls_x509_crt *authorities, const char *pem, bool *skipped,
+                         struct error *error)
 {
     if (strstr(pem, "-----BEGIN CERTIFICATE-----") == NULL) {
         return error_set(error, "there is no PEM certificate");
     }
     int unreadable =
         mbedtls_x509_crt_parse(authorities, (const unsigned char *)pem, strlen(pem) + 1);
-    return unreadable > 0 || crypto_check(unreadable, "no certificate can be read", error);
+    *skipped = unreadable > 0;
+    return *skipped || crypto_check(unreadable, "no certificate can be read", error);
 }
 
-bool authorities_add_file(mbedtls_x509_crt *authorities, const char *path, struct error *error)
+bool authorities_add_file(mbedtls_x509_crt *authorities, const char *path, bool *skipped,
+                          struct error *error)
 {
     CLEANUP(buffer_fini) struct buffer pem = {0};
     return file_read(path, FILE_BYTES_MAX, &pem, error) &&
-           (authorities_add_pem(authorities, buffer_string(&pem), error) ||
+           (authorities_add_pem(authorities, buffer_string(&pem), skipped, error) ||
             error_wrap(error, "%s", path));
 }
 
 static bool add_if_regular_file(mbedtls_x509_crt *authorities, const char *path)
 {
     struct stat status;
+    bool skipped;
     struct error ignored;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           authorities_add_file(authorities, path, &ignored);
+           authorities_add_file(authorities, path, &skipped, &ignored);
 }
 
 void authorities_add_system_file(mbedtls_x509_crt *authorities)

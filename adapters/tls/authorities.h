@@ -6,10 +6,10 @@
 
 #include "core/base/error.h"
 
-/* False if it holds none that can be read. */
-MUST_USE bool authorities_add_pem(mbedtls_x509_crt *authorities, const char *pem,
+/* False if it holds none that can be read. `skipped` is set if it holds some that cannot. */
+MUST_USE bool authorities_add_pem(mbedtls_x509_crt *authorities, const char *pem, bool *skipped,
                                   struct error *error);
-MUST_USE bool authorities_add_file(mbedtls_x509_crt *authorities, const char *path,
+MUST_USE bool authorities_add_file(mbedtls_x509_crt *authorities, const char *path, bool *skipped,
                                    struct error *error);
 
 /* $SSL_CERT_FILE, or else the distribution's bundle. */

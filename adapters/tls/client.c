@@ -1,11 +1,15 @@
 #include "adapters/tls/client.h"
 
+#include <string.h>
+#include <strings.h>
+
 #include <mbedtls/ssl.h>
 
 #include "adapters/system/clock.h"
 #include "adapters/tls/authorities.h"
 #include "adapters/tls/crypto.h"
 #include "adapters/tls/verify.h"
+#include "core/base/arena.h"
 
 /* mbedTLS's own order begins with ChaCha20, and a Go server then chooses that. */
 static const int AES_FIRST[] = {
@@ -32,11 +36,27 @@ static bool aes_is_fast(void)
 #endif
 }
 
+/* curl takes a final dot off the host, and Go matches the name as the kubeconfig has it. */
+static const char *restore_final_dot(const struct kubeconfig *config, const char *host,
+                                     struct arena *arena)
+{
+    const char *given = config->tls_server_name;
+    if (given == NULL) {
+        const char *slashes = strstr(config->server, "://");
+        given = slashes != NULL ? slashes + strlen("://") : config->server;
+    }
+    given = arena_string_sized(arena, given, strcspn(given, ":/"));
+    return strcasecmp(given, arena_format(arena, "%s.", host)) == 0 ? given : host;
+}
+
 static bool verify(const struct kubeconfig *config, mbedtls_x509_crt *presented, const char *host,
                    struct error *error)
 {
     if (presented->raw.len == 0) { /* mbedTLS drops those whose signature it does not know. */
         return error_set(error, "the server's certificate: %s", CRYPTO_UNSUPPORTED_ALGORITHM);
+    }
+    if (!verify_presented(presented, error)) {
+        return false;
     }
     if (config->insecure) {
         return true;
@@ -44,6 +64,7 @@ static bool verify(const struct kubeconfig *config, mbedtls_x509_crt *presented,
     int64_t now_ms = system_now().wall_ms;
     CLEANUP(mbedtls_x509_crt_free) mbedtls_x509_crt authorities = {0};
     struct pem_source given = config->authority;
+    bool skipped = false;
     if (given.path == NULL && given.text == NULL) {
         /* The folders mostly repeat the file, so they are read only if it is not enough. */
         authorities_add_system_file(&authorities);
@@ -51,17 +72,25 @@ static bool verify(const struct kubeconfig *config, mbedtls_x509_crt *presented,
             return true;
         }
         authorities_add_system_folders(&authorities);
-    } else if (given.path != NULL ? !authorities_add_file(&authorities, given.path, error)
-                                  : !authorities_add_pem(&authorities, given.text, error)) {
+    } else if (given.path != NULL
+                   ? !authorities_add_file(&authorities, given.path, &skipped, error)
+                   : !authorities_add_pem(&authorities, given.text, &skipped, error)) {
         return error_wrap(error, "certificate-authority");
     }
-    return verify_server(presented, &authorities, host, now_ms, error);
+    struct error cause;
+    return verify_server(presented, &authorities, host, now_ms, &cause) ||
+           error_set(error, "%s%s", cause.message,
+                     skipped ? ". Part of certificate-authority cannot be read, perhaps "
+                               "because " CRYPTO_UNSUPPORTED_ALGORITHM
+                             : "");
 }
 
 static int on_certificates(void *context, mbedtls_x509_crt *presented, const char *host)
 {
     struct tls_client *client = context;
     client->saw_certificate = true;
+    CLEANUP(arena_fini) struct arena arena = {0};
+    host = restore_final_dot(client->config, host, &arena);
     client->rejected = !verify(client->config, presented, host, &client->error);
     return client->rejected;
 }

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "adapters/tls/der.h"
+#include "adapters/tls/name_syntax.h"
 #include "core/base/arena.h"
 #include "core/base/buffer.h"
 
@@ -14,7 +15,6 @@ enum {
     DNS = MBEDTLS_ASN1_CONTEXT_SPECIFIC | MBEDTLS_X509_SAN_DNS_NAME,
     URI = MBEDTLS_ASN1_CONTEXT_SPECIFIC | MBEDTLS_X509_SAN_UNIFORM_RESOURCE_IDENTIFIER,
     IP = MBEDTLS_ASN1_CONTEXT_SPECIFIC | MBEDTLS_X509_SAN_IP_ADDRESS,
-    PERMITTED = MBEDTLS_ASN1_CONTEXT_SPECIFIC | MBEDTLS_ASN1_CONSTRUCTED | 0,
     EXCLUDED = MBEDTLS_ASN1_CONTEXT_SPECIFIC | MBEDTLS_ASN1_CONSTRUCTED | 1,
 };
 
@@ -41,6 +41,65 @@ static const char *name_text(mbedtls_x509_buf name, struct arena *arena)
     return arena_string_sized(arena, (const char *)name.p, name.len);
 }
 
+static bool is_address_length(size_t length)
+{
+    return length == sizeof(struct in_addr) || length == sizeof(struct in6_addr);
+}
+
+bool subject_names_is_name(mbedtls_x509_buf name)
+{
+    if (name.tag == URI) {
+        CLEANUP(arena_fini) struct arena arena = {0};
+        const char *text = name_text(name, &arena);
+        return text != NULL && name_is_uri(text);
+    }
+    if (name.tag == DNS || name.tag == EMAIL) {
+        name.tag = MBEDTLS_ASN1_IA5_STRING;
+        return der_is_text(name);
+    }
+    return name.tag != IP || is_address_length(name.len);
+}
+
+/* An address followed by a mask, whose set bits all come first. */
+static bool is_network(mbedtls_x509_buf network)
+{
+    bool ended = false;
+    for (size_t bit = network.len * 8 / 2; bit < network.len * 8; bit++) {
+        bool set = (network.p[bit / 8] & (0x80U >> bit % 8)) != 0;
+        if (set && ended) {
+            return false;
+        }
+        ended = !set;
+    }
+    return network.len % 2 == 0 && is_address_length(network.len / 2);
+}
+
+bool subject_names_is_constraint(mbedtls_x509_buf base)
+{
+    if (base.tag == IP || !is_known_form(base.tag)) {
+        return base.tag != IP || is_network(base);
+    }
+    CLEANUP(arena_fini) struct arena arena = {0};
+    const char *text = name_text(base, &arena);
+    struct in6_addr address;
+    if (text == NULL ||
+        (base.tag == URI && mbedtls_x509_crt_parse_cn_inet_pton(text, &address) > 0)) {
+        return false;
+    }
+    return base.tag == EMAIL && strchr(text, '@') != NULL
+               ? name_is_mailbox(text)
+               : name_is_domain(text[0] == '.' && text[1] != '\0' ? text + 1 : text);
+}
+
+bool subject_names_has_known_form(const mbedtls_x509_crt *certificate)
+{
+    const mbedtls_x509_sequence *name = &certificate->subject_alt_names;
+    while (name != NULL && !is_known_form(name->buf.tag)) {
+        name = name->next;
+    }
+    return name != NULL;
+}
+
 /* A wildcard stands for the whole first label. */
 static bool dns_name_covers(const char *pattern, const char *host)
 {
@@ -48,6 +107,16 @@ static bool dns_name_covers(const char *pattern, const char *host)
     return string_starts_with(pattern, "*.")
                ? parent != NULL && strcasecmp(pattern + 1, parent) == 0
                : strcasecmp(pattern, host) == 0;
+}
+
+/* Wildcards and the host's final dot have a meaning only between two host names. */
+static bool dns_name_matches(const char *pattern, const char *host, struct arena *arena)
+{
+    size_t length = strlen(host);
+    const char *undotted = arena_string_sized(
+        arena, host, length > 0 && host[length - 1] == '.' ? length - 1 : length);
+    return strcasecmp(pattern, host) == 0 ||
+           (name_is_host(undotted) && dns_name_covers(pattern, undotted));
 }
 
 bool subject_names_check_host(const mbedtls_x509_crt *certificate, const char *host,
@@ -66,7 +135,7 @@ bool subject_names_check_host(const mbedtls_x509_crt *certificate, const char *h
             continue;
         }
         if (address.len > 0 ? tag == IP && der_equal(name->buf, address)
-                            : tag == DNS && dns_name_covers(text, host)) {
+                            : tag == DNS && dns_name_matches(text, host, &arena)) {
             return true;
         }
         buffer_format(&others, "%s %s:%s", others.length > 0 ? "," : "", tag == IP ? "IP" : "DNS",
@@ -115,16 +184,19 @@ static const char *domain_of(int tag, const char *text, struct arena *arena)
     if (tag != URI) {
         return text;
     }
-    const char *authority = strstr(text, "://");
-    if (authority == NULL) {
+    const char *authority = text + strcspn(text, ":/?#");
+    if (!string_starts_with(authority, "://")) {
         return NULL;
     }
     authority += strlen("://");
     authority = arena_string_sized(arena, authority, strcspn(authority, "/?#"));
     const char *at = strrchr(authority, '@');
     const char *host = at != NULL ? at + 1 : authority;
+    bool one_port_at_most = strchr(host, ':') == strrchr(host, ':');
     host = arena_string_sized(arena, host, strcspn(host, ":["));
-    return host[strspn(host, "0123456789.")] != '\0' ? host : NULL;
+    return one_port_at_most && name_is_domain(host) && host[strspn(host, "0123456789.")] != '\0'
+               ? host
+               : NULL;
 }
 
 /* Whether the constraint `base` takes in a name of its own form. Where that cannot be told, the
@@ -171,13 +243,22 @@ static bool subtrees_are_understood(mbedtls_x509_buf subtrees, bool critical)
     mbedtls_x509_buf subtree;
     mbedtls_x509_buf base;
     while (der_take(&subtrees, &subtree)) {
-        if (!der_take(&subtree, &base) || (critical && !is_known_form(base.tag)) ||
-            (base.tag == IP && base.len != 2 * sizeof(struct in_addr) &&
-             base.len != 2 * sizeof(struct in6_addr))) {
+        if (!der_take(&subtree, &base) || (critical && !is_known_form(base.tag))) {
             return false;
         }
     }
-    return subtrees.len == 0 && (subtrees.tag == PERMITTED || subtrees.tag == EXCLUDED);
+    return true;
+}
+
+/* Under constraints of any form, Go parses these further than it otherwise does. */
+static bool can_be_constrained(mbedtls_x509_buf name)
+{
+    if (name.tag != DNS && name.tag != EMAIL) {
+        return true;
+    }
+    CLEANUP(arena_fini) struct arena arena = {0};
+    const char *text = name_text(name, &arena);
+    return text != NULL && (name.tag == DNS ? name_is_domain(text) : name_is_mailbox(text));
 }
 
 bool subject_names_check_constraints(const mbedtls_x509_crt *certificate,
@@ -187,12 +268,13 @@ bool subject_names_check_constraints(const mbedtls_x509_crt *certificate,
     do {
         mbedtls_x509_buf subtrees;
         if (!der_take(&constraints, &subtrees) || !subtrees_are_understood(subtrees, critical)) {
-            return error_set(error, "has name constraints that are malformed, or critical and not "
+            return error_set(error, "has name constraints that are critical and not "
                                     "about DNS names, IP addresses, URIs or email addresses");
         }
         for (const mbedtls_x509_sequence *name = &certificate->subject_alt_names; name != NULL;
              name = name->next) {
-            if (is_known_form(name->buf.tag) && !subtrees_allow(subtrees, name->buf)) {
+            if (is_known_form(name->buf.tag) &&
+                !(can_be_constrained(name->buf) && subtrees_allow(subtrees, name->buf))) {
                 CLEANUP(arena_fini) struct arena arena = {0};
                 const char *text = name_text(name->buf, &arena);
                 return error_set(error, "has name constraints that forbid it to sign for %s",

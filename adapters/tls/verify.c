@@ -8,6 +8,7 @@
 #include "adapters/tls/der.h"
 #include "adapters/tls/key_pair.h"
 #include "adapters/tls/subject_names.h"
+#include "adapters/tls/well_formed.h"
 #include "core/model/timestamp.h"
 
 enum {
@@ -15,20 +16,6 @@ enum {
     ISSUERS_TRIED_MAX = 100, /* Each costs a signature check. */
     RSA_BITS_MIN = 1024,
     NAME_BYTES_MAX = 120,
-};
-
-/* The extensions 2.5.29.N. */
-enum {
-    KEY_USAGE = 15,
-    SUBJECT_ALTERNATIVE_NAME = 17,
-    BASIC_CONSTRAINTS = 19,
-    NAME_CONSTRAINTS = 30,
-    CRL_DISTRIBUTION_POINTS = 31,
-    CERTIFICATE_POLICIES = 32,
-    POLICY_MAPPINGS = 33,
-    POLICY_CONSTRAINTS = 36,
-    EXTENDED_KEY_USAGE = 37,
-    INHIBIT_ANY_POLICY = 54,
 };
 
 /* A depth-first search for a path from the server's certificate up to an authority. */
@@ -55,30 +42,51 @@ static struct name_text describe(const mbedtls_x509_name *name)
 }
 
 /* Returns false. `fault` continues a sentence about the certificate. */
+static bool blame(const mbedtls_x509_crt *certificate, const struct error *fault,
+                  struct error *error)
+{
+    return error_set(error, "the certificate \"%s\" %s", describe(&certificate->subject).text,
+                     fault->message);
+}
+
 static bool reject(struct search *search, const mbedtls_x509_crt *certificate,
                    const struct error *fault)
 {
     if (!search->has_error) {
         search->has_error = true;
-        error_set(search->error, "the certificate \"%s\" %s", describe(&certificate->subject).text,
-                  fault->message);
+        blame(certificate, fault, search->error);
     }
     return false;
 }
 
-static bool may_be_critical(int number)
+static bool check_format(const mbedtls_x509_crt *certificate, struct error *fault)
+{
+    struct error cause;
+    return well_formed_check(certificate, &cause) ||
+           error_set(fault, "%s; issue it again", cause.message);
+}
+
+static bool check_key_size(const mbedtls_x509_crt *certificate, struct error *fault)
+{
+    return !mbedtls_pk_can_do(&certificate->pk, MBEDTLS_PK_RSA) ||
+           mbedtls_pk_get_bitlen(&certificate->pk) >= RSA_BITS_MIN ||
+           error_set(fault, "has an RSA key of under %d bits", RSA_BITS_MIN);
+}
+
+static bool may_be_critical(const mbedtls_x509_crt *certificate, enum der_extension_number number)
 {
     switch (number) {
-    case KEY_USAGE:
-    case SUBJECT_ALTERNATIVE_NAME:
-    case BASIC_CONSTRAINTS:
-    case NAME_CONSTRAINTS:
-    case CRL_DISTRIBUTION_POINTS:
-    case CERTIFICATE_POLICIES:
-    case POLICY_MAPPINGS:
-    case POLICY_CONSTRAINTS:
-    case EXTENDED_KEY_USAGE:
-    case INHIBIT_ANY_POLICY:
+    case DER_SUBJECT_ALTERNATIVE_NAME:
+        return subject_names_has_known_form(certificate);
+    case DER_KEY_USAGE:
+    case DER_BASIC_CONSTRAINTS:
+    case DER_NAME_CONSTRAINTS:
+    case DER_CRL_DISTRIBUTION_POINTS:
+    case DER_CERTIFICATE_POLICIES:
+    case DER_POLICY_MAPPINGS:
+    case DER_POLICY_CONSTRAINTS:
+    case DER_EXTENDED_KEY_USAGE:
+    case DER_INHIBIT_ANY_POLICY:
         return true;
     default:
         return false;
@@ -91,21 +99,22 @@ static bool requires_explicit_policy(mbedtls_x509_buf policy_constraints)
     return der_take(&policy_constraints, &first) && first.tag == MBEDTLS_ASN1_CONTEXT_SPECIFIC;
 }
 
-static bool check_extension(const struct search *search, const struct der_extension *extension,
-                            bool trusted, struct error *fault)
+static bool check_extension(const struct search *search, const mbedtls_x509_crt *certificate,
+                            const struct der_extension *extension, bool trusted,
+                            struct error *fault)
 {
-    int number = der_extension_number(extension);
-    if (extension->critical && !may_be_critical(number)) {
-        char oid[NAME_BYTES_MAX] = "";
-        (void)mbedtls_oid_get_numeric_string(oid, sizeof oid - 1, &extension->oid);
-        return error_set(fault, "has the unknown critical extension %s", oid);
+    enum der_extension_number number = extension->number;
+    if (extension->critical && !may_be_critical(certificate, number)) {
+        return error_set(fault, "has the unknown critical extension %s",
+                         der_oid(extension->oid).text);
     }
     /* Go would check the path's policies. Refusing is the safe way to leave that out. */
-    if (number == POLICY_CONSTRAINTS && !trusted && requires_explicit_policy(extension->value)) {
+    if (number == DER_POLICY_CONSTRAINTS && !trusted &&
+        requires_explicit_policy(extension->value)) {
         return error_set(fault, "requires an explicit policy, which is not supported; name this "
                                 "certificate as the certificate-authority");
     }
-    for (size_t i = 0; number == NAME_CONSTRAINTS && i < search->length; i++) {
+    for (size_t i = 0; number == DER_NAME_CONSTRAINTS && i < search->length; i++) {
         if (!subject_names_check_constraints(search->path[i], extension->value, extension->critical,
                                              fault)) {
             return false;
@@ -126,13 +135,6 @@ static bool check_certificate(const struct search *search, const mbedtls_x509_cr
     if (search->now_ms > validity.until_ms) {
         return error_set(fault, "expired at %s", timestamp_format(validity.until_ms, 0).text);
     }
-    if (certificate->serial.len > 0 && certificate->serial.p[0] > INT8_MAX) {
-        return error_set(fault, "has a negative serial number; issue it again");
-    }
-    if (mbedtls_pk_can_do(&certificate->pk, MBEDTLS_PK_RSA) &&
-        mbedtls_pk_get_bitlen(&certificate->pk) < RSA_BITS_MIN) {
-        return error_set(fault, "has an RSA key of under %d bits", RSA_BITS_MIN);
-    }
     if (mbedtls_x509_crt_check_extended_key_usage(certificate, MBEDTLS_OID_SERVER_AUTH,
                                                   MBEDTLS_OID_SIZE(MBEDTLS_OID_SERVER_AUTH)) != 0) {
         return error_set(fault, "has an extended key usage without serverAuth");
@@ -140,7 +142,7 @@ static bool check_certificate(const struct search *search, const mbedtls_x509_cr
     struct der_extension extension;
     for (mbedtls_x509_buf rest = der_extensions(certificate);
          der_take_extension(&rest, &extension);) {
-        if (!check_extension(search, &extension, trusted, fault)) {
+        if (!check_extension(search, certificate, &extension, trusted, fault)) {
             return false;
         }
     }
@@ -158,13 +160,17 @@ static bool check_signature(const mbedtls_x509_crt *child, mbedtls_x509_crt *iss
     const mbedtls_x509_buf *signature = &child->MBEDTLS_PRIVATE(sig);
     unsigned char digest[MBEDTLS_MD_MAX_SIZE];
     unsigned char digest_bytes = mbedtls_md_get_size(algorithm);
-    /* Go takes RSA-PSS only with these parameters, whatever the certificate declares. */
-    mbedtls_pk_rsassa_pss_options pss = {digest_type, digest_bytes};
+    const mbedtls_pk_rsassa_pss_options *pss = child->MBEDTLS_PRIVATE(sig_opts);
+    if (pss != NULL &&
+        (pss->mgf1_hash_id != digest_type || pss->expected_salt_len != digest_bytes)) {
+        return error_set(fault, "is signed with RSA-PSS, which needs one digest throughout and a "
+                                "salt of that digest's length");
+    }
     mbedtls_pk_type_t scheme = child->MBEDTLS_PRIVATE(sig_pk);
     if (mbedtls_md(algorithm, child->tbs.p, child->tbs.len, digest) != 0 ||
-        mbedtls_pk_verify_ext(scheme, scheme == MBEDTLS_PK_RSASSA_PSS ? &pss : NULL, &issuer->pk,
-                              digest_type, digest, digest_bytes, signature->p,
-                              signature->len) != 0) {
+        mbedtls_pk_verify_ext(scheme, pss, &issuer->pk, digest_type, digest, digest_bytes,
+                              signature->p, signature->len) != 0 ||
+        (scheme == MBEDTLS_PK_ECDSA && !der_is_canonical(*signature))) {
         return error_set(fault,
                          "has a signature that \"%s\" did not make; the certificate-authority may "
                          "be another cluster's, or out of date",
@@ -173,12 +179,29 @@ static bool check_signature(const mbedtls_x509_crt *child, mbedtls_x509_crt *iss
     return true;
 }
 
+/* mbedTLS would take a path length that stands alone for CA:TRUE. */
+static bool is_authority(const mbedtls_x509_crt *certificate)
+{
+    struct der_extension extension;
+    for (mbedtls_x509_buf rest = der_extensions(certificate), first;
+         der_take_extension(&rest, &extension);) {
+        if (extension.number == DER_BASIC_CONSTRAINTS && der_take(&extension.value, &first)) {
+            return first.tag == MBEDTLS_ASN1_BOOLEAN &&
+                   mbedtls_x509_crt_get_ca_istrue(certificate) == 1;
+        }
+    }
+    return false;
+}
+
 static bool check_right_to_sign(const struct search *search, const mbedtls_x509_crt *issuer,
                                 bool trusted, struct error *fault)
 {
+    /* mbedTLS requires the first, and refuses the other two unless they are named. */
+    unsigned usage = MBEDTLS_X509_KU_KEY_CERT_SIGN | MBEDTLS_X509_KU_ENCIPHER_ONLY |
+                     MBEDTLS_X509_KU_DECIPHER_ONLY;
     bool predates_extensions = trusted && issuer->version < 3;
-    if ((mbedtls_x509_crt_get_ca_istrue(issuer) != 1 && !predates_extensions) ||
-        mbedtls_x509_crt_check_key_usage(issuer, MBEDTLS_X509_KU_KEY_CERT_SIGN) != 0) {
+    if ((!is_authority(issuer) && !predates_extensions) ||
+        mbedtls_x509_crt_check_key_usage(issuer, usage) != 0) {
         return error_set(fault, "may not sign certificates: it needs CA:TRUE and keyCertSign");
     }
     /* mbedTLS counts the server's certificate too, and 0 is no limit. */
@@ -211,7 +234,8 @@ static bool can_follow(struct search *search, mbedtls_x509_crt *issuer, bool tru
     if (!check_signature(child, issuer, &fault)) {
         return reject(search, child, &fault);
     }
-    return (check_right_to_sign(search, issuer, trusted, &fault) &&
+    return ((!trusted || check_format(issuer, &fault)) && check_key_size(issuer, &fault) &&
+            check_right_to_sign(search, issuer, trusted, &fault) &&
             check_certificate(search, issuer, trusted, &fault)) ||
            reject(search, issuer, &fault);
 }
@@ -239,6 +263,17 @@ static bool complete_path(struct search *search)
     error_set(&fault, "is signed by an unknown authority, \"%s\"; add it to certificate-authority",
               describe(&last->issuer).text);
     return reject(search, last, &fault);
+}
+
+bool verify_presented(const mbedtls_x509_crt *presented, struct error *error)
+{
+    struct error fault;
+    for (const mbedtls_x509_crt *each = presented; each != NULL; each = each->next) {
+        if (!check_format(each, &fault)) {
+            return blame(each, &fault, error);
+        }
+    }
+    return check_key_size(presented, &fault) || blame(presented, &fault, error);
 }
 
 bool verify_server(mbedtls_x509_crt *presented, mbedtls_x509_crt *authorities, const char *host,

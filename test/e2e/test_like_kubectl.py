@@ -1,11 +1,13 @@
 """TLS, proxies and name lookup: each case runs kubectl and node-warden on one kubeconfig."""
 
+import json
+import re
 import ssl
 import subprocess
 
 from harness import ClusterTest, main, node_warden, program
 from harness.listener import Listener
-from harness.pki import certificate
+from harness.pki import certificate, edited
 from harness.process import child_environment
 from harness.tunnel import SocksTunnel, TlsFront, Tunnel
 
@@ -14,6 +16,8 @@ LOOPBACK = "subjectAltName=IP:127.0.0.1"
 NAME = "api.cluster.test"
 NAMED = f"subjectAltName=DNS:{NAME}"
 UNKNOWN_CRITICAL = "1.3.6.1.4.1.99999.1=critical,ASN1:NULL"
+BAD_URI = f"{LOOPBACK},URI:http://a..b/"
+UUID_OID = f"2.25.{2 ** 127}"
 EXPIRED = ["-days", "0"]
 PSS = ["-sigopt", "rsa_padding_mode:pss", "-sigopt", "rsa_pss_saltlen:digest"]
 DESKTOP_HOSTS = "hosts: myhostname mdns4_minimal [NOTFOUND=return] resolve files\n"
@@ -26,6 +30,8 @@ class LikeKubectl(ClusterTest):
     def setUpClass(cls):
         super().setUpClass()
         cls.root = cls.issue("root", CA)
+        version = subprocess.check_output([program("kubectl"), "version", "--client", "-ojson"])
+        cls.go_minor = int(re.search(rb'"go1\.(\d+)', version)[1])
 
     @classmethod
     def issue(cls, name, *extensions, **settings):
@@ -69,10 +75,16 @@ class LikeKubectl(ClusterTest):
         for done in self.run_both(kubeconfig, **settings):
             self.assertEqual(done.returncode, 0, f"{done.args}: {done.stderr}")
 
-    def assert_both_refuse(self, cause, kubeconfig, **settings):
+    def assert_both_refuse(self, cause, kubeconfig, since_go=0, **settings):
+        """We always refuse. kubectl must if it was built with Go 1.`since_go` or later."""
         with self.subTest(cause):
-            kubectl, ours = self.run_both(kubeconfig, **settings)
-            self.assertRegex(kubectl.stderr, "x509|tls")
+            results = self.run_both(kubeconfig, **settings)
+            kubectl = next(results)
+            if self.go_minor >= since_go:
+                self.assertRegex(kubectl.stderr, "x509|tls|unable to load root certificates")
+            else:
+                self.front.got_request = False
+            ours = next(results)
             self.assertEqual(ours.returncode, 2)
             self.assertIn(cause, ours.stderr)
             self.assertFalse(self.front.got_request)
@@ -99,10 +111,15 @@ class Handshakes(LikeKubectl):
             self.assert_both_work(self.presenting(leaf, tls_server_name=name))
             self.assertEqual(self.front.server_names, {name})
 
-    def test_insecure_skip_tls_verify_takes_any_certificate(self):
+    def test_insecure_skip_tls_verify_takes_any_well_formed_certificate(self):
         leaf = self.issue("other", UNKNOWN_CRITICAL, "extendedKeyUsage=clientAuth", signing=EXPIRED)
         self.assert_both_work(
             self.presenting(leaf, certificate_authority=None, insecure_skip_tls_verify=True))
+        for cause, since_go, leaf in [("subjectAltName", 0, self.leaf(BAD_URI)),
+                                      ("1024 bits", 24, self.leaf(key="rsa:768"))]:
+            self.assert_both_refuse(cause, self.kubeconfig(
+                self.serving(leaf, version=ssl.TLSVersion.TLSv1_2), certificate_authority=None,
+                insecure_skip_tls_verify=True), since_go)
 
     def test_ed25519_is_named_with_the_remedy(self):
         signer = self.issue("signer", CA, key="ed25519")
@@ -113,6 +130,14 @@ class Handshakes(LikeKubectl):
                            self.presenting(self.leaf(issuer=signer), root=signer),
                            self.presenting(self.leaf(), user=user)):
             self.assert_only_kubectl_works(kubeconfig, "Ed25519", "RSA or ECDSA")
+
+    def test_a_p224_authority_is_named_with_the_remedy(self):
+        signer = self.issue("signer", CA, key="P-224", issuer=self.root)
+        leaf = self.leaf(issuer=signer)
+        for kubeconfig in (
+                self.presenting(leaf, root=signer), self.presenting(leaf, signer),
+                self.presenting(leaf, certificate_authority=str(self.bundle(signer, self.root)))):
+            self.assert_only_kubectl_works(kubeconfig, "P-224", "ECDSA (P-256, P-384 or P-521)")
 
     def test_a_server_with_only_cbc_ciphers_is_named_with_the_remedy(self):
         tls = self.serving(self.leaf(), version=ssl.TLSVersion.TLSv1_2)
@@ -167,36 +192,53 @@ class Chains(LikeKubectl):
         self.assert_both_refuse("expired", self.presenting(leaf, old))
 
     def test_what_go_lets_pass(self):
-        rsa = self.issue("rsa", CA, key="rsa:2048")
+        rsa = self.issue("rsa", CA, "keyUsage=keyCertSign,encipherOnly", key="rsa:2048")
         self.assert_both_work(self.presenting(self.leaf(issuer=rsa, signing=PSS), root=rsa))
         self.assert_both_work(self.presenting(self.leaf(
             LOOPBACK, "keyUsage=critical,keyEncipherment", "certificatePolicies=critical,1.2.3")))
+        self.assert_both_work(self.presenting(self.leaf(
+            f"{LOOPBACK},DNS:a..b,email:nobody,URI:urn:%,URI:s://u:p@[::1]:1/%20?%,RID:1.2.3",
+            f"certificatePolicies=1.2.3,{UUID_OID}", "crlDistributionPoints=URI:http://a..b",
+            "authorityInfoAccess=OCSP;URI:http://a.test", "1.2.3=DER:ff")))
+
+    def leaf_with_a_loosely_encoded_signature(self):
+        """Three in four ECDSA signatures have a number that needs a leading zero."""
+        while True:
+            leaf = self.leaf()
+            signature = ssl.PEM_cert_to_DER_cert(leaf.certificate.read_text())[-70:]
+            if (at := signature.find(b"\x02\x21\x00")) >= 0:
+                return edited(leaf, signature[at:], b"\x02\x81\x20" + signature[at + 3:])
 
     def test_a_flaw_in_the_leaf(self):
         impostor = self.issue("root", CA)
-        for cause, leaf in [
+        for cause, leaf, *since_go in [
             ("expired", self.leaf(signing=EXPIRED)),
             ("SHA-1", self.leaf(signing=["-sha1"])),
-            ("1024 bits", self.leaf(key="rsa:768")),
+            ("1024 bits", self.leaf(key="rsa:768"), 24),
             ("signature", self.leaf(issuer=impostor)),
+            ("signature", self.leaf_with_a_loosely_encoded_signature()),
+            ("subjectAltName", self.leaf(BAD_URI)),
             ("serverAuth", self.leaf(LOOPBACK, "extendedKeyUsage=clientAuth")),
             ("1.3.6.1.4.1.99999.1", self.leaf(LOOPBACK, UNKNOWN_CRITICAL)),
-            ("negative serial", self.leaf(signing=["-set_serial", "-5"])),
+            ("negative serial", self.leaf(signing=["-set_serial", "-5"]), 23),
         ]:
             tls = self.serving(leaf, version=ssl.TLSVersion.TLSv1_2)
-            self.assert_both_refuse(cause, self.kubeconfig(tls))
+            self.assert_both_refuse(cause, self.kubeconfig(tls), *since_go)
 
     def test_a_flaw_in_an_issuer(self):
-        for cause, extensions in [
+        for cause, extensions, *since_go in [
             ("may not sign", ["basicConstraints=CA:FALSE"]),
+            ("may not sign", ["basicConstraints=CA:FALSE,pathlen:1"]),
             ("may not sign", ["keyUsage=keyCertSign"]),
             ("may not sign", [CA, "keyUsage=digitalSignature"]),
             ("serverAuth", [CA, "extendedKeyUsage=clientAuth"]),
             ("critical extension", [CA, UNKNOWN_CRITICAL]),
-            ("explicit policy", [CA, "policyConstraints=requireExplicitPolicy:0"]),
+            ("explicit policy", [CA, "policyConstraints=requireExplicitPolicy:0"], 24),
+            ("critical extension", [CA, "subjectAltName=critical,RID:1.2.3"]),
         ]:
             middle = self.issue("middle", *extensions, issuer=self.root)
-            self.assert_both_refuse(cause, self.presenting(self.leaf(issuer=middle), middle))
+            self.assert_both_refuse(cause, self.presenting(self.leaf(issuer=middle), middle),
+                                    *since_go)
 
     def test_a_flaw_in_the_root(self):
         for cause, root in [("path length", self.issue("root", f"{CA},pathlen:0")),
@@ -228,6 +270,12 @@ class Chains(LikeKubectl):
                     self.assert_both_refuse("name constraints", self.presenting(leaf, middle))
         self.assert_both_refuse("name constraints", self.presenting(leaf, root=middle))
 
+    def test_any_name_constraint_requires_names_that_can_be_parsed(self):
+        middle = self.issue("middle", CA, "nameConstraints=excluded;URI:a.test", issuer=self.root)
+        for name in ("DNS:a..b", "email:nobody", "URI:urn:a://b.test", "URI:s://b.test:1:2"):
+            leaf = self.leaf(f"{LOOPBACK},{name}", issuer=middle)
+            self.assert_both_refuse("name constraints", self.presenting(leaf, middle))
+
     def test_the_name_must_be_a_subject_alternative_name_of_its_own_kind(self):
         wildcard = self.leaf("subjectAltName=DNS:*.Cluster.test")
         self.assert_both_work(self.presenting(wildcard, tls_server_name=NAME))
@@ -240,6 +288,63 @@ class Chains(LikeKubectl):
             ("cluster.test", wildcard),
         ]:
             self.assert_both_refuse(f"not for {name}", self.presenting(leaf, tls_server_name=name))
+
+    def test_a_final_dot(self):
+        plain, dotted = self.leaf(NAMED), self.leaf(f"{NAMED}.")
+        for leaf in (plain, dotted, self.leaf("subjectAltName=DNS:*.cluster.test")):
+            self.assert_both_work(self.presenting(leaf, tls_server_name=f"{NAME}."))
+            self.assertEqual(self.front.server_names, {NAME})
+        for name, leaf in [(NAME, dotted),
+                           (f"{NAME}.", self.leaf("subjectAltName=DNS:*.cluster.test."))]:
+            self.assert_both_refuse(f"not for {name};", self.presenting(leaf, tls_server_name=name))
+
+    def test_a_malformed_extension_even_where_the_path_does_not_need_it(self):
+        leaf = self.leaf()
+        for cause, since_go, extension in [
+            ("subjectAltName", 0, BAD_URI),
+            ("subjectAltName", 0, f"{LOOPBACK},DNS:caf\u00e9.test"),
+            ("subjectAltName", 0, f"{LOOPBACK},URI:http://a:port/"),
+            ("repeated policy", 24, "certificatePolicies=1.2.3,1.2.3"),
+            ("31 bits", 0, f"{UUID_OID}=ASN1:NULL"),
+            ("extendedKeyUsage", 0, f"extendedKeyUsage=serverAuth,{UUID_OID}"),
+            ("keyUsage", 0, "keyUsage=DER:03020781"),
+            ("basicConstraints", 0, "basicConstraints=DER:3003010101"),
+            ("crlDistributionPoints", 0, "crlDistributionPoints=DER:30020500"),
+            ("authorityInfoAccess", 0, "authorityInfoAccess=DER:30023000"),
+            ("policyMappings", 24, "policyMappings=DER:30023000"),
+            ("policyConstraints", 24, "policyConstraints=DER:30028100"),
+            ("inhibitAnyPolicy", 24, "inhibitAnyPolicy=DER:0500"),
+            ("nameConstraints", 0, "nameConstraints=permitted;DNS:a..test"),
+            ("nameConstraints", 0, "nameConstraints=excluded;IP:10.0.0.0/255.0.255.0"),
+        ]:
+            unused = self.issue("other", extension, key=leaf.key)
+            self.assert_both_refuse(cause, self.presenting(leaf, unused), since_go)
+
+    def test_a_malformed_certificate_even_where_the_path_does_not_need_it(self):
+        leaf = self.leaf()
+        other = self.issue("a_b", "1.2.3=ASN1:NULL", "1.2.4=critical,ASN1:NULL")
+        compressed, exponent = self.plane.new_path("key"), self.plane.new_path("key")
+        for command in (["ec", "-in", other.key, "-conv_form", "compressed", "-out", compressed],
+                        ["genpkey", "-algorithm", "RSA", "-pkeyopt", "rsa_keygen_bits:1024",
+                         "-pkeyopt", f"rsa_keygen_pubexp:{2 ** 64 + 1}", "-out", exponent]):
+            subprocess.run(["openssl", *command], check=True, capture_output=True)
+        for cause, since_go, unused in [
+            ("1.2.3 twice", 0, edited(other, b"\x06\x02\x2a\x04", b"\x06\x02\x2a\x03")),
+            ("string type", 0, edited(other, b"\x0c\x03a_b", b"\x13\x03a_b")),
+            ("strict DER", 0, edited(other, b"\x04\x01\x01\xff", b"\x04\x01\x01\x01")),
+            ("compressed", 0, self.issue("other", CA, key=compressed)),
+            ("exponent", 0, self.issue("other", CA, key=exponent)),
+            ("negative serial", 23, self.issue("other", CA, signing=["-set_serial", "-5"])),
+            ("critical subjectKey", 23, self.issue("other", "subjectKeyIdentifier=critical,hash")),
+        ]:
+            self.assert_both_refuse(cause, self.presenting(leaf, unused), since_go)
+
+    def test_a_malformed_authority_is_passed_over(self):
+        malformed = self.issue("root", CA, BAD_URI)
+        both = str(self.bundle(malformed, self.root))
+        self.assert_both_work(self.presenting(self.leaf(), certificate_authority=both))
+        self.assert_both_refuse("subjectAltName",
+                                self.presenting(self.leaf(issuer=malformed), root=malformed))
 
 
 class Environment(LikeKubectl):
@@ -281,6 +386,18 @@ class Environment(LikeKubectl):
                             ("stale", self.plane.write_file("token", good))]:
             self.assert_both_work(
                 self.presenting(leaf, user={"token": token, "tokenFile": str(path)}))
+
+    def test_the_last_value_of_a_repeated_key_counts(self):
+        kubeconfig = self.presenting(self.leaf())
+        members = [f'"{key}": {json.dumps(value)}' for key, value in [
+            ("current-context", "missing"), *json.loads(kubeconfig.read_text()).items()]]
+        for form, text in [("YAML", "\n".join(members)), ("JSON", f"{{{', '.join(members)}}}")]:
+            with self.subTest(form):
+                self.assert_both_work(self.plane.write_file("kubeconfig", text))
+
+    def test_a_final_dot_in_the_server_s_url(self):
+        kubeconfig = self.presenting(self.leaf(f"{NAMED}."), host=f"{NAME}.")
+        self.assert_both_work(kubeconfig, env={"HTTPS_PROXY": self.tunnel().url})
 
     def test_no_proxy(self):
         kubeconfig = self.presenting(self.leaf(NAMED), host=NAME)

@@ -1,6 +1,7 @@
 """A throwaway certificate authority, on the openssl command."""
 
 import itertools
+import ssl
 import subprocess
 from pathlib import Path
 from typing import NamedTuple, Sequence
@@ -73,3 +74,12 @@ def certificate(folder: Path, name: str, *extensions: str, issuer: KeyPair | Non
                     stem, "-out", pair.certificate, *signer, *signing], check=True,
                    capture_output=True)
     return pair
+
+
+def edited(pair: KeyPair, old: bytes, new: bytes) -> KeyPair:
+    """A copy with bytes that openssl would not write. Its signature no longer holds."""
+    der = ssl.PEM_cert_to_DER_cert(pair.certificate.read_text())
+    assert old in der and len(old) == len(new)
+    path = pair.certificate.with_name(f"pki-{next(_serials)}.crt")
+    path.write_text(ssl.DER_cert_to_PEM_cert(der.replace(old, new)))
+    return KeyPair(path, pair.key)
