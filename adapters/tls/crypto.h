@@ -3,10 +3,9 @@
 
 #include "core/base/error.h"
 
-#define CRYPTO_UNSUPPORTED_ALGORITHM                                                              \
-    "it uses Ed25519, P-224 or another unsupported algorithm; use RSA or ECDSA (P-256, P-384 or " \
-    "P-521) "                                                                                     \
-    "with SHA-256, SHA-384 or SHA-512"
+#define CRYPTO_UNSUPPORTED_ALGORITHM                                                     \
+    "it uses Ed25519, P-224 or another unsupported algorithm; use RSA or ECDSA (P-256, " \
+    "P-384 or P-521) with SHA-256, SHA-384 or SHA-512"
 
 enum {
     CRYPTO_DIGEST_BYTES = 32
