@@ -88,7 +88,9 @@ class Api:
         return reply.status == 200
 
     def items(self, path: str) -> list[Json]:
-        return list(self.get(path)["items"])
+        listed = self.get(path)
+        assert listed["kind"].endswith("List"), path
+        return list(listed.get("items", []))  # Kubernetes 1.30 leaves some empty lists out.
 
     def post(self, path: str, body: Json) -> Any:
         return self.call("POST", with_query(path, "fieldValidation=Strict"), body)
