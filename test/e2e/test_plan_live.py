@@ -82,6 +82,8 @@ class Live(ClusterTest):
                              "--now", plan["now"], stdin=dump)
         self.assertEqual(json.loads(offline.stdout), plan)
 
+        # When a pod changes, Kubernetes updates only one of its budgets at once.
+        self.cluster.patch(path_of(loose), {"spec": {"selector": {"matchLabels": {"app": "none"}}}})
         self.cluster.create(evicting)
         self.start_elected()
         eventually(self.cluster.pods, ["agent", "web-2"])
