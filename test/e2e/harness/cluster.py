@@ -9,6 +9,8 @@ from .objects import CONDITION, KEY
 from .paths import CRDS, EVENTS, LEASE, NODES, PODS, POLICIES, RBAC
 from .waiting import eventually
 
+RANKED_NODES = 30
+
 
 def _path_in(collection: str, item: Json) -> str:
     """`collection` spans all namespaces."""
@@ -46,7 +48,10 @@ class Cluster(Api):
     def add_nodes(self, count: int, prefix: str = "n", **fields: Any) -> list[str]:
         """Returns their names, which are padded so that they sort."""
         names = [f"{prefix}{index:0{len(str(count - 1))}}" for index in range(count)]
-        self.create_all(objects.node(name, **fields) for name in names)
+        # A node's age orders a budget's queue, so those that tests rank are made in turn.
+        for name in names[:RANKED_NODES]:
+            self.create(objects.node(name, **fields))
+        self.create_all(objects.node(name, **fields) for name in names[RANKED_NODES:])
         return names
 
     def add_pod(self, name: str, node: str, *, controller: str | None = "ReplicaSet",
