@@ -24,6 +24,7 @@ static bool plan(CURLU *url, const struct kubeconfig *config, struct arena *aren
     const char *prefix = authority + strcspn(authority, "/");
     *endpoint = (struct endpoint){
         .authority = arena_string_sized(arena, authority, (size_t)(prefix - authority)),
+        .server_name = config->tls_server_name != NULL ? config->tls_server_name : host,
         .base_url = config->server,
     };
     if (!proxy_choose(config, host, port, arena, &endpoint->proxy, error)) {

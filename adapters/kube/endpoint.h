@@ -7,7 +7,8 @@
 #include "adapters/tls/client.h"
 
 struct endpoint {
-    const char *authority; /* The server's "host:port", as the kubeconfig has it. */
+    const char *authority;   /* The server's "host:port", as the kubeconfig has it. */
+    const char *server_name; /* What its certificate must be for. */
     /* The name in the URL is the one that is verified. So with a tls-server-name the URL holds that
      * name, and `connect_to` leads to the real host. Otherwise `connect_to` is NULL. */
     const char *base_url;

@@ -99,7 +99,8 @@ struct post_result receiver_post(struct receiver *receiver, const char *json, st
     if (!locate(receiver->url_path, &arena, &destination, error)) {
         return (struct post_result){.outcome = POST_FAILED};
     }
-    struct tls_client tls = {.config = &destination.config};
+    struct tls_client tls = {.config = &destination.config,
+                             .server_name = destination.endpoint.server_name};
     CURL *handle = curl_easy_init();
     struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
     assert(handle != NULL && headers != NULL);

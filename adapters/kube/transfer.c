@@ -145,7 +145,7 @@ void transfer_init(struct transfer *transfer, struct kube_client *client, CURL *
         .handle = handle != NULL ? handle : curl_easy_init(),
         .client = client,
         .request = request,
-        .tls = {.config = &client->config},
+        .tls = {.config = &client->config, .server_name = client->endpoint.server_name},
         .body_bytes_max =
             request.reply_bytes_max != 0 ? request.reply_bytes_max : LIMIT_OBJECT_BYTES,
         .expires_ms = TIME_NEVER,

@@ -9,7 +9,6 @@
 #include "adapters/tls/authorities.h"
 #include "adapters/tls/crypto.h"
 #include "adapters/tls/verify.h"
-#include "core/base/arena.h"
 
 /* mbedTLS's own order begins with ChaCha20, and a Go server then chooses that. */
 static const int AES_FIRST[] = {
@@ -36,17 +35,14 @@ static bool aes_is_fast(void)
 #endif
 }
 
-/* curl takes a final dot off the host, and Go matches the name as the kubeconfig has it. */
-static const char *restore_final_dot(const struct kubeconfig *config, const char *host,
-                                     struct arena *arena)
+/* curl takes a final dot off the host, and Go matches the name as the kubeconfig has it. `host`
+ * may also be a proxy's. */
+static const char *restore_final_dot(const char *host, const char *server_name)
 {
-    const char *given = config->tls_server_name;
-    if (given == NULL) {
-        const char *slashes = strstr(config->server, "://");
-        given = slashes != NULL ? slashes + strlen("://") : config->server;
-    }
-    given = arena_string_sized(arena, given, strcspn(given, ":/"));
-    return strcasecmp(given, arena_format(arena, "%s.", host)) == 0 ? given : host;
+    size_t length = strlen(host);
+    return strncasecmp(server_name, host, length) == 0 && strcmp(server_name + length, ".") == 0
+               ? server_name
+               : host;
 }
 
 static bool verify(const struct kubeconfig *config, mbedtls_x509_crt *presented, const char *host,
@@ -89,8 +85,7 @@ static int on_certificates(void *context, mbedtls_x509_crt *presented, const cha
 {
     struct tls_client *client = context;
     client->saw_certificate = true;
-    CLEANUP(arena_fini) struct arena arena = {0};
-    host = restore_final_dot(client->config, host, &arena);
+    host = restore_final_dot(host, client->server_name);
     client->rejected = !verify(client->config, presented, host, &client->error);
     return client->rejected;
 }

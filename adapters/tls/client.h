@@ -3,9 +3,10 @@
 
 #include "adapters/codec/file/kubeconfig.h"
 
-/* One request's handshakes. Only `config` needs setting. */
+/* One request's handshakes. Only the first two fields need setting. */
 struct tls_client {
     const struct kubeconfig *config;
+    const char *server_name;
     bool saw_certificate; /* In the latest handshake. */
     bool rejected;
     struct error error;
