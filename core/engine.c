@@ -46,7 +46,7 @@ static bool is_wanted(const struct engine *engine, enum kind kind)
 
 static void resync(struct engine *engine, enum kind kind, const struct input *cause)
 {
-    bool may_lag = kind == KIND_NODE && first_list_may_lag(engine, cause);
+    bool may_lag = kind == KIND_NODE && first_list_begin(engine, cause);
     engine->caches[kind].asked = true;
     engine->caches[kind].sync = SYNC_STALE;
     engine->caches[kind].revision++;

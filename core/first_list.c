@@ -4,13 +4,23 @@
  * sound kind takes just over 3 s. */
 #define OTHER_LISTS_WAIT_MS (5 * SECOND_MS)
 
-bool first_list_may_lag(struct engine *engine, const struct input *input)
+bool first_list_begin(struct engine *engine, const struct input *input)
 {
     bool is_first = !engine->caches[KIND_NODE].asked;
     bool first_leader = is_first && input->type == INPUT_LEAD && input->first_leader;
     engine->first_list_due_ms =
         first_leader ? engine->ctx.now.monotonic_ms + OTHER_LISTS_WAIT_MS : TIME_NEVER;
     return first_leader || (is_first && !context_is_leading(&engine->ctx));
+}
+
+bool first_list_is_in_doubt(const struct engine *engine)
+{
+    return engine->first_list_due_ms != TIME_NEVER;
+}
+
+void first_list_on_absence(struct engine *engine)
+{
+    engine->ctx.needs_relist[KIND_NODE] |= first_list_is_in_doubt(engine);
 }
 
 static bool has_seen_finalizer(const struct engine *engine)
@@ -36,7 +46,7 @@ static bool has_listed_custom_kinds(const struct engine *engine)
 
 void first_list_check(struct engine *engine)
 {
-    if (engine->first_list_due_ms == TIME_NEVER) {
+    if (!first_list_is_in_doubt(engine)) {
         return;
     }
     if (has_seen_finalizer(engine)) {

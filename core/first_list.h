@@ -9,8 +9,14 @@
 #include "core/engine_state.h"
 #include "core/io/input.h"
 
-/* For each list of nodes, when the engine asks for it in answer to `input`. */
-bool first_list_may_lag(struct engine *engine, const struct input *input);
+/* Notes that the engine asks for a list of nodes in answer to `input`. True if it may lag. */
+bool first_list_begin(struct engine *engine, const struct input *input);
+
+/* Whether a leader has a list that may lag, and so must not write yet. */
+bool first_list_is_in_doubt(const struct engine *engine);
+
+/* For a 404, which a proxy in trouble gives too, and which may hide a finalizer. */
+void first_list_on_absence(struct engine *engine);
 
 /* Trusts the list once every kind has shown that it has no finalizer, or else asks for another. */
 void first_list_check(struct engine *engine);

@@ -2,6 +2,7 @@
 
 #include "core/cache/packed_node.h"
 #include "core/controllers.h"
+#include "core/first_list.h"
 
 static void note_change(struct engine *engine, enum kind kind)
 {
@@ -180,12 +181,11 @@ static void set_sync(struct engine *engine, enum kind kind, enum sync_state sync
 
 /* A missing CRD is known only by a 404, which a proxy in trouble gives too, and a budget taken for
  * missing limits nothing. So if objects vanish with it, nothing is written until the nodes have
- * been listed again, and with that the kind is looked for once more. A 404 may also hide the
- * finalizers that first_list.c looks for. */
+ * been listed again, and with that the kind is looked for once more. */
 static void note_absence(struct engine *engine, enum kind kind)
 {
-    engine->ctx.needs_relist[KIND_NODE] |=
-        engine->objects[kind].entries.count > 0 || engine->first_list_due_ms != TIME_NEVER;
+    engine->ctx.needs_relist[KIND_NODE] |= engine->objects[kind].entries.count > 0;
+    first_list_on_absence(engine);
     informer_clear(engine, kind);
     set_sync(engine, kind, SYNC_ABSENT);
 }
@@ -219,7 +219,7 @@ bool informer_is_synced(const struct engine *engine)
             return false;
         }
     }
-    return engine->first_list_due_ms == TIME_NEVER;
+    return !first_list_is_in_doubt(engine);
 }
 
 void informer_observe(struct engine *engine, const struct input *input)
