@@ -76,15 +76,6 @@ static struct instant now_of(const struct loop *loop)
     return loop->ports.clock.now(loop->ports.clock.self);
 }
 
-static void sync_kind(const struct cluster_port *cluster, const struct effect *effect)
-{
-    if (effect->may_lag && cluster->sync_from_cache != NULL) {
-        cluster->sync_from_cache(cluster->self, effect->kind);
-    } else {
-        cluster->sync(cluster->self, effect->kind);
-    }
-}
-
 static void carry_out(struct loop *loop, const struct effect *effect)
 {
     const struct loop_ports *ports = &loop->ports;
@@ -93,7 +84,7 @@ static void carry_out(struct loop *loop, const struct effect *effect)
         ports->cluster.send(ports->cluster.self, &effect->request);
         return;
     case EFFECT_SYNC:
-        sync_kind(&ports->cluster, effect);
+        ports->cluster.sync(ports->cluster.self, effect->kind, effect->may_lag);
         return;
     case EFFECT_EVENT:
         ports->events.emit(ports->events.self, &effect->event);
@@ -137,8 +128,7 @@ static void forward_lead(struct loop *loop)
     }
     int64_t until_ms = loop->election != NULL ? election_lead_until_ms(loop->election) : TIME_NEVER;
     if (until_ms != loop->lead_until_ms || !loop->lead_told) {
-        bool first =
-            !loop->lead_told && loop->election != NULL && election_is_first_leader(loop->election);
+        bool first = loop->election != NULL && election_is_first_leader(loop->election);
         loop->lead_told = true;
         loop->lead_until_ms = until_ms;
         step(loop,

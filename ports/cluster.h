@@ -12,12 +12,9 @@ struct input_sink {
 struct cluster_port {
     void *self;
 
-    /* Lists a kind and then watches it, for ever, starting over if it already was. */
-    void (*sync)(void *self, enum kind kind);
-
-    /* The same, but its first list may lag as far as a watch may. NULL if that would save nothing.
-     */
-    void (*sync_from_cache)(void *self, enum kind kind);
+    /* Lists a kind and then watches it, for ever, starting over if it already was. With `may_lag`
+     * the first list can come from a cache, and be as far behind as a watch. */
+    void (*sync)(void *self, enum kind kind, bool may_lag);
 
     /* Copies what it needs. The reply comes through a later `wait`, never from this call. */
     void (*send)(void *self, const struct request *request);

@@ -111,16 +111,10 @@ static void port_wait(void *self, int64_t deadline_ms, struct input_sink sink)
     multi->sink = (struct input_sink){0};
 }
 
-static void port_sync(void *self, enum kind kind)
+static void port_sync(void *self, enum kind kind, bool may_lag)
 {
     struct kube_cluster *cluster = self;
-    reflector_restart(&cluster->reflectors[kind], false);
-}
-
-static void port_sync_from_cache(void *self, enum kind kind)
-{
-    struct kube_cluster *cluster = self;
-    reflector_restart(&cluster->reflectors[kind], true);
+    reflector_restart(&cluster->reflectors[kind], may_lag);
 }
 
 static void port_send(void *self, const struct request *request)
@@ -175,11 +169,8 @@ void kube_cluster_free(struct kube_cluster *cluster)
 
 struct cluster_port kube_cluster_port(struct kube_cluster *cluster)
 {
-    return (struct cluster_port){.self = cluster,
-                                 .sync = port_sync,
-                                 .sync_from_cache = port_sync_from_cache,
-                                 .send = port_send,
-                                 .wait = port_wait};
+    return (struct cluster_port){
+        .self = cluster, .sync = port_sync, .send = port_send, .wait = port_wait};
 }
 
 struct events_port kube_events_port(struct kube_cluster *cluster)

@@ -13,7 +13,7 @@
  * lasts 15 to 22 s, and one that outlasts its own timeout is dead. */
 #define WATCH_TIMEOUT_S 15
 #define WATCH_OVERDUE_MS (5 * SECOND_MS)
-_Static_assert(WATCH_TIMEOUT_S *SECOND_MS * 3 / 2 + WATCH_OVERDUE_MS <= 30 * SECOND_MS,
+_Static_assert(WATCH_OVERDUE_MS + WATCH_TIMEOUT_S * SECOND_MS * 3 / 2 <= 30 * SECOND_MS,
                "a silent watch must be noticed within 30 s");
 /* The API server sends a watch's headers at once. nginx, by default, holds them and every event
  * until its buffer is full or the watch ends. */

@@ -19,8 +19,9 @@ static void enqueue(void *context, const struct input *input)
     }
 }
 
-static void sync_kind(void *self, enum kind kind)
+static void sync_kind(void *self, enum kind kind, bool may_lag)
 {
+    (void)may_lag;
     struct memory_client *client = self;
     client->watching[kind] = true;
     memory_cluster_list(client->cluster, kind, client->watcher);

@@ -165,7 +165,7 @@ static void on_live_input(void *context, const struct input *input)
 }
 
 /* After the live list the copy is complete, and a recording has no further list to give. */
-static void sync_kind(void *self, enum kind kind)
+static void sync_kind(void *self, enum kind kind, bool may_lag)
 {
     struct dry_run_cluster *cluster = self;
     if (cluster->following[kind]) {
@@ -173,7 +173,7 @@ static void sync_kind(void *self, enum kind kind)
         list_if_owed(cluster, kind);
         return;
     }
-    cluster->live.sync(cluster->live.self, kind);
+    cluster->live.sync(cluster->live.self, kind, may_lag);
 }
 
 static void keep_base(struct dry_run_cluster *cluster, const char *name)

@@ -147,10 +147,10 @@ static void on_live_input(void *context, const struct input *input)
     sink.accept(sink.context, &passed);
 }
 
-static void sync_kind(void *self, enum kind kind)
+static void sync_kind(void *self, enum kind kind, bool may_lag)
 {
     const struct overrides *overrides = self;
-    overrides->live.sync(overrides->live.self, kind);
+    overrides->live.sync(overrides->live.self, kind, may_lag);
 }
 
 static void wait_for_input(void *self, int64_t deadline_ms, struct input_sink sink)

@@ -150,8 +150,9 @@ static void wait_for_input(void *self, int64_t deadline_ms, struct input_sink si
 }
 
 /* The recording has its own lists, and the first of each kind serves. */
-static void sync_kind(void *self, enum kind kind)
+static void sync_kind(void *self, enum kind kind, bool may_lag)
 {
+    (void)may_lag;
     struct recorded_cluster *cluster = self;
     cluster->asked[kind] = true;
 }

@@ -100,7 +100,7 @@ static bool read_kinds(struct live_reading *reading, struct cluster_port port, b
             (!lazy || memory_cluster_count(reading->cluster, names->needed_by) > 0)) {
             reading->awaited[kind] = true;
             reading->awaited_count++;
-            port.sync(port.self, kind);
+            port.sync(port.self, kind, false);
         }
     }
     while (!reading->failed && reading->awaited_count > 0) {

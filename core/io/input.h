@@ -38,7 +38,7 @@ struct input {
         const struct reply *reply;
         struct {
             int64_t lead_until_ms; /* Monotonic; TIME_NEVER without an election. */
-            bool first_leader;     /* It has just made the Lease, having found none. */
+            bool first_leader;     /* It made the Lease itself, having found none. */
         };
     };
 };

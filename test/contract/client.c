@@ -105,7 +105,7 @@ void contract_client_close(void)
 void contract_client_sync(enum kind kind)
 {
     client.kind = kind;
-    client.backend.port.sync(client.backend.port.self, kind);
+    client.backend.port.sync(client.backend.port.self, kind, false);
     await_count(&client.syncs, client.syncs + 1, "the end of the list");
 }
 

@@ -19,21 +19,12 @@ static struct instant read_clock(void *self)
     return process_now(self);
 }
 
-static void restart_watch(struct process *process, enum kind kind, bool from_cache)
+static void sync_kind(void *self, enum kind kind, bool may_lag)
 {
-    assert(kind == KIND_NODE || !from_cache);
+    struct process *process = self;
+    assert(kind == KIND_NODE || !may_lag);
     process->observed_state.synced[kind] = false;
-    watch_restart(&process->watches[kind], from_cache);
-}
-
-static void sync_kind(void *self, enum kind kind)
-{
-    restart_watch(self, kind, false);
-}
-
-static void sync_from_cache(void *self, enum kind kind)
-{
-    restart_watch(self, kind, true);
+    watch_restart(&process->watches[kind], may_lag);
 }
 
 static void send_request(void *self, const struct request *request)
@@ -113,7 +104,7 @@ struct process *process_new(struct world *world)
     engine.handover_ms = world->elects ? 0 : WRITE_TIMEOUT_MAX_MS;
     struct election_options election = {PROCESS_NAMESPACE, process->name, engine.seed};
     struct loop_ports ports = {
-        .cluster = {process, sync_kind, sync_from_cache, send_request, wait_for_input},
+        .cluster = {process, sync_kind, send_request, wait_for_input},
         .clock = {process, read_clock},
         .events = discard_events_port(),
         .log = trace_log_port(process),

@@ -13,18 +13,12 @@ static size_t writes[2];                /* By whether the nodes might have lagge
 static enum kind unlisted = KIND_COUNT; /* Its list is never answered. */
 static enum kind absent = KIND_COUNT;   /* Its list gets a 404. */
 
-static void sync_current(void *self, enum kind kind)
+static void sync_kind(void *self, enum kind kind, bool may_lag)
 {
-    nodes_may_lag &= kind != KIND_NODE;
+    nodes_may_lag = kind == KIND_NODE ? may_lag : nodes_may_lag;
     if (kind != unlisted && kind != absent) {
-        memory.sync(self, kind);
+        memory.sync(self, kind, may_lag);
     }
-}
-
-static void sync_from_cache(void *self, enum kind kind)
-{
-    nodes_may_lag = true;
-    memory.sync(self, kind);
 }
 
 static void count_and_send(void *self, const struct request *request)
@@ -68,11 +62,10 @@ static void lead(const char *policy_finalizer, const char *config_finalizer)
                   "key", "broken", "effect", "NoSchedule"));
     put(cluster, KIND_CONFIG, config_finalizer, json_object());
     memory = memory_client_port(client);
-    struct loop_ports ports = {
-        {memory.self, sync_current, sync_from_cache, count_and_send, wait_for_input},
-        memory_clock_port(&clock),
-        discard_events_port(),
-        discard_log_port()};
+    struct loop_ports ports = {{memory.self, sync_kind, count_and_send, wait_for_input},
+                               memory_clock_port(&clock),
+                               discard_events_port(),
+                               discard_log_port()};
     struct loop *loop = loop_new(&(struct engine_options){.node_writes_max = 1},
                                  &(struct election_options){"default", "me", 1}, ports);
     while (clock.now.monotonic_ms < MINUTE_MS) {

@@ -21,7 +21,7 @@ static struct arrival expect_list(void)
 
 static struct arrival sync_no_nodes(void)
 {
-    fixture.port.sync(fixture.port.self, KIND_NODE);
+    fixture.port.sync(fixture.port.self, KIND_NODE, false);
     kube_fixture_answer(expect_list(), "200", PAGE("", ""));
     struct arrival watch = kube_fixture_expect("resourceVersion=10");
     kube_fixture_open_stream(watch);
@@ -31,7 +31,7 @@ static struct arrival sync_no_nodes(void)
 
 Test(reflector, a_sync_ends_only_after_every_page_and_the_answer_to_the_watch)
 {
-    fixture.port.sync(fixture.port.self, KIND_NODE);
+    fixture.port.sync(fixture.port.self, KIND_NODE, false);
     kube_fixture_answer(expect_list(), "200", PAGE("a+b", NODE("n1", "99")));
     kube_fixture_answer(kube_fixture_expect("continue=a%2Bb"), "200", PAGE("", NODE("n2", "98")));
     struct arrival watch = kube_fixture_expect("resourceVersion=10");
@@ -43,7 +43,7 @@ Test(reflector, a_sync_ends_only_after_every_page_and_the_answer_to_the_watch)
 
 Test(reflector, only_the_first_page_of_the_first_try_is_asked_from_the_cache)
 {
-    fixture.port.sync_from_cache(fixture.port.self, KIND_NODE);
+    fixture.port.sync(fixture.port.self, KIND_NODE, true);
     kube_fixture_answer(kube_fixture_expect("resourceVersion=0"), "200", PAGE("a", ""));
     kube_fixture_answer(expect_list(), "410", "");
     expect_list();
@@ -51,7 +51,7 @@ Test(reflector, only_the_first_page_of_the_first_try_is_asked_from_the_cache)
 
 Test(reflector, a_cache_that_is_still_starting_costs_no_list_unless_it_goes_on_refusing)
 {
-    fixture.port.sync(fixture.port.self, KIND_NODE);
+    fixture.port.sync(fixture.port.self, KIND_NODE, false);
     kube_fixture_answer(expect_list(), "200", PAGE("", ""));
     for (int i = 0; i < 4; i++) {
         kube_fixture_answer(kube_fixture_expect("watch=1"), "429", "");
@@ -83,7 +83,7 @@ static void end_page(struct arrival page, const char *items)
 
 Test(reflector, two_pages_fly_at_most_and_the_watch_waits_for_the_slower)
 {
-    fixture.port.sync(fixture.port.self, KIND_NODE);
+    fixture.port.sync(fixture.port.self, KIND_NODE, false);
     struct arrival first = begin_page(expect_list(), "b");
     struct arrival second = begin_page(kube_fixture_expect("continue=b"), "c");
     kube_fixture_expect_silence(50);
@@ -98,7 +98,7 @@ Test(reflector, two_pages_fly_at_most_and_the_watch_waits_for_the_slower)
 
 Test(reflector, a_page_that_breaks_after_the_last_has_come_is_a_loss)
 {
-    fixture.port.sync(fixture.port.self, KIND_NODE);
+    fixture.port.sync(fixture.port.self, KIND_NODE, false);
     struct arrival first = begin_page(expect_list(), "b");
     kube_fixture_answer(kube_fixture_expect("continue=b"), "200", PAGE("", NODE("n2", "2")));
     kube_fixture_expect_inputs("begin n2 ");
@@ -109,7 +109,7 @@ Test(reflector, a_page_that_breaks_after_the_last_has_come_is_a_loss)
 
 Test(reflector, a_page_that_is_refused_ends_the_one_before_it)
 {
-    fixture.port.sync(fixture.port.self, KIND_NODE);
+    fixture.port.sync(fixture.port.self, KIND_NODE, false);
     struct arrival first = begin_page(expect_list(), "b");
     kube_fixture_answer(kube_fixture_expect("continue=b"), "410", "");
     struct arrival again = expect_list();
@@ -133,7 +133,7 @@ Test(reflector, a_clean_end_is_renewed_from_the_bookmark_with_no_input)
 
 Test(reflector, a_page_that_is_cut_is_asked_for_again_and_names_the_next_only_once)
 {
-    fixture.port.sync(fixture.port.self, KIND_NODE);
+    fixture.port.sync(fixture.port.self, KIND_NODE, false);
     kube_fixture_answer(expect_list(), "200", PAGE("b", ""));
     struct arrival second = begin_page(kube_fixture_expect("continue=b"), "c");
     kube_fixture_answer(kube_fixture_expect("continue=c"), "200", PAGE("", NODE("n3", "3")));
@@ -230,7 +230,7 @@ Test(reflector, a_renewal_that_is_not_answered_becomes_a_poll_and_then_a_loss)
 
 Test(reflector, retry_after_is_obeyed)
 {
-    fixture.port.sync(fixture.port.self, KIND_NODE);
+    fixture.port.sync(fixture.port.self, KIND_NODE, false);
     struct arrival list = expect_list();
     int64_t refused_ms = system_now().monotonic_ms;
     kube_fixture_answer(list, "429\r\nRetry-After: 1", "");
@@ -240,7 +240,7 @@ Test(reflector, retry_after_is_obeyed)
 
 Test(reflector, an_absent_kind_is_reported_once_and_picked_up_later)
 {
-    fixture.port.sync(fixture.port.self, KIND_BUDGET);
+    fixture.port.sync(fixture.port.self, KIND_BUDGET, false);
     kube_fixture_answer(expect_list(), "404", "404 page not found");
     kube_fixture_answer(kube_fixture_expect("limit=1"), "404", "404 page not found");
     struct arrival probe = kube_fixture_expect("limit=1");
@@ -256,14 +256,14 @@ Test(reflector, an_absent_kind_is_reported_once_and_picked_up_later)
 
 Test(reflector, nodes_are_never_absent_and_nor_is_a_forbidden_kind)
 {
-    fixture.port.sync(fixture.port.self, KIND_BUDGET);
+    fixture.port.sync(fixture.port.self, KIND_BUDGET, false);
     kube_fixture_answer(expect_list(), "403", "");
     kube_fixture_expect_inputs("begin lost ");
     ASSERT_MENTIONS(buffer_string(&fixture.log),
                     "list,watch noderemediationbudgets.warden.scality.com");
     kube_fixture_expect("noderemediationbudgets");
 
-    fixture.port.sync(fixture.port.self, KIND_NODE);
+    fixture.port.sync(fixture.port.self, KIND_NODE, false);
     kube_fixture_answer(kube_fixture_expect("/nodes?"), "404", "");
     kube_fixture_expect_inputs("begin begin lost ");
 }
@@ -271,7 +271,7 @@ Test(reflector, nodes_are_never_absent_and_nor_is_a_forbidden_kind)
 static void sync_again(const struct input *input)
 {
     fixture.on_input = NULL;
-    fixture.port.sync(fixture.port.self, input->kind);
+    fixture.port.sync(fixture.port.self, input->kind, false);
 }
 
 Test(reflector, a_sync_from_within_the_sink_drops_the_rest_of_the_old_stream)

@@ -43,8 +43,8 @@ static void pump(void)
 
 static void relist(void)
 {
-    port.sync(port.self, KIND_NODE);
-    port.sync(port.self, KIND_POLICY);
+    port.sync(port.self, KIND_NODE, false);
+    port.sync(port.self, KIND_POLICY, false);
     pump();
 }
 
@@ -176,8 +176,8 @@ Test(dry_run_cluster, what_a_list_no_longer_shows_is_gone)
     memory_cluster_remove(live, KIND_POLICY, "p");
     live_port.wait(client, 0, (struct input_sink){.accept = ignore_input});
     cr_assert(node_exists && policy != NULL);
-    live_port.sync(client, KIND_NODE);
-    live_port.sync(client, KIND_POLICY);
+    live_port.sync(client, KIND_NODE, false);
+    live_port.sync(client, KIND_POLICY, false);
     pump();
     cr_assert(!node_exists && policy == NULL);
 }
