@@ -12,6 +12,9 @@
 #define DRAIN_MAX_MS 250 /* So that a flood of input starves neither the tick nor the lease. */
 #define FLUSH_MAX_MS (2 * SECOND_MS)
 #define FROZEN_MS (5 * SECOND_MS)
+/* A write's watch event comes just after its answer. Reading both at once saves a tick, and keeps
+ * what we do next out of the server's way while it tells the other watchers. */
+#define WATCH_EVENT_WAIT_MS 2
 
 struct kube_cluster {
     struct multi_handle multi;
@@ -83,16 +86,26 @@ static bool only_watches(const struct kube_cluster *cluster)
     return request_queue_is_empty(&cluster->queue);
 }
 
-static void await_input(struct kube_cluster *cluster, int64_t deadline_ms)
+static bool pause_until(struct kube_cluster *cluster, int64_t until_ms)
 {
-    int64_t resume_ms =
-        min_i64(read_batching_resume_ms(&cluster->batching, only_watches(cluster)), deadline_ms);
-    if (resume_ms > cluster->awake_ms) {
-        multi_handle_pause(&cluster->multi, resume_ms - cluster->awake_ms);
+    bool pauses = until_ms > cluster->awake_ms;
+    if (pauses) {
+        multi_handle_pause(&cluster->multi, until_ms - cluster->awake_ms);
         (void)read_clock_ms(cluster);
     }
+    return pauses;
+}
+
+static void await_input(struct kube_cluster *cluster, int64_t deadline_ms)
+{
+    int64_t resume_ms = read_batching_resume_ms(&cluster->batching, only_watches(cluster));
+    (void)pause_until(cluster, min_i64(resume_ms, deadline_ms));
     int64_t timeout_ms = deadline_ms > cluster->awake_ms ? deadline_ms - cluster->awake_ms : 0;
-    (void)multi_handle_poll(&cluster->multi, min_i64(timeout_ms, BLOCK_MAX_MS));
+    if (multi_handle_poll(&cluster->multi, min_i64(timeout_ms, BLOCK_MAX_MS)) &&
+        request_queue_awaits_lone_change(&cluster->queue) &&
+        pause_until(cluster, min_i64(read_clock_ms(cluster) + WATCH_EVENT_WAIT_MS, deadline_ms))) {
+        (void)multi_handle_poll(&cluster->multi, 0);
+    }
 }
 
 static void port_wait(void *self, int64_t deadline_ms, struct input_sink sink)

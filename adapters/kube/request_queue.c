@@ -233,6 +233,13 @@ bool request_queue_is_empty(const struct request_queue *queue)
     return true;
 }
 
+bool request_queue_awaits_lone_change(const struct request_queue *queue)
+{
+    const struct vector *changes = &queue->in_flight[LANE_CHANGES];
+    return changes->count == 1 &&
+           transfer_is_sent(&((const struct queued_request *)changes->items[0])->transfer);
+}
+
 int64_t request_queue_quiet_ms(const struct request_queue *queue)
 {
     if (queue->queued[LANE_CHANGES].count > 0 || queue->queued[LANE_STATUS].count > 0) {

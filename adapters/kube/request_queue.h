@@ -47,5 +47,8 @@ void request_queue_expire(struct request_queue *queue, int64_t now_ms);
 /* Whether every request has had its reply. */
 bool request_queue_is_empty(const struct request_queue *queue);
 
+/* Whether exactly one change is under way, and only its answer is missing. */
+bool request_queue_awaits_lone_change(const struct request_queue *queue);
+
 /* From when on other traffic would be in nobody's way. It may move as requests come and go. */
 int64_t request_queue_quiet_ms(const struct request_queue *queue);
