@@ -48,9 +48,6 @@ static const char *restore_final_dot(const char *host, const char *server_name)
 static bool verify(const struct kubeconfig *config, mbedtls_x509_crt *presented, const char *host,
                    struct error *error)
 {
-    if (presented->raw.len == 0) { /* mbedTLS drops those whose signature it does not know. */
-        return error_set(error, "the server's certificate: %s", CRYPTO_UNSUPPORTED_ALGORITHM);
-    }
     if (!verify_presented(presented, error)) {
         return false;
     }

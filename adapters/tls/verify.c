@@ -5,6 +5,7 @@
 
 #include <mbedtls/oid.h>
 
+#include "adapters/tls/crypto.h"
 #include "adapters/tls/der.h"
 #include "adapters/tls/key_pair.h"
 #include "adapters/tls/subject_names.h"
@@ -153,6 +154,10 @@ static bool check_signature(const mbedtls_x509_crt *child, mbedtls_x509_crt *iss
                             struct error *fault)
 {
     mbedtls_md_type_t digest_type = child->MBEDTLS_PRIVATE(sig_md);
+    if (digest_type == MBEDTLS_MD_NONE) {
+        return error_set(fault, "has a signature that cannot be checked: %s",
+                         CRYPTO_UNSUPPORTED_ALGORITHM);
+    }
     if (digest_type == MBEDTLS_MD_SHA1) {
         return error_set(fault, "is signed with SHA-1, which is insecure; issue it with SHA-256");
     }
@@ -267,6 +272,9 @@ static bool complete_path(struct search *search)
 
 bool verify_presented(const mbedtls_x509_crt *presented, struct error *error)
 {
+    if (mbedtls_pk_get_type(&presented->pk) == MBEDTLS_PK_NONE) {
+        return error_set(error, "the server's certificate: %s", CRYPTO_UNSUPPORTED_ALGORITHM);
+    }
     struct error fault;
     for (const mbedtls_x509_crt *each = presented; each != NULL; each = each->next) {
         if (!check_format(each, &fault)) {

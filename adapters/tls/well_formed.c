@@ -1,7 +1,13 @@
 #include "adapters/tls/well_formed.h"
 
+#include <string.h>
+
+#include <mbedtls/oid.h>
+
 #include "adapters/tls/der.h"
 #include "adapters/tls/subject_names.h"
+
+#define OID_DSA "\x2a\x86\x48\xce\x38\x04\x01"
 
 enum {
     SEQUENCE = MBEDTLS_ASN1_CONSTRUCTED | MBEDTLS_ASN1_SEQUENCE,
@@ -11,6 +17,7 @@ enum {
     NESTED_1 = FIELD_1 | MBEDTLS_ASN1_CONSTRUCTED,
     URI = MBEDTLS_ASN1_CONTEXT_SPECIFIC | MBEDTLS_X509_SAN_UNIFORM_RESOURCE_IDENTIFIER,
     UNCOMPRESSED_POINT = 4,
+    ED25519_KEY_BYTES = 32,
 };
 
 static bool is_next(mbedtls_x509_buf rest, int tag)
@@ -216,11 +223,20 @@ static bool check_key(const mbedtls_x509_crt *certificate, struct error *fault)
     mbedtls_x509_buf oid;
     mbedtls_x509_buf key;
     if (!der_take(&rest, &fields) || !der_take(&fields, &algorithm) ||
-        !der_take(&algorithm, &oid) || !der_take(&fields, &key) || key.len < 2) {
+        !der_take(&algorithm, &oid) || !take(&fields, MBEDTLS_ASN1_BIT_STRING, &key) ||
+        key.len < 2) {
         return error_set(fault, "has a malformed key");
     }
     key.p++; /* Past the count of unused bits. */
     key.len--;
+    if (MBEDTLS_OID_CMP(MBEDTLS_OID_ED25519, &oid) == 0 &&
+        (algorithm.len > 0 || key.len != ED25519_KEY_BYTES)) {
+        return error_set(fault, "has a malformed Ed25519 key");
+    }
+    /* Go would check its numbers. Refusing is the safe way to leave that out. */
+    if (MBEDTLS_OID_CMP(OID_DSA, &oid) == 0) {
+        return error_set(fault, "has a DSA key, which is not supported");
+    }
     mbedtls_pk_type_t type = mbedtls_pk_get_type(&certificate->pk);
     if (type == MBEDTLS_PK_ECKEY && algorithm.len > 0 && key.p[0] != UNCOMPRESSED_POINT) {
         return error_set(fault, "has a compressed elliptic-curve key");

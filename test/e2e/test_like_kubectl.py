@@ -339,6 +339,27 @@ class Chains(LikeKubectl):
         ]:
             self.assert_both_refuse(cause, self.presenting(leaf, unused), since_go)
 
+    def test_an_unsupported_algorithm_that_the_path_does_not_need(self):
+        edwards = self.issue("edwards", CA, key="ed25519")
+        middle = self.issue("middle", CA, issuer=edwards)
+        certified = self.issue("certified", CA, key=edwards.key, issuer=self.root)
+        self.assert_both_work(self.presenting(self.leaf(), edwards, middle, certified))
+        self.assert_both_work(self.presenting(self.leaf(issuer=middle), middle, root=middle))
+        self.assert_both_work(self.presenting(
+            self.leaf(issuer=edwards), certificate_authority=None, insecure_skip_tls_verify=True))
+
+    def test_an_unsupported_algorithm_does_not_hide_a_malformed_certificate(self):
+        edwards = self.issue("edwards", CA, key="ed25519")
+        ed448 = self.issue("ed448", CA, key="ed448")
+        for cause, unused in [
+            ("subjectAltName", self.issue("other", BAD_URI, issuer=edwards)),
+            ("subjectAltName", self.issue("other", BAD_URI, key=edwards.key)),
+            ("Ed25519 key", edited(ed448, b"\x2b\x65\x71", b"\x2b\x65\x70")),
+        ]:
+            for version in (ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3):
+                tls = self.serving(self.leaf(), unused, version=version)
+                self.assert_both_refuse(cause, self.kubeconfig(tls))
+
     def test_a_malformed_authority_is_passed_over(self):
         malformed = self.issue("root", CA, BAD_URI)
         both = str(self.bundle(malformed, self.root))

@@ -53,7 +53,8 @@ def certificate(folder: Path, name: str, *extensions: str, issuer: KeyPair | Non
                 key: str | Path = "P-256", signing: Sequence[str] = ()) -> KeyPair:
     """One with exactly these extensions, for CN=`name`, and self-signed without an issuer.
 
-    `key` is a key's file, a curve, "rsa:BITS" or "ed25519". `signing` is for `openssl x509`.
+    `key` is a key's file, a curve, "rsa:BITS" or a name like "ed25519". `signing` is for
+    `openssl x509`.
     """
     stem = folder / f"pki-{next(_serials)}"
     pair = KeyPair(stem.with_suffix(".crt"),
