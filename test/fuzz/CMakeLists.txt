@@ -15,7 +15,7 @@ endif()
 # Only code that reads outside input is compiled again. The rest is linked as released.
 set(parsers ${WARDEN_CORE_SOURCES} ${WARDEN_ADAPTERS_SOURCES} ${WARDEN_CMD_SOURCES})
 list(FILTER parsers INCLUDE REGEX
-    "/(core/.*|adapters/(codec|record)/.*|adapters/http/.*_(webhooks?|cache)|escape|cmd/replay/.*)\\.c$")
+    "/(core/.*|adapters/(codec|record|tls)/.*|adapters/http/.*_(webhooks?|cache)|escape|cmd/replay/.*)\\.c$")
 
 set(sanitizers address,undefined,float-cast-overflow)
 set(objects)
@@ -64,6 +64,7 @@ endfunction()
 warden_add_fuzz_target(admission 1000 8192)
 warden_add_fuzz_target(agent 1500 2048)
 warden_add_fuzz_target(annotations 10000 512)
+warden_add_fuzz_target(certificates 3000 4096)
 warden_add_fuzz_target(kubeconfig 3000 4096)
 warden_add_fuzz_target(manifest 600 4096 fixtures/preview/*.yaml deploy/samples/*.yaml)
 warden_add_fuzz_target(protobuf 3000 16384 fixtures/wire/*.pb)

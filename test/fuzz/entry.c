@@ -11,10 +11,18 @@ static const struct target_entry {
     const char *name;
     void (*run)(struct sample sample);
 } TARGETS[] = {
-    {"admission", fuzz_admission},   {"agent", fuzz_agent},       {"annotations", fuzz_annotations},
-    {"kubeconfig", fuzz_kubeconfig}, {"manifest", fuzz_manifest}, {"protobuf", fuzz_protobuf},
-    {"recording", fuzz_recording},   {"reply", fuzz_reply},       {"selectors", fuzz_selectors},
-    {"stream", fuzz_stream},         {"times", fuzz_times},
+    {"admission", fuzz_admission},
+    {"agent", fuzz_agent},
+    {"annotations", fuzz_annotations},
+    {"certificates", fuzz_certificates},
+    {"kubeconfig", fuzz_kubeconfig},
+    {"manifest", fuzz_manifest},
+    {"protobuf", fuzz_protobuf},
+    {"recording", fuzz_recording},
+    {"reply", fuzz_reply},
+    {"selectors", fuzz_selectors},
+    {"stream", fuzz_stream},
+    {"times", fuzz_times},
 };
 
 static const struct target_entry *chosen;

@@ -16,6 +16,7 @@ struct sample {
 void fuzz_admission(struct sample sample);
 void fuzz_agent(struct sample sample);
 void fuzz_annotations(struct sample sample);
+void fuzz_certificates(struct sample sample);
 void fuzz_kubeconfig(struct sample sample);
 void fuzz_manifest(struct sample sample);
 void fuzz_protobuf(struct sample sample);
