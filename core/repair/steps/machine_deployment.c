@@ -135,6 +135,19 @@ int64_t machine_deployment_count_live(const struct machine_deployment *md, const
     return count;
 }
 
+const struct partial_object *machine_deployment_find_marked(const struct machine_deployment *md,
+                                                            const char *except)
+{
+    for (size_t i = 0; i < md->machines.count; i++) {
+        const struct partial_object *machine = &md->machines.items[i];
+        if (machine_has_our_mark(machine) && !partial_object_is_deleting(machine) &&
+            !string_equal(machine->name, except)) {
+            return machine;
+        }
+    }
+    return NULL;
+}
+
 /* Why a replica can never be added to it, or NULL. */
 static const char *refusal_of(const struct machine_deployment *md)
 {
@@ -234,18 +247,13 @@ bool machine_deployment_allows_deletion(struct repair *repair, const struct node
     if (!machine_deployment_read(repair, own->resource.namespace, name, &md)) {
         return false;
     }
-    bool is_shrinking =
-        md.deployment != NULL &&
-        (string_map_find(md.deployment->annotations, ANNOTATION_REPLACEMENT) != NULL ||
-         machine_deployment_count_live(&md, NULL) > md.replicas);
-    for (size_t i = 0; is_shrinking && i < md.machines.count; i++) {
-        const struct partial_object *other = &md.machines.items[i];
-        if (machine_has_our_mark(other) && !partial_object_is_deleting(other) &&
-            !string_equal(other->name, own->object->name)) {
-            repair_requeue_after(repair, POLL_SOON_MS, "waiting for %s to scale Machine %s away",
-                                 md.title, other->name);
-            return false;
-        }
+    const struct partial_object *marked = machine_deployment_find_marked(&md, own->object->name);
+    if (marked == NULL ||
+        (string_map_find(md.deployment->annotations, ANNOTATION_REPLACEMENT) == NULL &&
+         machine_deployment_count_live(&md, NULL) <= md.replicas)) {
+        return true;
     }
-    return true;
+    repair_requeue_after(repair, POLL_SOON_MS, "waiting for %s to scale Machine %s away", md.title,
+                         marked->name);
+    return false;
 }

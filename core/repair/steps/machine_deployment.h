@@ -50,5 +50,9 @@ bool machine_deployment_is_observed(const struct machine_deployment *md);
 /* Whether its Machines are, or are about to be, in more than one MachineSet. */
 bool machine_deployment_spans_sets(const struct machine_deployment *md);
 
+/* A Machine that has our mark and is not being deleted yet, other than `except`. Or NULL. */
+const struct partial_object *machine_deployment_find_marked(const struct machine_deployment *md,
+                                                            const char *except);
+
 /* The Machines that are not being deleted: of one MachineSet, or with NULL of all. */
 int64_t machine_deployment_count_live(const struct machine_deployment *md, const char *set_name);

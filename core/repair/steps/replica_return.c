@@ -53,12 +53,8 @@ static bool is_shrinking(const struct machine_deployment *md)
             return true;
         }
     }
-    bool has_mark = false;
-    for (size_t i = 0; i < md->machines.count; i++) {
-        const struct partial_object *machine = &md->machines.items[i];
-        has_mark |= machine_has_our_mark(machine) && !partial_object_is_deleting(machine);
-    }
-    return has_mark && !md->has_our_pause && machine_deployment_count_live(md, NULL) > md->replicas;
+    return machine_deployment_find_marked(md, "") != NULL && !md->has_our_pause &&
+           machine_deployment_count_live(md, NULL) > md->replicas;
 }
 
 static void finish(struct repair *repair, const struct machine_deployment *md)
