@@ -225,6 +225,12 @@ class Chains(LikeKubectl):
             tls = self.serving(leaf, version=ssl.TLSVersion.TLSv1_2)
             self.assert_both_refuse(cause, self.kubeconfig(tls), *since_go)
 
+    def test_rsa_pss_with_parameters_that_go_does_not_know(self):
+        rsa = self.issue("rsa", CA, key="rsa:2048")
+        for option in ("rsa_pss_saltlen:20", "rsa_mgf1_md:sha384"):
+            leaf = self.leaf(issuer=rsa, signing=[*PSS, "-sigopt", option])
+            self.assert_both_refuse("RSA-PSS", self.presenting(leaf, root=rsa))
+
     def test_a_flaw_in_an_issuer(self):
         for cause, extensions, *since_go in [
             ("may not sign", ["basicConstraints=CA:FALSE"]),
