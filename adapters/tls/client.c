@@ -73,8 +73,8 @@ static bool verify(const struct kubeconfig *config, mbedtls_x509_crt *presented,
     struct error cause;
     return verify_server(presented, &authorities, host, now_ms, &cause) ||
            error_set(error, "%s%s", cause.message,
-                     skipped ? ". Part of certificate-authority cannot be read, perhaps "
-                               "because " CRYPTO_UNSUPPORTED_ALGORITHM
+                     skipped ? ". Part of certificate-authority is malformed, or has a key on a "
+                               "curve such as P-224; use RSA or ECDSA (P-256, P-384 or P-521)"
                              : "");
 }
 

@@ -60,6 +60,8 @@ bool der_is_valid(mbedtls_x509_buf element)
     const unsigned char *bytes = element.p;
     size_t length = element.len;
     switch (element.tag) {
+    case 0: /* mbedTLS takes it for an absent element. */
+        return false;
     case MBEDTLS_ASN1_BOOLEAN:
         return length == 1 && (bytes[0] == 0 || bytes[0] == UINT8_MAX);
     case MBEDTLS_ASN1_INTEGER: /* The first byte must be more than the second's sign. */

@@ -12,7 +12,7 @@ MUST_USE bool der_take(mbedtls_x509_buf *rest, mbedtls_x509_buf *element);
 bool der_equal(mbedtls_x509_buf a, mbedtls_x509_buf b);
 
 /* Whether a boolean, an integer, a bit string, an OID or a time is as Go requires. True for any
- * other type. */
+ * other type but 0. */
 bool der_is_valid(mbedtls_x509_buf element);
 
 /* Whether it is of a string type that Go allows in a name, and keeps to that type's characters. */

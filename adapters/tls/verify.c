@@ -158,6 +158,12 @@ static bool check_signature(const mbedtls_x509_crt *child, mbedtls_x509_crt *iss
         return error_set(fault, "has a signature that cannot be checked: %s",
                          CRYPTO_UNSUPPORTED_ALGORITHM);
     }
+    if (mbedtls_pk_get_type(&issuer->pk) == MBEDTLS_PK_NONE) {
+        return error_set(fault,
+                         "is signed by \"%s\" with a key of an unsupported type, such as one "
+                         "only for RSA-PSS; use a plain RSA key or ECDSA",
+                         describe(&issuer->subject).text);
+    }
     if (digest_type == MBEDTLS_MD_SHA1) {
         return error_set(fault, "is signed with SHA-1, which is insecure; issue it with SHA-256");
     }

@@ -7,7 +7,7 @@ import subprocess
 
 from harness import ClusterTest, main, node_warden, program
 from harness.listener import Listener
-from harness.pki import certificate, edited
+from harness.pki import certificate, edited, resized
 from harness.process import child_environment
 from harness.tunnel import SocksTunnel, TlsFront, Tunnel
 
@@ -365,6 +365,20 @@ class Chains(LikeKubectl):
             for version in (ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3):
                 tls = self.serving(self.leaf(), unused, version=version)
                 self.assert_both_refuse(cause, self.kubeconfig(tls))
+
+    def test_an_algorithm_with_the_wrong_parameters(self):
+        ecdsa, rsa = bytes.fromhex("06082a8648ce3d040302"), bytes.fromhex("06092a864886f70d010101")
+        for cause, root, old, new in [
+            ("strict DER", self.root, ecdsa, ecdsa + b"\0\0"),
+            ("RSA key", self.issue("rsa", CA, key="rsa:2048"), rsa + b"\5\0", rsa),
+        ]:
+            self.assert_both_refuse(
+                cause, self.presenting(self.leaf(issuer=root), root=resized(root, old, new)))
+
+    def test_an_issuer_with_an_unsupported_key_is_not_taken_for_an_impostor(self):
+        root = self.issue("pss", CA, key="rsa-pss:2048")
+        self.assert_both_refuse("key of an unsupported type",
+                                self.presenting(self.leaf(issuer=root, signing=PSS), root=root))
 
     def test_a_malformed_authority_is_passed_over(self):
         malformed = self.issue("root", CA, BAD_URI)

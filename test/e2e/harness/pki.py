@@ -77,10 +77,33 @@ def certificate(folder: Path, name: str, *extensions: str, issuer: KeyPair | Non
     return pair
 
 
+def _copy(pair: KeyPair, der: bytes) -> KeyPair:
+    path = pair.certificate.with_name(f"pki-{next(_serials)}.crt")
+    path.write_text(ssl.DER_cert_to_PEM_cert(der))
+    return KeyPair(path, pair.key)
+
+
 def edited(pair: KeyPair, old: bytes, new: bytes) -> KeyPair:
     """A copy with bytes that openssl would not write. Its signature no longer holds."""
     der = ssl.PEM_cert_to_DER_cert(pair.certificate.read_text())
     assert old in der and len(old) == len(new)
-    path = pair.certificate.with_name(f"pki-{next(_serials)}.crt")
-    path.write_text(ssl.DER_cert_to_PEM_cert(der.replace(old, new)))
-    return KeyPair(path, pair.key)
+    return _copy(pair, der.replace(old, new))
+
+
+def _splice(der: bytes, at: int, old: bytes, new: bytes) -> bytes:
+    if at == 0:
+        return new + der[len(old):]
+    start = 2 + (der[1] - 0x80 if der[1] > 0x80 else 0)
+    end = start + (int.from_bytes(der[2:start], "big") if start > 2 else der[1])
+    if at >= end:
+        return der[:end] + _splice(der[end:], at - end, old, new)
+    content = _splice(der[start:end], at - start, old, new)
+    length = len(content).to_bytes(1 if len(content) < 0x100 else 2, "big")
+    head = bytes([der[0]] if len(content) < 0x80 else [der[0], 0x80 + len(length)])
+    return head + length + content + der[end:]
+
+
+def resized(pair: KeyPair, old: bytes, new: bytes) -> KeyPair:
+    """A copy with the last of these whole elements replaced, and the lengths around it mended."""
+    der = ssl.PEM_cert_to_DER_cert(pair.certificate.read_text())
+    return _copy(pair, _splice(der, der.rindex(old), old, new))
