@@ -121,6 +121,24 @@ bool node_from_json(const json_t *json, struct arena *arena, struct node *node, 
     return read;
 }
 
+/* Each search goes on from the last match, since a node may list one type twice. */
+static void write_details(const struct node *node, json_t *conditions)
+{
+    size_t count = node->conditions.count;
+    size_t next = 0;
+    for (size_t i = 0; i < node->details.count; i++) {
+        const struct condition_detail *detail = &node->details.items[i];
+        for (size_t end = next + count; next < end;) {
+            size_t at = next++ % count;
+            if (string_equal(node->conditions.items[at].type, detail->type)) {
+                (void)json_object_update_new(json_array_get(conditions, at),
+                                             schema_write(DETAIL, detail));
+                break;
+            }
+        }
+    }
+}
+
 json_t *node_to_json(const struct node *node)
 {
     CLEANUP(arena_fini) struct arena arena = {0};
@@ -130,12 +148,7 @@ json_t *node_to_json(const struct node *node)
     whole.details.count = 0;
     json_t *json = json_pack("{ssss}", "apiVersion", "v1", "kind", "Node");
     (void)json_object_update_new(json, schema_write(NODE, &whole));
-    json_t *conditions = JSON_AT(json, "status", "conditions");
-    for (size_t i = 0; i < node->conditions.count; i++) {
-        struct condition_detail detail =
-            node_condition_detail(node, node->conditions.items[i].type);
-        (void)json_object_update_new(json_array_get(conditions, i), schema_write(DETAIL, &detail));
-    }
+    write_details(node, JSON_AT(json, "status", "conditions"));
     return json;
 }
 

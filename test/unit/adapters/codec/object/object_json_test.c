@@ -218,3 +218,18 @@ Test(object_json, a_stored_node_is_written_with_its_host_name)
     expect_json(without_type(node_to_json(&node)),
                 "{'metadata': {'name': 'n', 'labels': {'kubernetes.io/hostname': 'h'}}}");
 }
+
+Test(node_json, a_repeated_condition_type_is_written_with_each_reason_once)
+{
+    json_auto_t *json = parse("{'metadata': {'name': 'n'}, 'status': {'conditions': ["
+                              "{'type': 'A'}, {'type': 'B', 'reason': 'b'},"
+                              "{'type': 'A', 'reason': 'a'}, {'type': 'A', 'reason': 'c'}]}}");
+    CLEANUP(arena_fini) struct arena arena = {0};
+    struct node node;
+    struct node again;
+    struct error error;
+    cr_assert(node_from_json(json, &arena, &node, &error), "%s", error.message);
+    json_auto_t *written = node_to_json(&node);
+    cr_assert(node_from_json(written, &arena, &again, &error), "%s", error.message);
+    cr_assert(node_equal(&node, &again));
+}
