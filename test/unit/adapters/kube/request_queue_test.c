@@ -150,6 +150,8 @@ Test(request_queue, a_full_queue_drops_normal_events_before_warnings_and_sends_w
     buffer_truncate(&fixture.metrics, 0);
     emit(KIND_NODE, "n1", true, "note");
     cr_assert_null(strstr(buffer_string(&fixture.metrics), DROP));
+    /* On a busy machine the filling looks like a freeze, after which Events wait for a write. */
+    send_request(REQUEST_WRITE_STATUS, 1);
     bool warned = false;
     for (size_t i = 0; i < EVENTS_IN_FLIGHT_MAX; i++) {
         warned |= strstr(kube_fixture_expect("/events").text, "Warning") != NULL;
